@@ -1,0 +1,111 @@
+//! What a run from reset shows: the latencies, and how many frames pass until the interval is steady.
+
+use serde::{Deserialize, Serialize};
+
+use super::events::{Graph, Model, NEVER};
+use super::interval::Interval;
+use crate::dataflow::Design;
+
+/// The run is given up after this many events, or frames.
+const MAX_EVENTS: usize = 1 << 27;
+const MAX_FRAMES: usize = 1 << 12;
+/// The longest pattern of distances that is looked for, as a multiple of the shortest possible.
+const MAX_REPEATS: usize = 64;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Performance {
+    pub interval_cycles: f64,
+    pub latency_cycles: i64,
+    /// A run of this many frames ends with a whole steady pattern.
+    pub frames_to_measure: usize,
+    /// The frames after which the distances between frames repeat.
+    pub pattern_frames: usize,
+    /// For each block, from the first frame's first beat in to its last beat out.
+    pub block_latencies: Vec<i64>,
+}
+
+/// The cycles that a frame takes in a block that nothing holds up.
+pub fn block_cycles(design: &Design, block: usize) -> usize {
+    design.units[design.blocks[block].units.clone()].iter().map(|placed| placed.unit.cycles()).max().unwrap_or(0)
+}
+
+/// The first of the slowest blocks.
+pub fn bottleneck(design: &Design) -> usize {
+    (0..design.blocks.len()).rev().max_by_key(|&block| block_cycles(design, block)).unwrap_or(0)
+}
+
+/// The greatest sum of block cycles along a path.
+pub fn critical_path_cycles(design: &Design) -> usize {
+    let mut longest: Vec<usize> = Vec::new();
+    for block in 0..design.blocks.len() {
+        let producers = design.links_into(block).filter_map(|link| design.block_of(design.links[link].from));
+        longest.push(producers.map(|producer| longest[producer]).max().unwrap_or(0) + block_cycles(design, block));
+    }
+    longest.into_iter().max().unwrap_or(0)
+}
+
+/// Moves the frame's times into the past, and returns all that is remembered.
+fn next_frame(graph: &Graph, times: &mut [i64]) -> Vec<i64> {
+    let mut state = Vec::new();
+    for sequence in &graph.sequences {
+        let oldest = sequence.start - sequence.memory;
+        times.copy_within(oldest + sequence.count..sequence.start + sequence.count, oldest);
+        state.extend(&times[oldest..sequence.start]);
+    }
+    state
+}
+
+/// For a design that keeps `interval` with its FIFOs as they are.
+pub fn predict(model: &Model, depths: &[usize], interval: Interval) -> Performance {
+    let design = model.design;
+    let graph = model.graph(model.all_units(), &depths.iter().copied().map(Some).collect::<Vec<_>>());
+    let mut times = graph.blank_times();
+    graph.sweep(&mut times, 1);
+    let at_producer =
+        |link: usize| &graph.sequences[graph.ends[link].into_iter().flatten().next().expect("a link has an end")];
+    let first = |times: &[i64], link: usize| times[at_producer(link).start];
+    let last = |times: &[i64], link: usize| times[at_producer(link).start + at_producer(link).count - 1];
+    let block_latency = |block: usize| {
+        let entered = design.links_into(block).map(|link| first(&times, link)).min().unwrap_or(0);
+        design.links_out_of(block).map(|link| last(&times, link)).max().unwrap_or(0) - entered
+    };
+    let output = design.links.len() - 1;
+    let block_latencies = (0..design.blocks.len()).map(block_latency).collect();
+    let latency_cycles = last(&times, output) - first(&times, 0);
+
+    // Times only ever rise with the times before them. So once nothing that is remembered has moved by more
+    // than the interval, nothing ever will; and the output is steady if it has moved by just that.
+    let mut history = vec![(last(&times, output), next_frame(&graph, &mut times))];
+    let shortest = interval.frames as usize;
+    let pattern_frames = loop {
+        let (now, state) = &history[history.len() - 1];
+        let is_steady = |&frames: &usize| {
+            let (then, earlier) = &history[history.len() - 1 - frames];
+            let allowed = interval.cycles * (frames / shortest) as i64;
+            now - then == allowed
+                && state.iter().zip(earlier).all(|(&new, &old)| new == NEVER || old == NEVER || new - old <= allowed)
+        };
+        let patterns = (shortest..history.len()).step_by(shortest).take(MAX_REPEATS);
+        // While some places have never been used, their waits have not begun to tell.
+        let is_telling = |frames: &usize| {
+            !history[history.len() - 1 - frames].1.contains(&NEVER) || history.len() * times.len() > MAX_EVENTS >> 6
+        };
+        if let Some(frames) = patterns.filter(is_telling).find(is_steady) {
+            break frames;
+        }
+        if history.len() > shortest
+            && (history.len() >= MAX_FRAMES || history.len() > 8 && history.len() * times.len() > MAX_EVENTS)
+        {
+            break shortest;
+        }
+        graph.sweep(&mut times, 1);
+        history.push((last(&times, output), next_frame(&graph, &mut times)));
+    };
+    // The output was often steady long before that could be proved.
+    let allowed = interval.cycles * (pattern_frames / shortest) as i64;
+    let steady = (pattern_frames..history.len())
+        .rev()
+        .take_while(|&frame| history[frame].0 - history[frame - pattern_frames].0 == allowed);
+    let frames_to_measure = steady.last().map_or(history.len(), |frame| frame + 1);
+    Performance { interval_cycles: interval.mean(), latency_cycles, frames_to_measure, pattern_frames, block_latencies }
+}

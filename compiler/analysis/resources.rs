@@ -1,0 +1,36 @@
+//! Estimated resources, and counts of operations and parameters.
+
+use indexmap::IndexMap;
+
+use crate::dataflow::Design;
+use crate::dataflow::dot::WeightSet;
+use crate::dataflow::fifo::Fifo;
+use crate::network::{Layer, Network, Op};
+use crate::target::Resources;
+
+/// A block's units, and the FIFOs ahead of them.
+pub fn of_block(design: &Design, block: usize) -> Resources {
+    let units = design.units[design.blocks[block].units.clone()].iter().map(|placed| placed.unit.cost(design.device));
+    let links = design.links.iter().filter(|link| design.block_of(link.to) == Some(block));
+    units.chain(links.filter_map(Fifo::on).map(|fifo| fifo.cost(design.device))).sum()
+}
+
+pub fn total(design: &Design) -> Resources {
+    (0..design.blocks.len()).map(|block| of_block(design, block)).sum()
+}
+
+/// Under FINN's keys, which name the widths.
+pub fn operations_and_parameters(network: &Network, layer: &Layer) -> IndexMap<String, usize> {
+    let mut counts = IndexMap::new();
+    if let Op::Matrix(matrix) = &layer.op {
+        let (code_bits, weight_bits) =
+            (network.stream(layer.operands[0].stream).bits, WeightSet::of(&matrix.weights).bits());
+        let (narrow, wide) = (code_bits.min(weight_bits), code_bits.max(weight_bits));
+        counts.insert(format!("op_mac_{narrow}bx{wide}b"), matrix.weights.len() * layer.result.rows);
+        counts.insert(format!("param_weight_{weight_bits}b"), matrix.weights.len());
+        if layer.requant.is_some() {
+            counts.insert(format!("param_threshold_{}b", layer.result.bits), matrix.outputs());
+        }
+    }
+    counts
+}

@@ -1,0 +1,113 @@
+//! The testbench and its scripts.
+
+use askama::Template;
+use serde::{Deserialize, Serialize};
+
+use super::{Files, library, names, port_width, render};
+use crate::analysis::performance::{Performance, critical_path_cycles};
+use crate::bits::bits_for;
+use crate::dataflow::{Design, Format};
+
+/// Longer than any pipeline and any run of stalls in the bench.
+const SPARE_CYCLES: usize = 2000;
+
+/// The probes around one block.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct WatchedBlock {
+    pub name: String,
+    pub layer: Option<usize>,
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
+    pub output_format: Format,
+}
+
+struct Probe {
+    name: String,
+    width: usize,
+    beats: usize,
+}
+
+struct Inner {
+    name: String,
+    path: String,
+    fill_bits: u32,
+}
+
+#[derive(Template)]
+#[template(path = "bench.v")]
+struct Bench<'a> {
+    top: &'a str,
+    input_width: usize,
+    input_beats: usize,
+    output_width: usize,
+    output_beats: usize,
+    pattern_frames: usize,
+    frames_to_measure: usize,
+    patience: usize,
+    probes: Vec<Probe>,
+    fifos: Vec<Inner>,
+    streams: Vec<Inner>,
+}
+
+#[derive(Template)]
+#[template(path = "verilator.f")]
+struct VerilatorOptions<'a> {
+    top: &'a str,
+}
+
+#[derive(Template)]
+#[template(path = "run.sh")]
+struct RunScript<'a> {
+    top: &'a str,
+}
+
+/// Adds `sim/` to the files, and says what the testbench watches.
+pub fn write(design: &Design, performance: &Performance, top: &str, files: &mut Files) -> Vec<WatchedBlock> {
+    let (mut fifos, mut streams) = (Vec::new(), Vec::new());
+    for (link, block) in
+        design.links.iter().enumerate().filter_map(|(index, link)| Some((index, design.block_of(link.to)?)))
+    {
+        let (name, depth) = (design.link_name(link), design.links[link].depth);
+        let inner = |name: String, signal: String| Inner {
+            name,
+            path: format!("{}.{signal}", design.blocks[block].name),
+            fill_bits: bits_for(depth as u128),
+        };
+        fifos.extend((depth > 0).then(|| inner(name.replace('.', "_"), names::fifo(design, link))));
+        streams.push(inner(name, names::read(design, link, block)));
+    }
+    let probe = |link: usize| Probe {
+        name: names::between_blocks(design, link),
+        width: design.links[link].format.width(),
+        beats: design.links[link].format.beats(),
+    };
+    let bench = Bench {
+        top,
+        input_width: port_width(design.input()),
+        input_beats: design.input().beats(),
+        output_width: port_width(design.output()),
+        output_beats: design.output().beats(),
+        pattern_frames: performance.pattern_frames,
+        frames_to_measure: performance.frames_to_measure,
+        patience: 2 * critical_path_cycles(design) + SPARE_CYCLES,
+        probes: (0..design.blocks.len()).flat_map(|block| design.links_out_of(block)).map(probe).collect(),
+        fifos,
+        streams,
+    };
+    files.extend([
+        (format!("sim/{top}_bench.v"), render(&bench)),
+        (format!("sim/{top}_probe.v"), library::renamed(include_str!("../../testbenches/probe.v"), top)),
+        (format!("sim/{top}_clock.v"), library::renamed(include_str!("../../testbenches/clock.v"), top)),
+        ("sim/main.cpp".to_string(), include_str!("../../testbenches/main.cpp").to_string()),
+        ("sim/verilator.f".to_string(), render(&VerilatorOptions { top })),
+        ("sim/run.sh".to_string(), render(&RunScript { top })),
+    ]);
+    let watched = design.blocks.iter().enumerate().map(|(index, block)| WatchedBlock {
+        name: block.name.clone(),
+        layer: block.layer,
+        inputs: design.links_into(index).map(|link| names::between_blocks(design, link)).collect(),
+        outputs: design.links_out_of(index).map(|link| names::between_blocks(design, link)).collect(),
+        output_format: design.units[block.units.end - 1].unit.outputs()[0],
+    });
+    watched.collect()
+}

@@ -1,0 +1,38 @@
+//! `interface.json`: all that a host needs to talk to the design.
+
+use serde_json::{Value, json};
+
+use super::port_width;
+use crate::dataflow::{Design, Format};
+use crate::network::Network;
+use crate::network::datatype::PortType;
+
+/// The version of the output folder as a whole.
+pub const FORMAT_VERSION: u64 = 1;
+
+fn stream(prefix: &str, format: Format, kind: PortType) -> Value {
+    json!({
+        "prefix": prefix,
+        "tdata_bits": port_width(format),
+        "datatype": kind.to_string(),
+        "element_bits": format.bits,
+        "rows": format.rows,
+        "channels": format.channels,
+        "lanes": format.lanes,
+        "beats_per_row": format.row_beats(),
+        "beats_per_frame": format.beats(),
+    })
+}
+
+pub fn describe(design: &Design, network: &Network, top: &str) -> Value {
+    let (input, output) = (&network.input, &network.output);
+    let raw = input.raw.map(|raw| json!({"step": raw.step, "low": raw.values.low, "high": raw.values.high}));
+    json!({
+        "format_version": FORMAT_VERSION,
+        "top": top,
+        "clock": "clk",
+        "reset": "rst_n",
+        "input": {"tensor": input.tensor, "raw": raw, "host": input.stages, "port": stream("s_axis", design.input(), input.port)},
+        "output": {"port": stream("m_axis", design.output(), output.port), "host": output.stages, "tensor": output.tensor},
+    })
+}

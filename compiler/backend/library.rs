@@ -1,0 +1,32 @@
+//! The hand-written modules. A design gets those that it uses, under its own name, so that two designs can
+//! share a project.
+
+use crate::target::Family;
+
+macro_rules! modules {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../hdl-templates/units/pleat_", $name, ".v")))),*] };
+}
+
+const MODULES: &[(&str, &str)] = &modules![
+    "combine" "counter" "delay" "dot" "fifo" "fork" "gearbox" "join" "level" "matvec" "merge" "output" "pool"
+    "ram" "registers" "resize" "results" "route" "scale" "search" "select" "sets" "topk" "tree" "window"
+];
+
+pub fn renamed(source: &str, top: &str) -> String {
+    source.replace("pleat_", &format!("{top}_"))
+}
+
+/// The name and source of each of the `used` modules and of all that they instantiate.
+pub fn with_dependencies(mut used: Vec<&'static str>, top: &str, family: Family) -> Vec<(String, String)> {
+    let mut next = 0;
+    while let Some((_, source)) = used.get(next).and_then(|name| MODULES.iter().find(|module| module.0 == *name)) {
+        let needed = |name: &&str| source.contains(&format!("  pleat_{name} ")) && !used.contains(name);
+        used.extend(MODULES.iter().map(|module| module.0).filter(needed).collect::<Vec<_>>());
+        next += 1;
+    }
+    // iCE40 has no LUT memory.
+    let small_memory = if family == Family::Ice40 { "\"logic\"" } else { "\"distributed\"" };
+    (MODULES.iter().filter(|module| used.contains(&module.0)))
+        .map(|(name, source)| (format!("{top}_{name}"), renamed(&source.replace("\"distributed\"", small_memory), top)))
+        .collect()
+}

@@ -1,0 +1,24 @@
+//! A design as Verilog, with its testbench, its synthesis scripts and the description of its ports.
+
+pub mod bench;
+pub mod interface;
+mod library;
+mod names;
+pub mod rtl;
+pub mod synthesis;
+mod table;
+
+use askama::Template;
+use indexmap::IndexMap;
+
+/// Contents by path within the output folder.
+pub type Files = IndexMap<String, String>;
+
+fn render(template: &impl Template) -> String {
+    template.render().expect("the templates only format text")
+}
+
+/// AXI4-Stream data is a whole number of bytes.
+pub fn port_width(format: crate::dataflow::Format) -> usize {
+    format.width().next_multiple_of(8)
+}

@@ -1,0 +1,236 @@
+//! The design's own Verilog: the top module, and a module for each block.
+
+use askama::Template;
+use indexmap::{IndexMap, IndexSet};
+
+use super::table::TableModule;
+use super::{Files, library, names, port_width, render};
+use crate::dataflow::fifo::Fifo;
+use crate::dataflow::instance::{Instance, Piece};
+use crate::dataflow::{Design, Format};
+use crate::network::Network;
+use crate::network::datatype::PortType;
+
+#[derive(Template)]
+#[template(path = "cell.v")]
+struct Cell {
+    module: String,
+    name: String,
+    parameters: Vec<(&'static str, String)>,
+    connections: Vec<(String, String)>,
+}
+
+/// Signals side by side, the first in the low bits.
+fn concatenation(signals: impl DoubleEndedIterator<Item = String>) -> String {
+    match &signals.rev().collect::<Vec<_>>()[..] {
+        [only] => only.clone(),
+        several => {
+            format!("{{{}}}", several.chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>().join(",\n          "))
+        }
+    }
+}
+
+impl Cell {
+    fn new(module: String, name: String, parameters: Vec<(&'static str, String)>) -> Self {
+        let connections = ["clk", "rst_n"].map(|signal| (signal.to_string(), signal.to_string())).to_vec();
+        Self { module, name, parameters, connections }
+    }
+
+    fn connect(&mut self, port: &str, streams: &[String]) {
+        for part in ["data", "valid", "ready"] {
+            self.connections.push((
+                format!("{port}_{part}"),
+                concatenation(streams.iter().map(|stream| format!("{stream}_{part}"))),
+            ));
+        }
+    }
+}
+
+struct Signal {
+    name: String,
+    width: usize,
+}
+
+#[derive(Template, Default)]
+#[template(path = "block.v")]
+struct BlockModule {
+    module: String,
+    summary: String,
+    inputs: Vec<Signal>,
+    outputs: Vec<Signal>,
+    streams: Vec<Signal>,
+    wires: Vec<Signal>,
+    partly_used: Vec<String>,
+    cells: Vec<Cell>,
+}
+
+struct Port {
+    summary: String,
+    stream: String,
+    width: usize,
+    port_width: usize,
+    inversion: String,
+}
+
+#[derive(Template)]
+#[template(path = "top.v")]
+struct TopModule<'a> {
+    module: &'a str,
+    input: Port,
+    output: Port,
+    streams: Vec<Signal>,
+    cells: Vec<Cell>,
+}
+
+struct Writer<'a> {
+    design: &'a Design<'a>,
+    top: &'a str,
+    /// Sources by module name.
+    modules: IndexMap<String, String>,
+    library: IndexSet<&'static str>,
+}
+
+pub fn block_module(top: &str, block: &str) -> String {
+    format!("{top}_{block}")
+}
+
+impl Writer<'_> {
+    fn library_cell(&mut self, name: String, instance: &Instance) -> Cell {
+        self.library.insert(instance.module);
+        Cell::new(format!("{}_{}", self.top, instance.module), name, instance.parameters.clone())
+    }
+
+    fn add_unit(&mut self, block: &mut BlockModule, unit: usize) {
+        let (design, placed) = (self.design, &self.design.units[unit]);
+        let (mut inputs, mut outputs) = (Vec::new(), vec![String::new(); placed.unit.outputs().len()]);
+        for (index, link) in design.links.iter().enumerate() {
+            if let Some(pin) = link.from.filter(|pin| pin.unit == unit) {
+                outputs[pin.index] = names::written(design, index, placed.block);
+            }
+            if link.to.is_some_and(|pin| pin.unit == unit) {
+                let (written, read) =
+                    (names::written(design, index, placed.block), names::read(design, index, placed.block));
+                if design.block_of(link.from) == Some(placed.block) {
+                    block.streams.push(Signal { name: written.clone(), width: link.format.width() });
+                }
+                if let Some(fifo) = Fifo::on(link) {
+                    let mut cell = self.library_cell(names::fifo(design, index), &fifo.instance(design.device));
+                    cell.connect("in", &[written]);
+                    cell.connect("out", std::slice::from_ref(&read));
+                    block.cells.push(cell);
+                    block.streams.push(Signal { name: read.clone(), width: link.format.width() });
+                }
+                inputs.push(read);
+            }
+        }
+        let instance = placed.unit.instance(design.device);
+        let mut cell = self.library_cell(placed.name.clone(), &instance);
+        cell.connect("in", &inputs);
+        if let (Some(pieces), Some(data)) =
+            (&instance.wiring, cell.connections.iter_mut().find(|connection| connection.0 == "in_data"))
+        {
+            let piece = |&Piece { input, start, width }: &Piece| {
+                input.map_or(format!("{width}'b0"), |input| format!("{}_data[{start}+:{width}]", inputs[input]))
+            };
+            data.1 = concatenation(pieces.iter().map(piece));
+            block.partly_used.extend(inputs.iter().map(|input| format!("{input}_data")));
+        }
+        cell.connect("out", &outputs);
+        for table in &instance.tables {
+            let name = format!("{}_{}", placed.name, table.name);
+            let contents = format!("{} of {}.{}", table.name, design.blocks[placed.block].name, placed.name);
+            let module = TableModule::new(format!("{}_{name}", block.module), contents, table);
+            let mut connections = vec![("clk".to_string(), "clk".to_string())];
+            for (port, width) in [("address", module.address_width), ("data", module.data_width)] {
+                block.wires.push(Signal { name: format!("{name}_{port}"), width });
+                cell.connections.push((format!("{}_{port}", table.name), format!("{name}_{port}")));
+                connections.push((port.to_string(), format!("{name}_{port}")));
+            }
+            self.modules.insert(module.module.clone(), render(&module));
+            block.cells.push(Cell { module: module.module, name, parameters: Vec::new(), connections });
+        }
+        block.cells.push(cell);
+    }
+
+    /// Writes a block's module, and returns its instance for the top module.
+    fn add_block(&mut self, index: usize, network: &Network) -> Cell {
+        let (design, own) = (self.design, &self.design.blocks[index]);
+        let units: Vec<&str> = design.units[own.units.clone()].iter().map(|placed| placed.name.as_str()).collect();
+        // A model's names are escaped, and stand neither first nor last, where a tool could take them for a directive.
+        let origin = own
+            .layer
+            .map_or(String::new(), |layer| format!(" (from node \"{}\")", network.layers[layer].node.escape_default()));
+        let summary = format!("Block {}{origin}: {}.", own.name, units.join(", "));
+        let mut block = BlockModule { module: block_module(self.top, &own.name), summary, ..BlockModule::default() };
+        let mut cell = Cell::new(block.module.clone(), own.name.clone(), Vec::new());
+        let mut port = |link: usize| {
+            let name = names::written(design, link, index);
+            cell.connect(&name, &[names::between_blocks(design, link)]);
+            Signal { name, width: design.links[link].format.width() }
+        };
+        block.inputs = design.links_into(index).map(&mut port).collect();
+        block.outputs = design.links_out_of(index).map(&mut port).collect();
+        own.units.clone().for_each(|unit| self.add_unit(&mut block, unit));
+        self.modules.insert(block.module.clone(), render(&block));
+        cell
+    }
+
+    fn port(&self, link: usize, kind: PortType) -> Port {
+        let format @ Format { rows, channels, lanes, bits } = self.design.links[link].format;
+        Port {
+            summary: format!("{rows} x {channels} elements of {kind} a frame, {lanes} a beat."),
+            stream: names::between_blocks(self.design, link),
+            width: format.width(),
+            port_width: port_width(format),
+            inversion: match kind.inverted_bits() {
+                0 => String::new(),
+                mask => format!(" ^ {{{lanes}{{{bits}'h{mask:x}}}}}"),
+            },
+        }
+    }
+
+    fn add_top(&mut self, network: &Network) {
+        let design = self.design;
+        let mut cells: Vec<Cell> = (0..design.blocks.len()).map(|block| self.add_block(block, network)).collect();
+        let (input, output) =
+            (self.port(0, network.input.port), self.port(design.links.len() - 1, network.output.port));
+        let format = design.output();
+        let last_width = format.last_lanes() * format.bits as usize;
+        let marker = Instance::of("output").numbers([
+            ("WIDTH", format.width()),
+            ("LAST_WIDTH", last_width),
+            ("BEATS", format.row_beats()),
+            ("ROWS", format.rows),
+        ]);
+        let mut marker = self.library_cell("output_port".to_string(), &marker);
+        let beat = format!("{}_data{}", output.stream, output.inversion);
+        let connections = [
+            ("leaves", "m_axis_tvalid && m_axis_tready"),
+            ("beat", &beat),
+            ("data", "result"),
+            ("last", "m_axis_tlast"),
+        ];
+        marker.connections.extend(connections.map(|(port, signal)| (port.to_string(), signal.to_string())));
+        cells.push(marker);
+        let links = [0].into_iter().chain((0..design.blocks.len()).flat_map(|block| design.links_out_of(block)));
+        let streams = links
+            .map(|link| Signal { name: names::between_blocks(design, link), width: design.links[link].format.width() })
+            .collect();
+        self.modules
+            .insert(self.top.to_string(), render(&TopModule { module: self.top, input, output, streams, cells }));
+    }
+}
+
+/// Adds `rtl/` to the files, and returns the names of its sources.
+pub fn write(design: &Design, network: &Network, top: &str, files: &mut Files) -> Vec<String> {
+    let mut writer = Writer { design, top, modules: IndexMap::new(), library: IndexSet::new() };
+    writer.add_top(network);
+    let library = library::with_dependencies(writer.library.into_iter().collect(), top, design.device.family);
+    let mut sources = Vec::new();
+    for (module, source) in library.into_iter().chain(writer.modules) {
+        files.insert(format!("rtl/{module}.v"), source);
+        sources.push(format!("{module}.v"));
+    }
+    files.insert("rtl/files.f".to_string(), sources.join("\n") + "\n");
+    sources
+}

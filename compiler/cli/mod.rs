@@ -1,0 +1,77 @@
+//! The command line.
+
+mod build;
+mod run;
+mod sim;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::flow;
+
+/// Compiles a quantized ONNX network into a streaming FPGA accelerator in plain Verilog.
+#[derive(Parser)]
+#[command(
+    name = "pleat",
+    version,
+    after_help = "Exit status: 0 done, 1 a check failed, 2 bad input or usage, 3 a tool is missing or failed."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile a model into Verilog, a testbench, synthesis scripts and estimates
+    Build(build::Arguments),
+    /// Run frames through the integer reference on the CPU
+    Run(run::Arguments),
+    /// Simulate the Verilog in Verilator, compare it with the reference, and measure its cycles
+    Sim(sim::Arguments),
+    /// Synthesize with Yosys, then place and route with nextpnr
+    Synth {
+        /// The folder of a build
+        dir: PathBuf,
+        /// Stop after synthesis
+        #[arg(long)]
+        no_route: bool,
+    },
+    /// Show the estimated, simulated and synthesized figures side by side
+    Report {
+        /// The folder of a build
+        dir: PathBuf,
+    },
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Build(arguments) => arguments.execute(),
+        Command::Run(arguments) => arguments.execute(),
+        Command::Sim(arguments) => arguments.execute(),
+        Command::Synth { dir, no_route } => flow::synth::synth(&dir, !no_route),
+        Command::Report { dir } => flow::report::report(&dir),
+    };
+    outcome.map_or_else(
+        |error| {
+            error.print();
+            ExitCode::from(error.status as u8)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn positive(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_normal() && *number > 0.0)
+        .ok_or_else(|| "use a number above 0".to_string())
+}
+
+/// Takes `1e6` and `1_000_000` too.
+fn count(text: &str) -> Result<usize, String> {
+    let number = positive(&text.replace('_', "")).ok().filter(|number| number.fract() == 0.0);
+    number.map(|number| number as usize).ok_or_else(|| "use a whole number above 0".to_string())
+}

@@ -1,0 +1,75 @@
+//! The pooling unit (`pleat_pool`).
+
+use super::dot::tree_cost;
+use super::instance::Instance;
+use super::memory::Memory;
+use super::results::Results;
+use super::rules::{Events, Timing};
+use super::{Format, Unit};
+use crate::bits::tree_levels;
+use crate::network::Reduction;
+use crate::target::{Device, Resources};
+
+pub struct Pool {
+    pub reduction: Reduction,
+    pub input: Format,
+    pub output: Format,
+    /// The pixels in a beat.
+    pub taps: usize,
+    /// The results that are under way together: one after a window, and a whole row over a frame.
+    pub folds: usize,
+}
+
+impl Pool {
+    fn code_bits(&self) -> u32 {
+        (self.input.width() / (self.taps * self.output.lanes)) as u32
+    }
+
+    fn steps(&self) -> usize {
+        self.input.beats() / self.output.beats()
+    }
+
+    fn results(&self) -> Results {
+        Results::new(1 + tree_levels(self.taps) as usize, if self.folds == 1 { self.steps() } else { 1 })
+    }
+}
+
+impl Unit for Pool {
+    fn role(&self) -> &'static str {
+        "pool"
+    }
+
+    fn inputs(&self) -> Vec<Format> {
+        vec![self.input]
+    }
+
+    fn outputs(&self) -> Vec<Format> {
+        vec![self.output]
+    }
+
+    fn timing(&self) -> Timing {
+        self.results().rules_for_last(Timing::default(), Events::In(0), self.steps() * self.folds, self.folds)
+    }
+
+    fn cost(&self, device: &Device) -> Resources {
+        let (width, passes) = (self.output.width(), if self.reduction == Reduction::Max { 2 } else { 1 });
+        let trees = tree_cost(self.taps, self.code_bits(), device) * self.output.lanes;
+        (trees + Resources::logic(1.5 * width as f64, 0.0)) * passes
+            + Memory::ram(self.folds, width).in_luts(device)
+            + self.results().cost(width, device)
+            + Resources::logic(20.0, 15.0 + self.input.width() as f64)
+    }
+
+    fn instance(&self, _: &Device) -> Instance {
+        Instance::of("pool").numbers([
+            ("LANES", self.output.lanes),
+            ("TAPS", self.taps),
+            ("FOLDS", self.folds),
+            ("STEPS", self.steps()),
+            ("GREATEST", (self.reduction == Reduction::Max).into()),
+            ("IN_BITS", self.code_bits() as usize),
+            ("OUT_BITS", self.output.bits as usize),
+            ("CREDITS", self.results().credits),
+        ])
+    }
+}

@@ -1,0 +1,116 @@
+//! Requantizers: a map in the cheapest of the forms that give every one of its steps.
+
+mod fit;
+mod scale;
+mod search;
+
+use super::dot::ResType;
+use super::instance::{Bank, Instance};
+use super::memory::Memory;
+use super::{Format, Unit};
+use crate::bits::index_bits;
+use crate::network::map::Map;
+use crate::network::{Layer, Stream};
+use crate::target::{Device, Resources};
+use fit::Fit;
+use scale::Scale;
+use search::{Search, Survey};
+
+/// All that can be known of a map before its lanes are.
+pub struct Plan<'a> {
+    map: &'a Map,
+    input: &'a Stream,
+    output: &'a Stream,
+    channels_are_alike: bool,
+    survey: Survey,
+    fit: Option<Fit>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(layer: &'a Layer) -> Option<Self> {
+        let map = layer.requant.as_ref()?;
+        let channels_are_alike = map.classes.iter().all(|class| class.iter().all(|&curve| curve == class[0]));
+        let (survey, fit) = (Survey::of(&map.curves), Fit::of(&map.curves));
+        Some(Self { map, input: &layer.result, output: &layer.output, channels_are_alike, survey, fit })
+    }
+
+    /// With `ResType::Dsp`, hard multipliers may be used.
+    pub fn unit(&'a self, lanes: usize, res_type: ResType, device: &Device) -> Box<dyn Unit + 'a> {
+        let sets = Sets { plan: self, lanes };
+        let mut units: Vec<Box<dyn Unit + 'a>> = Search::forms(sets).map(|search| Box::new(search) as _).collect();
+        if let Some(fit) = &self.fit {
+            units.extend(
+                [ResType::Lut, res_type].map(|res_type| Box::new(Scale::new(sets, fit, res_type, device)) as _),
+            );
+        }
+        let price = |unit: &dyn Unit| device.price(unit.cost(device));
+        units
+            .into_iter()
+            .min_by(|a, b| price(&**a).total_cmp(&price(&**b)))
+            .expect("a staircase has a search, and a line a fit")
+    }
+}
+
+/// The sets of constants of a requantizer: one for each class of rows and each beat of a row (`pleat_sets`).
+#[derive(Clone, Copy)]
+struct Sets<'a> {
+    plan: &'a Plan<'a>,
+    lanes: usize,
+}
+
+impl Sets<'_> {
+    fn input(self) -> Format {
+        Format::of(self.plan.input, self.lanes)
+    }
+
+    fn output(self) -> Format {
+        Format::of(self.plan.output, self.lanes)
+    }
+
+    fn folds(self) -> usize {
+        if self.plan.channels_are_alike { 1 } else { self.input().row_beats() }
+    }
+
+    fn count(self) -> usize {
+        self.plan.map.classes.len() * self.folds()
+    }
+
+    fn bits(self) -> u32 {
+        index_bits(self.count())
+    }
+
+    /// The index of a lane's curve in a set.
+    fn curve(self, set: usize, lane: usize) -> usize {
+        let class = &self.plan.map.classes[set / self.folds()];
+        class[(set % self.folds() * self.lanes + lane).min(class.len() - 1)] as usize
+    }
+
+    /// With one fold, each beat counts as a row.
+    fn row_memory(self) -> Memory {
+        let rows = self.plan.map.row_classes.len() * self.input().row_beats() / self.folds();
+        Memory::rom(rows.max(1), self.bits() as usize)
+    }
+
+    fn cost(self, device: &Device) -> Resources {
+        let counters = f64::from(self.bits() + index_bits(self.row_memory().depth));
+        self.row_memory().cost(device) + Resources::logic(2.0 * counters, 2.0 * counters)
+    }
+
+    fn instance(self, module: &'static str, device: &Device) -> Instance {
+        let repeats = self.input().row_beats() / self.folds();
+        let rows = Bank::new(self.row_memory(), device, |row, word| {
+            let class = self.plan.map.row_classes.get(row / repeats).map_or(0, |&class| class as usize);
+            word.push((class * self.folds()) as i128, self.bits());
+        });
+        Instance::of(module)
+            .numbers([
+                ("LANES", self.lanes),
+                ("IN_BITS", self.plan.input.bits as usize),
+                ("OUT_BITS", self.plan.output.bits as usize),
+                ("FOLDS", self.folds()),
+                ("ROWS", rows.depth()),
+                ("SET_BITS", self.bits() as usize),
+            ])
+            .rom("rows", rows)
+    }
+}

@@ -1,0 +1,38 @@
+//! The queue that ends every pipeline (`pleat_results`).
+
+use super::memory::Memory;
+use super::rules::{Events, Pattern, Timing};
+use crate::bits::index_bits;
+use crate::target::{Device, Resources};
+
+#[derive(Clone, Copy)]
+pub struct Results {
+    pub delay: usize,
+    pub credits: usize,
+}
+
+impl Results {
+    /// Enough credits for one result every `spacing` cycles.
+    pub fn new(delay: usize, spacing: usize) -> Self {
+        Self { delay, credits: (delay + 2).div_ceil(spacing) }
+    }
+
+    /// The rules where each of `starts` starts a result.
+    pub fn rules(self, timing: Timing, starts: Events) -> Timing {
+        self.rules_for_last(timing, starts, 1, 1)
+    }
+
+    /// The rules where the last `count` of every `period` of `starts` start a result.
+    pub fn rules_for_last(self, timing: Timing, starts: Events, period: usize, count: usize) -> Timing {
+        let first = (period - count) as i64;
+        let credit = Pattern::new(period, count, |event| (event >= first).then(|| event - first - self.credits as i64));
+        let start = Pattern::new(count, period, |result| Some(first + result));
+        timing.wait(starts, Events::Out(0), 1, credit).wait(Events::Out(0), starts, self.delay + 1, start)
+    }
+
+    pub fn cost(self, width: usize, device: &Device) -> Resources {
+        let counters = f64::from(index_bits(self.credits));
+        Memory::ram(self.credits, width).in_luts(device)
+            + Resources::logic(4.0 + 6.0 * counters, self.delay as f64 + 4.0 + 4.0 * counters)
+    }
+}

@@ -1,0 +1,55 @@
+//! The top-k unit (`pleat_topk`).
+
+use super::instance::Instance;
+use super::results::Results;
+use super::rules::{Events, Timing};
+use super::{Format, Unit};
+use crate::bits::tree_levels;
+use crate::target::{Device, Resources};
+
+pub struct TopK {
+    pub input: Format,
+    /// One beat for each row, with k lanes.
+    pub output: Format,
+}
+
+impl TopK {
+    fn results(&self) -> Results {
+        Results::new(1 + tree_levels(self.input.lanes) as usize, self.input.row_beats())
+    }
+}
+
+impl Unit for TopK {
+    fn role(&self) -> &'static str {
+        "rank"
+    }
+
+    fn inputs(&self) -> Vec<Format> {
+        vec![self.input]
+    }
+
+    fn outputs(&self) -> Vec<Format> {
+        vec![self.output]
+    }
+
+    fn timing(&self) -> Timing {
+        self.results().rules_for_last(Timing::default(), Events::In(0), self.input.row_beats(), 1)
+    }
+
+    fn cost(&self, device: &Device) -> Resources {
+        let entry = f64::from(self.input.bits + self.output.bits);
+        Resources::logic(2.0 * entry, 2.0 * entry) * (self.input.lanes * self.output.lanes)
+            + self.results().cost(self.output.width(), device)
+            + Resources::logic(20.0, 12.0)
+    }
+
+    fn instance(&self, _: &Device) -> Instance {
+        Instance::of("topk").numbers([
+            ("LANES", self.input.lanes),
+            ("CLASSES", self.input.channels),
+            ("K", self.output.lanes),
+            ("CODE_BITS", self.input.bits as usize),
+            ("CREDITS", self.results().credits),
+        ])
+    }
+}

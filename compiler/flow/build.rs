@@ -1,0 +1,89 @@
+//! `pleat build`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::folder::{DESIGN_FILE, NETWORK_FILE, StoredDesign, step_times};
+use super::output::{self, FOLDING_FILE};
+use super::say;
+use crate::backend::synthesis::{self, Placement};
+use crate::backend::{Files, bench, interface, rtl};
+use crate::error::{Error, Result};
+use crate::frontend::{self, ImportOptions};
+use crate::passes::folding_file::Settings;
+use crate::passes::layer_plan::LayerPlan;
+use crate::passes::{self, fold::Goal};
+use crate::report::{STEP_TIMES, estimates, pretty, table};
+use crate::target::{Device, Family};
+
+pub struct Options {
+    pub model: PathBuf,
+    pub folder: PathBuf,
+    pub folding: Option<PathBuf>,
+    pub goal: Goal,
+    pub import: ImportOptions,
+    pub device: &'static Device,
+    pub placement: Placement,
+    pub top: String,
+}
+
+fn check_placement(device: &Device, placement: &Placement) -> Result<()> {
+    let flag = match placement {
+        Placement { package: Some(_), .. } if device.part.is_none() => "--package",
+        Placement { speed_grade: Some(_), .. } if device.family != Family::Ecp5 => "--speed-grade",
+        _ => return Ok(()),
+    };
+    Err(Error::input("device", format!("{flag} does not apply to {}", device.name), "leave it out"))
+}
+
+fn stored(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("the stored types have no maps with other keys than text")
+}
+
+pub fn build(options: &Options) -> Result<()> {
+    let Options { device, placement, top, .. } = options;
+    check_placement(device, placement)?;
+    let (mut started, mut times) = (Instant::now(), Vec::new());
+    let mut finish_step = |step: &'static str| {
+        times.push((step, std::mem::replace(&mut started, Instant::now()).elapsed().as_secs_f64()))
+    };
+
+    let (network, mut warnings) = frontend::import(&options.model, &options.import)?;
+    finish_step("import");
+
+    let plans = LayerPlan::all(&network);
+    let settings = match &options.folding {
+        Some(path) => Settings::read(path, &plans, device.capacity.dsp > 0.0, &mut warnings)?,
+        None => Settings::open(plans.len()),
+    };
+    let compiled = passes::compile(&plans, &settings, options.goal, device, &mut warnings)?;
+    let (design, performance) = (&compiled.design, &compiled.performance);
+    finish_step("fold_and_size_fifos");
+
+    let mut files = Files::new();
+    let sources = rtl::write(design, &network, top, &mut files);
+    let description = StoredDesign {
+        format_version: interface::FORMAT_VERSION,
+        top: top.clone(),
+        device: device.name.clone(),
+        clock_mhz: placement.clock_mhz,
+        router: synthesis::write(design, top, &sources, placement, &mut files),
+        input: design.input(),
+        output: design.output(),
+        blocks: bench::write(design, performance, top, &mut files),
+        performance: performance.clone(),
+    };
+    estimates::write(design, &network, performance, placement.clock_mhz, &mut files);
+    files.insert(FOLDING_FILE.to_string(), settings.write(&plans, &compiled.foldings, design));
+    files.insert("interface.json".to_string(), pretty(&interface::describe(design, &network, top)));
+    files.insert(NETWORK_FILE.to_string(), stored(&network));
+    files.insert(DESIGN_FILE.to_string(), stored(&description));
+    finish_step("generate");
+
+    files.insert(STEP_TIMES.to_string(), pretty(&step_times(times.into_iter())));
+    output::install(&options.folder, files, options.folding.as_deref(), &mut warnings)?;
+    say(table::after_build(&network, &plans, &compiled, placement.clock_mhz));
+    say(format!("Wrote {}", options.folder.display()));
+    warnings.iter().for_each(Error::print);
+    Ok(())
+}

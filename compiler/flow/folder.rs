@@ -1,0 +1,111 @@
+//! A built design's folder, as the later commands read it and add to it.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::output::{remove, replace};
+use crate::analysis::performance::Performance;
+use crate::backend::bench::WatchedBlock;
+use crate::backend::interface::FORMAT_VERSION;
+use crate::backend::synthesis::Router;
+use crate::dataflow::Format;
+use crate::error::{Error, Result};
+use crate::network::Network;
+use crate::report::{STEP_TIMES, pretty};
+
+pub const DESIGN_FILE: &str = "state/design.json";
+pub const NETWORK_FILE: &str = "state/network.json";
+
+/// What the later commands need to know of the design. They never build it again, so that a newer pleat
+/// can work on an older one's Verilog.
+#[derive(Serialize, Deserialize)]
+pub struct StoredDesign {
+    pub format_version: u64,
+    pub top: String,
+    pub device: String,
+    pub clock_mhz: f64,
+    pub router: Option<Router>,
+    pub input: Format,
+    pub output: Format,
+    pub blocks: Vec<WatchedBlock>,
+    pub performance: Performance,
+}
+
+pub struct Folder {
+    pub path: PathBuf,
+    pub design: StoredDesign,
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    match fs::read(path) {
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        bytes => {
+            serde_json::from_slice(&bytes.map_err(Error::file("read", path))?).map_err(|cause| damaged(path, cause))
+        }
+    }
+}
+
+fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::input("damaged-folder", format!("{} is damaged: {cause}", path.display()), "run `pleat build` again")
+}
+
+impl Folder {
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = path.join(DESIGN_FILE);
+        let stored: Value = read(&file)?.ok_or_else(|| {
+            Error::input(
+                "no-design",
+                format!("{} holds no design", path.display()),
+                "name the folder that `pleat build -o` wrote",
+            )
+        })?;
+        if let Some(version) = stored["format_version"].as_u64().filter(|&version| version > FORMAT_VERSION) {
+            let message =
+                format!("{} has format version {version}, and this pleat reads up to {FORMAT_VERSION}", path.display());
+            return Err(Error::input("newer-folder", message, "upgrade pleat, or build the design again"));
+        }
+        Ok(Self {
+            path: path.to_path_buf(),
+            design: serde_json::from_value(stored).map_err(|cause| damaged(&file, cause))?,
+        })
+    }
+
+    pub fn network(&self) -> Result<Network> {
+        let file = self.path.join(NETWORK_FILE);
+        read(&file)?.ok_or_else(|| damaged(&file, "it is missing"))
+    }
+
+    /// `Null` for a report that is not there.
+    pub fn report(&self, name: &str) -> Result<Value> {
+        Ok(read(&self.path.join(name))?.unwrap_or_default())
+    }
+
+    pub fn write_report(&self, name: &str, report: &Value) -> Result<()> {
+        replace(&self.path.join(name), pretty(report).as_bytes())
+    }
+
+    pub fn remove_report(&self, name: &str) -> Result<()> {
+        remove(&self.path.join(name))
+    }
+
+    pub fn record_time(&self, step: &str, time: Duration) -> Result<()> {
+        let times = self.report(STEP_TIMES)?;
+        let others = times.as_object().into_iter().flatten().filter(|(name, _)| *name != step && *name != TOTAL_TIME);
+        let others = others.filter_map(|(name, seconds)| Some((name.as_str(), seconds.as_f64()?)));
+        self.write_report(STEP_TIMES, &step_times(others.chain([(step, time.as_secs_f64())])))
+    }
+}
+
+const TOTAL_TIME: &str = "total_build_time";
+
+pub fn step_times<'a>(steps: impl Iterator<Item = (&'a str, f64)>) -> Value {
+    let mut steps: Vec<(&str, f64)> = steps.collect();
+    steps.push((TOTAL_TIME, steps.iter().map(|step| step.1).sum()));
+    steps.into_iter().map(|(name, seconds)| (name, (seconds * 1e3).round() / 1e3)).collect()
+}

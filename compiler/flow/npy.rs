@@ -1,0 +1,93 @@
+//! Arrays in NumPy's `.npy` format.
+
+use std::io;
+use std::path::Path;
+
+use half::f16;
+use npyz::{DType, NpyFile, Order, TypeChar, WriterBuilder};
+
+use super::output;
+use crate::error::{Error, Result};
+use crate::network::datatype::Element;
+use crate::network::host::Indices;
+
+pub struct Array {
+    pub shape: Vec<usize>,
+    /// In row-major order.
+    pub values: Vec<f64>,
+    pub is_float: bool,
+}
+
+fn decode(bytes: &[u8]) -> io::Result<Array> {
+    fn all<T: npyz::Deserialize>(file: NpyFile<&[u8]>, convert: impl Fn(T) -> f64) -> io::Result<Vec<f64>> {
+        let values = file.data::<T>().map_err(io::Error::other)?;
+        // Not `collect`, which would trust a damaged header with the size to allocate.
+        values.into_iter().try_fold(Vec::new(), |mut all, value| {
+            all.push(convert(value?));
+            Ok(all)
+        })
+    }
+    let file = NpyFile::new(bytes)?;
+    let (shape, order) = (file.shape().iter().map(|&extent| extent as usize).collect::<Vec<_>>(), file.order());
+    let strides = file.strides().iter().map(|&stride| stride as i64).collect();
+    let unsupported = io::Error::other(format!("its type {} is not a real number", file.dtype().descr()));
+    let DType::Plain(kind) = file.dtype() else { return Err(unsupported) };
+    let mut values = match (kind.type_char(), kind.size_field()) {
+        (TypeChar::Float, 2) => all::<f16>(file, f64::from),
+        (TypeChar::Float, 4) => all::<f32>(file, f64::from),
+        (TypeChar::Float, 8) => all::<f64>(file, f64::from),
+        (TypeChar::Int, 1) => all::<i8>(file, f64::from),
+        (TypeChar::Int, 2) => all::<i16>(file, f64::from),
+        (TypeChar::Int, 4) => all::<i32>(file, f64::from),
+        (TypeChar::Int, 8) => all(file, |value: i64| value as f64),
+        (TypeChar::Uint, 1) => all::<u8>(file, f64::from),
+        (TypeChar::Uint, 2) => all::<u16>(file, f64::from),
+        (TypeChar::Uint, 4) => all::<u32>(file, f64::from),
+        (TypeChar::Uint, 8) => all(file, |value: u64| value as f64),
+        (TypeChar::Bool, 1) => all::<bool>(file, f64::from),
+        _ => Err(unsupported),
+    }?;
+    if order == Order::Fortran && !values.is_empty() {
+        values = Indices::Strided { counts: shape.clone(), strides, start: 0 }
+            .list()
+            .iter()
+            .map(|&at| values[at as usize])
+            .collect();
+    }
+    Ok(Array { shape, values, is_float: kind.type_char() == TypeChar::Float })
+}
+
+pub fn read(path: &Path) -> Result<Array> {
+    decode(&std::fs::read(path).map_err(Error::file("read", path))?).map_err(|cause| {
+        Error::input(
+            "npy",
+            format!("{} is not a usable .npy file: {cause}", path.display()),
+            "save one array of numbers with numpy.save",
+        )
+    })
+}
+
+fn encode<T: npyz::AutoSerialize>(shape: &[usize], values: &[f64], convert: impl Fn(f64) -> T) -> io::Result<Vec<u8>> {
+    let (mut bytes, shape) = (Vec::new(), shape.iter().map(|&extent| extent as u64).collect::<Vec<_>>());
+    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(&mut bytes).begin_nd()?;
+    writer.extend(values.iter().copied().map(convert))?;
+    writer.finish()?;
+    Ok(bytes)
+}
+
+pub fn write(path: &Path, shape: &[usize], values: &[f64], element: Element) -> Result<()> {
+    let bytes = match element {
+        Element::Float16 => encode(shape, values, f16::from_f64),
+        Element::Float32 => encode(shape, values, |value| value as f32),
+        Element::Float64 => encode(shape, values, |value| value),
+        Element::Int8 => encode(shape, values, |value| value.round() as i8),
+        Element::Int16 => encode(shape, values, |value| value.round() as i16),
+        Element::Int32 => encode(shape, values, |value| value.round() as i32),
+        Element::Int64 => encode(shape, values, |value| value.round() as i64),
+        Element::Uint8 => encode(shape, values, |value| value.round() as u8),
+        Element::Uint16 => encode(shape, values, |value| value.round() as u16),
+        Element::Uint32 => encode(shape, values, |value| value.round() as u32),
+        Element::Uint64 => encode(shape, values, |value| value.round() as u64),
+    };
+    output::replace(path, &bytes.map_err(Error::file("write", path))?)
+}

@@ -1,0 +1,116 @@
+//! Hardware that puts a stream into the order that a layer needs, where a change of layout is not enough.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::builder::Builder;
+use super::tensor::{Origin, Tensor};
+use super::{refuse, shape};
+use crate::bits::divisors;
+use crate::error::Result;
+use crate::network::window::{Axis, Window};
+use crate::network::{Op, Operand, Stream, StreamId};
+
+const MAX_PICKED_CHANNELS: usize = 1 << 16;
+
+impl Builder {
+    /// The same tensor on a stream that carries exactly its elements, in row-major order, to be read in rows of `channels`.
+    pub fn arrange(&mut self, tensor: &Tensor, channels: usize) -> Result<Tensor> {
+        self.choose_input_order(tensor, channels)?;
+        let mut stream = self.stream_of(tensor)?;
+        let source = self.stream(stream).clone();
+        if shape::is_identity(&tensor.sources, source.elements()) {
+            return Ok(tensor.clone());
+        }
+        // Move the longest runs that each come from one row. First lay every distinct choice of channels
+        // side by side in the row; each run is then a pixel of its own that a gather can fetch.
+        let width = source.channels() as u32;
+        let within_rows =
+            |run: &usize| tensor.sources.chunks(*run).all(|run| run.iter().all(|at| at / width == run[0] / width));
+        let run = divisors(channels).rev().find(within_rows).unwrap_or(1);
+        let pattern = |run: &[u32]| run.iter().map(|at| (at % width) as usize).collect::<Vec<_>>();
+        let mut patterns: BTreeMap<Vec<usize>, usize> =
+            tensor.sources.chunks(run).map(|run| (pattern(run), 0)).collect();
+        patterns.values_mut().enumerate().for_each(|(position, slot)| *slot = position);
+        let picks: Vec<(usize, usize)> = patterns.keys().flatten().map(|&channel| (0, channel)).collect();
+        if !picks.iter().map(|pick| pick.1).eq(0..source.channels()) {
+            stream = self.pick("select", &[Operand { stream, channels: source.channels() }], picks)?;
+        }
+        let pixel = |run: &[u32]| ((run[0] / width) as usize * patterns.len() + patterns[&pattern(run)]) as i64;
+        let window = visiting(&tensor.sources.chunks(run).map(pixel).collect::<Vec<_>>());
+        let runs = self.stream(stream).regrouped(run);
+        if !window.is_identity(runs.rows) {
+            let result = Stream { rows: window.pixels(), ..runs };
+            stream = self.add("gather", vec![Operand { stream, channels: run }], Op::Gather(window), result);
+        }
+        Ok(Tensor {
+            origin: Origin::Stream(stream),
+            sources: Rc::new((0..tensor.len() as u32).collect()),
+            ..tensor.clone()
+        })
+    }
+
+    pub fn pick(&mut self, kind: &str, operands: &[Operand], picks: Vec<(usize, usize)>) -> Result<StreamId> {
+        if picks.len() > MAX_PICKED_CHANNELS {
+            let message =
+                format!("it would rearrange rows of {} elements, and the limit is {MAX_PICKED_CHANNELS}", picks.len());
+            return Err(refuse(message, "keep the channels of one pixel together"));
+        }
+        let streams: Vec<Stream> =
+            operands.iter().map(|operand| self.stream(operand.stream).regrouped(operand.channels)).collect();
+        let mut result =
+            Stream::new(streams[0].rows, picks.iter().map(|&(from, channel)| streams[from].ranges[channel]).collect());
+        result.bits = streams.iter().map(|stream| stream.bits).fold(1, u32::max);
+        Ok(self.add(kind, operands.to_vec(), Op::Pick(picks), result))
+    }
+
+    /// The tensor's elements in the order that is nearest to its stream's, and the length of the rows in that order.
+    pub fn natural_order(&self, tensor: &Tensor) -> Result<(Vec<u32>, usize)> {
+        let stream = self.stream(self.stream_of(tensor)?);
+        if let Some(order) = shape::inverse(&tensor.sources, stream.elements()) {
+            return Ok((order, stream.channels()));
+        }
+        let strides = shape::strides(&tensor.shape);
+        let runs_along_channels = |&axis: &usize| {
+            let mut line = (0..tensor.shape[axis]).map(|at| tensor.sources[at * strides[axis] as usize] as usize);
+            let first = tensor.sources[0] as usize;
+            line.clone().any(|at| at != first) && line.all(|at| at / stream.channels() == first / stream.channels())
+        };
+        let (inner, outer): (Vec<usize>, Vec<usize>) = (0..tensor.shape.len()).partition(runs_along_channels);
+        let channels = inner.iter().map(|&axis| tensor.shape[axis]).product();
+        Ok((shape::transposition(&tensor.shape, &[outer, inner].concat()).1, channels))
+    }
+
+    /// The same tensor on a stream that carries each of its elements once, and the length of that stream's rows.
+    pub fn one_to_one(&mut self, tensor: &Tensor) -> Result<(Tensor, usize)> {
+        let stream = self.stream(self.stream_of(tensor)?);
+        if shape::inverse(&tensor.sources, stream.elements()).is_some() {
+            return Ok((tensor.clone(), stream.channels()));
+        }
+        let (order, channels) = self.natural_order(tensor)?;
+        let arranged = self.arrange(&tensor.gathered(vec![order.len()], &order), channels)?;
+        Ok((restored(&arranged, &order, &tensor.shape), channels))
+    }
+}
+
+/// Undoes the gathering of a tensor of `extents` by the permutation `order`.
+pub fn restored(flat: &Tensor, order: &[u32], extents: &[usize]) -> Tensor {
+    flat.gathered(extents.to_vec(), &shape::inverse(order, order.len()).expect("an order is a permutation"))
+}
+
+/// The window with the shortest tables that visits these pixels. One long row always does.
+fn visiting(pixels: &[i64]) -> Window {
+    let separates = |&width: &usize| {
+        pixels.chunks(width).all(|row| row.iter().zip(pixels).all(|(at, top)| at - row[0] == top - pixels[0]))
+    };
+    let mut widths: Vec<usize> = divisors(pixels.len()).collect();
+    widths.sort_by_key(|width| width + pixels.len() / width);
+    let width = widths.into_iter().find(separates).unwrap_or(pixels.len());
+    let lowest = |row: &[i64]| row.iter().copied().min().unwrap_or(0);
+    let leftmost = lowest(&pixels[..width]);
+    Window {
+        rows: Axis::visiting(pixels.chunks(width).map(lowest).collect()),
+        columns: Axis::visiting(pixels[..width].iter().map(|at| at - leftmost).collect()),
+        padding: 0,
+    }
+}

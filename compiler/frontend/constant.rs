@@ -1,0 +1,171 @@
+//! Constant tensors, and the forms in which ONNX stores them.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Component, Path};
+use std::rc::Rc;
+
+use half::{bf16, f16};
+
+use super::proto::{TensorProto, lookup};
+use super::{damaged, refuse, shape};
+use crate::error::{Error, Result};
+use crate::network::datatype::Element;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scalar {
+    Float { bits: u32 },
+    BrainFloat,
+    Integer { signed: bool, bits: u32 },
+    Bool,
+}
+
+impl Scalar {
+    pub const FLOAT: Self = Self::Float { bits: 32 };
+    pub const INDEX: Self = Self::Integer { signed: true, bits: 64 };
+
+    pub fn from_onnx(data_type: i64) -> Result<Self> {
+        let integer = |signed, bits| Self::Integer { signed, bits };
+        Ok(match data_type {
+            1 => Self::FLOAT,
+            2 => integer(false, 8),
+            3 => integer(true, 8),
+            4 => integer(false, 16),
+            5 => integer(true, 16),
+            6 => integer(true, 32),
+            7 => Self::INDEX,
+            9 => Self::Bool,
+            10 => Self::Float { bits: 16 },
+            11 => Self::Float { bits: 64 },
+            12 => integer(false, 32),
+            13 => integer(false, 64),
+            16 => Self::BrainFloat,
+            21 => integer(false, 4),
+            22 => integer(true, 4),
+            _ => {
+                let remedy = "use integers of 4 to 64 bits, or floats of 16 to 64 bits";
+                return Err(refuse(format!("ONNX element type {data_type} is not supported"), remedy));
+            }
+        })
+    }
+
+    /// The least and the greatest value of an integer type.
+    pub fn limits(self) -> Option<(f64, f64)> {
+        let Self::Integer { signed, bits } = self else { return None };
+        let low = if signed { -2f64.powi(bits as i32 - 1) } else { 0.0 };
+        Some((low, low + 2f64.powi(bits as i32) - 1.0))
+    }
+
+    /// The type of an .npy file that holds such values.
+    pub fn element(self) -> Element {
+        match self {
+            Self::Float { bits: 16 } => Element::Float16,
+            Self::Float { bits: 64 } => Element::Float64,
+            Self::Float { .. } | Self::BrainFloat => Element::Float32,
+            Self::Integer { signed: true, bits: ..=8 } => Element::Int8,
+            Self::Integer { signed: true, bits: 16 } => Element::Int16,
+            Self::Integer { signed: true, bits: 32 } => Element::Int32,
+            Self::Integer { signed: true, .. } => Element::Int64,
+            Self::Integer { bits: ..=8, .. } | Self::Bool => Element::Uint8,
+            Self::Integer { bits: 16, .. } => Element::Uint16,
+            Self::Integer { bits: 32, .. } => Element::Uint32,
+            Self::Integer { .. } => Element::Uint64,
+        }
+    }
+
+    fn bits(self) -> u32 {
+        match self {
+            Self::Float { bits } | Self::Integer { bits, .. } => bits,
+            Self::BrainFloat => 16,
+            Self::Bool => 8,
+        }
+    }
+
+    /// The value of the low bits of `word`.
+    fn decode(self, word: u64) -> f64 {
+        let unused = 64 - self.bits();
+        match self {
+            Self::Float { bits: 16 } => f16::from_bits(word as u16).into(),
+            Self::Float { bits: 32 } => f32::from_bits(word as u32).into(),
+            Self::Float { .. } => f64::from_bits(word),
+            Self::BrainFloat => bf16::from_bits(word as u16).into(),
+            Self::Integer { signed: true, .. } => ((word << unused) as i64 >> unused) as f64,
+            Self::Integer { .. } | Self::Bool => (word << unused >> unused) as f64,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Constant {
+    pub shape: Vec<usize>,
+    pub values: Rc<Vec<f64>>,
+    pub scalar: Scalar,
+}
+
+impl Constant {
+    pub fn new(shape: Vec<usize>, values: Vec<f64>, scalar: Scalar) -> Self {
+        Self { shape, values: Rc::new(values), scalar }
+    }
+
+    pub fn single(value: f64) -> Self {
+        Self::new(Vec::new(), vec![value], Scalar::FLOAT)
+    }
+
+    pub fn list(values: Vec<f64>, scalar: Scalar) -> Self {
+        Self::new(vec![values.len()], values, scalar)
+    }
+
+    pub fn integers(&self) -> Vec<i64> {
+        self.values.iter().map(|&value| value as i64).collect()
+    }
+
+    /// The values as a list along `axis` of a tensor of `rank`, ready to broadcast.
+    pub fn along(&self, axis: usize, rank: usize) -> Self {
+        let shape = (0..rank).map(|other| if other == axis { self.values.len() } else { 1 }).collect();
+        Self { shape, ..self.clone() }
+    }
+
+    /// Reads a stored tensor. External data is looked for in `folder`.
+    pub fn decode(proto: &TensorProto, folder: &Path) -> Result<Self> {
+        let scalar = Scalar::from_onnx(proto.data_type.into())?;
+        let shape = shape::extents(&proto.dims)?;
+        let count = shape::size(&shape)?;
+        let byte_count = (count * scalar.bits() as usize).div_ceil(8);
+        let external = if proto.data_location == 1 { read_external(proto, folder, byte_count)? } else { Vec::new() };
+        let bytes = if external.is_empty() { &proto.raw_data } else { &external };
+        let mut words: Vec<u64> = (bytes.chunks_exact(scalar.bits().div_ceil(8) as usize))
+            .map(|bytes| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)))
+            .chain(proto.float_data.iter().map(|value| value.to_bits().into()))
+            .chain(proto.double_data.iter().map(|value| value.to_bits()))
+            .chain(proto.int32_data.iter().map(|&value| value as u64))
+            .chain(proto.int64_data.iter().map(|&value| value as u64))
+            .chain(proto.uint64_data.iter().copied())
+            .collect();
+        if scalar.bits() == 4 && words.len() == byte_count {
+            words = words.iter().flat_map(|&pair| [pair, pair >> 4]).take(count).collect();
+        }
+        if words.len() != count {
+            return Err(damaged(format!("it holds {} values, but its shape {shape:?} needs {count}", words.len())));
+        }
+        Ok(Self::new(shape, words.into_iter().map(|word| scalar.decode(word)).collect(), scalar))
+    }
+}
+
+fn read_external(proto: &TensorProto, folder: &Path, byte_count: usize) -> Result<Vec<u8>> {
+    let location = Path::new(lookup(&proto.external_data, "location").unwrap_or_default());
+    if !location.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        let message = format!("its data file {location:?} lies outside the model's folder");
+        return Err(refuse(message, "save the model with its data file beside it"));
+    }
+    let offset = lookup(&proto.external_data, "offset").unwrap_or("0");
+    let offset = offset.parse().map_err(|_| damaged(format!("its data offset {offset:?} is not a number")))?;
+    let path = folder.join(location);
+    let mut bytes = vec![0; byte_count];
+    File::open(&path)
+        .and_then(|mut file| file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)))
+        .map_err(|cause| {
+            let message = format!("cannot read its data from {}: {cause}", path.display());
+            Error::input("external-data", message, "keep the model's data file, whole, beside the model")
+        })?;
+    Ok(bytes)
+}

@@ -1,0 +1,87 @@
+//! Where the data leaves the hardware: the output port's type, and the host's part of the model.
+
+use super::builder::Builder;
+use super::steps::Bounds;
+use super::tensor::{Origin, Tensor};
+use super::{rank, refuse, shape};
+use crate::error::{Error, Result};
+use crate::network::datatype::{Encoding, PortType};
+use crate::network::host::Stage;
+use crate::network::{Op, Range, StreamId};
+
+pub struct Exit {
+    pub stream: StreamId,
+    pub port: PortType,
+    pub stages: Vec<Stage>,
+    pub ranked: bool,
+}
+
+impl Builder {
+    pub fn exit(&mut self, output: &Tensor) -> Result<Exit> {
+        if let Origin::Host(tail) = &output.origin {
+            let mut exit = self.exit(&tail.start)?;
+            exit.stages.extend(tail.stages.iter().cloned().chain(output.stages(tail.elements)));
+            exit.ranked = exit.stages.iter().any(|stage| matches!(stage, Stage::TopK { indices: true, .. }));
+            return Ok(exit);
+        }
+        let (mut tensor, mut port) = self.settle_for(output, true)?;
+        if port.is_none()
+            && let Some(aligned) = self.align_biases(&tensor, true)
+        {
+            port = Some(PortType { encoding: Encoding::Signed, bits: self.stream(self.stream_of(&aligned)?).bits });
+            tensor = aligned;
+        }
+        if tensor.quantizes() {
+            tensor = self.level(&tensor, false)?;
+            port = None;
+        }
+        let (tensor, _) = self.one_to_one(&tensor)?;
+        let stream = self.stream_of(&tensor)?;
+        if stream == 0 {
+            return Err(refuse("the model has no layer for the hardware", "check that the right model was exported"));
+        }
+        let port = port.unwrap_or(PortType { encoding: Encoding::Unsigned, bits: self.stream(stream).bits });
+        let lift = -port.value(0) as f64;
+        let tensor =
+            tensor.with_functions(tensor.functions.iter().map(|function| function.after_affine(1.0, lift)).collect());
+        Ok(Exit { stream, port, stages: tensor.stages(tensor.len()), ranked: self.is_ranking(stream) })
+    }
+
+    fn is_ranking(&self, stream: StreamId) -> bool {
+        stream > 0 && matches!(self.layers[stream - 1].op, Op::TopK(_))
+    }
+
+    /// The `k` best classes of the model's output. A final Softmax, quantized or not, is left out: its scores are ranked.
+    pub fn best_classes(&mut self, output: &Tensor, k: usize) -> Result<Tensor> {
+        let unusable = |message: String, remedy: &str| Error::input("top-k", message, remedy);
+        let keeps_order = |elements: usize| {
+            shape::is_identity(&output.sources, elements)
+                && matches!(&output.functions[..], [function] if Bounds::of(function, Range::new(0, 1)).rises)
+        };
+        let scores = match &output.origin {
+            Origin::Host(tail)
+                if matches!(tail.stages[..], [Stage::Softmax { row, .. }] if row == tail.elements)
+                    && keeps_order(tail.elements) =>
+            {
+                &tail.start
+            }
+            Origin::Host(_) => {
+                return Err(unusable("the model's last operators run on the host".to_string(), "leave out --top-k"));
+            }
+            Origin::Stream(stream) if self.is_ranking(*stream) => {
+                return Err(unusable("the model returns class indices already".to_string(), "leave out --top-k"));
+            }
+            _ => output,
+        };
+        let classes = scores.len();
+        if !scores.shape.contains(&classes) {
+            let message = format!("the output has the shape {:?}, which is not one list of scores", scores.shape);
+            return Err(unusable(message, "end the model with an ArgMax or a TopK on the axis of the classes"));
+        }
+        if k > classes {
+            return Err(unusable(format!("--top-k is {k}, but the model has {classes} classes"), "ask for fewer"));
+        }
+        let scores = self.scores(&scores.reshaped(vec![1, classes]))?;
+        self.top_k(&scores, k)?.ok_or_else(rank::no_key)
+    }
+}

@@ -1,0 +1,76 @@
+//! Recovers whole numbers from reals: common units, and fractions that stand in for a ratio.
+
+/// The relative error that a few float64 operations leave.
+pub const NOISE: f64 = 1e-14;
+
+pub fn whole(value: f64) -> Option<i64> {
+    let nearest = value.round();
+    ((value - nearest).abs() <= 1e-10 + NOISE * value.abs() && nearest.abs() < 1e18).then_some(nearest as i64)
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Fraction {
+    /// Equal to the ratio within the tolerance.
+    Exact(i64, i64),
+    /// The simplest fraction with a denominator above the limit that has no simpler one between itself
+    /// and the ratio. It compares with every simpler fraction as the ratio does.
+    Near(i64, i64),
+}
+
+/// Descends the continued fraction of `ratio`, which is not negative.
+pub fn fraction(ratio: f64, limit: i64, tolerance: f64) -> Option<Fraction> {
+    let scale = 2f64.powi(80);
+    let (mut dividend, mut divisor) = ((ratio * scale) as i128, scale as i128);
+    let (mut older, mut newer) = ((0i128, 1i128), (1i128, 0i128));
+    while ratio < 1e12 {
+        let quotient = dividend / divisor;
+        let turns = if newer.1 == 0 { quotient } else { quotient.min((i128::from(limit) - older.1) / newer.1 + 1) };
+        (older, newer) = (newer, (older.0 + turns * newer.0, older.1 + turns * newer.1));
+        (dividend, divisor) = (divisor, dividend % divisor);
+        let (p, q) = (i64::try_from(newer.0).ok()?, i64::try_from(newer.1).ok()?);
+        if q > limit {
+            return Some(Fraction::Near(p, q));
+        }
+        if divisor == 0 || (p as f64 / q as f64 - ratio).abs() <= tolerance {
+            return Some(Fraction::Exact(p, q));
+        }
+    }
+    None
+}
+
+/// The greatest unit of which all values are multiples, none of them more than `limit` times.
+/// It is zero if they all are. The tolerance is relative to the greatest value.
+pub fn unit(values: impl Iterator<Item = f64> + Clone, limit: i64, tolerance: f64) -> Option<f64> {
+    let peak = values.clone().try_fold(0f64, |peak, value| value.is_finite().then(|| peak.max(value.abs())))?;
+    let mut parts = 1;
+    for value in values.filter(|&value| value != 0.0) {
+        let multiple = value.abs() / peak * parts as f64;
+        let tolerance = tolerance * parts as f64;
+        if (multiple - (multiple + 0.5) as i64 as f64).abs() > tolerance {
+            let Fraction::Exact(_, finer) = fraction(multiple, limit / parts, tolerance)? else { return None };
+            parts *= finer;
+        }
+    }
+    Some(peak / parts as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_unit_of_quantized_weights_is_their_scale() {
+        let scale = f64::from(0.0123f32);
+        let found = unit([-32767.0, 6.0, 0.0, 1000.0].iter().map(|code| code * scale), 1 << 20, NOISE).unwrap();
+        assert!((found / scale - 1.0).abs() < 1e-15);
+        assert_eq!(unit([0.1234567f32, 0.7654321, 0.31].iter().map(|&value| value.into()), 1 << 20, NOISE), None);
+    }
+
+    #[test]
+    fn fractions_of_pi() {
+        assert_eq!(fraction(std::f64::consts::PI, 6, NOISE), Some(Fraction::Near(22, 7)));
+        assert_eq!(fraction(std::f64::consts::PI, 7, NOISE), Some(Fraction::Near(25, 8)));
+        assert_eq!(fraction(std::f64::consts::PI, 106, NOISE), Some(Fraction::Near(355, 113)));
+        assert_eq!(fraction(0.75, 100, NOISE), Some(Fraction::Exact(3, 4)));
+    }
+}

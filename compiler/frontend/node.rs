@@ -1,0 +1,112 @@
+//! One node as an operator sees it: its inputs, and typed access to its attributes.
+
+use super::constant::Constant;
+use super::graph::Graph;
+use super::proto::{AttributeProto, NodeProto};
+use super::tensor::{Tensor, Value};
+use super::{damaged, refuse};
+use crate::error::{Error, Result};
+
+pub struct Node<'a> {
+    pub proto: &'a NodeProto,
+    pub graph: &'a Graph,
+    pub inputs: Vec<Option<Value>>,
+}
+
+impl Node<'_> {
+    pub fn op(&self) -> &str {
+        &self.proto.op_type
+    }
+
+    pub fn has_input(&self, index: usize) -> bool {
+        self.inputs.get(index).is_some_and(Option::is_some)
+    }
+
+    pub fn input(&self, index: usize) -> Result<&Value> {
+        self.inputs.get(index).and_then(Option::as_ref).ok_or_else(|| damaged(format!("input {index} is missing")))
+    }
+
+    pub fn tensor(&self, index: usize) -> Result<&Tensor> {
+        self.input(index)?.tensor()
+    }
+
+    pub fn constant(&self, index: usize) -> Result<&Constant> {
+        match self.input(index)? {
+            Value::Constant(constant) => Ok(constant),
+            Value::Tensor(_) => {
+                let message = format!("input {index} ({:?}) depends on the model's input", self.proto.input[index]);
+                Err(refuse(message, "this input must be a constant"))
+            }
+        }
+    }
+
+    pub fn optional_constant(&self, index: usize) -> Result<Option<&Constant>> {
+        self.has_input(index).then(|| self.constant(index)).transpose()
+    }
+
+    pub fn constant_or(&self, index: usize, default: f64) -> Result<Constant> {
+        Ok(self.optional_constant(index)?.cloned().unwrap_or_else(|| Constant::single(default)))
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&AttributeProto> {
+        self.proto.attribute.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// A writer may leave out a value that is zero or empty; the stated kind then tells what it is.
+    fn read<T: Default>(
+        &self,
+        name: &str,
+        kind: (i32, &str),
+        get: impl Fn(&AttributeProto) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let Some(attribute) = self.attribute(name) else { return Ok(None) };
+        let value = get(attribute).or_else(|| (attribute.kind == kind.0).then(T::default));
+        value.map(Some).ok_or_else(|| damaged(format!("attribute `{name}` must be {}", kind.1)))
+    }
+
+    pub fn optional_int(&self, name: &str) -> Result<Option<i64>> {
+        self.read(name, (2, "an integer"), |attribute| attribute.i)
+    }
+
+    pub fn int(&self, name: &str, default: i64) -> Result<i64> {
+        Ok(self.optional_int(name)?.unwrap_or(default))
+    }
+
+    pub fn flag(&self, name: &str, default: bool) -> Result<bool> {
+        Ok(self.int(name, default.into())? != 0)
+    }
+
+    /// Defaults are float32, like the stored attributes.
+    pub fn float(&self, name: &str, default: f32) -> Result<f64> {
+        let get = |attribute: &AttributeProto| attribute.f.or(attribute.i.map(|whole| whole as f32));
+        Ok(self.read(name, (1, "a number"), get)?.unwrap_or(default).into())
+    }
+
+    pub fn ints(&self, name: &str) -> Result<Option<Vec<i64>>> {
+        self.read(name, (7, "a list of integers"), |attribute| {
+            Some(attribute.ints.clone()).filter(|list| !list.is_empty())
+        })
+    }
+
+    pub fn text(&self, name: &str, default: &str) -> Result<String> {
+        let get = |attribute: &AttributeProto| Some(String::from_utf8_lossy(attribute.s.as_ref()?).into_owned());
+        Ok(self.read(name, (3, "text"), get)?.unwrap_or_else(|| default.to_string()))
+    }
+
+    /// A list that older opsets give as an attribute and newer ones as an input.
+    pub fn list(&self, name: &str, input: usize) -> Result<Option<Vec<i64>>> {
+        Ok(self.optional_constant(input)?.map(Constant::integers).or(self.ints(name)?))
+    }
+
+    pub fn output_is_used(&self, index: usize) -> bool {
+        self.proto.output.get(index).is_some_and(|name| !name.is_empty() && self.graph.is_used(name))
+    }
+}
+
+pub fn required<T>(name: &str, value: Option<T>) -> Result<T> {
+    value.ok_or_else(|| damaged(format!("`{name}` is missing")))
+}
+
+pub fn unsupported_value(name: &str, value: impl std::fmt::Debug, supported: &str) -> Error {
+    refuse(format!("attribute `{name}` = {value:?} is not supported"), format!("use {supported}"))
+}

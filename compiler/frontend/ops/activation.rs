@@ -1,0 +1,82 @@
+//! Functions of one element.
+
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI};
+
+use crate::error::Result;
+use crate::frontend::constant::Constant;
+use crate::frontend::node::{Node, unsupported_value};
+use crate::frontend::tensor::Value;
+use crate::network::function::{Bend, Function, Join, Rounding, Step};
+
+pub fn clip_step(low: f64, high: f64) -> Step {
+    Step::Clip { low: low.max(f64::MIN), high: high.min(f64::MAX) }
+}
+
+/// `x` times a function of `x`.
+fn gated(gate: impl IntoIterator<Item = Step>) -> Vec<Step> {
+    vec![Step::Both(Join::Multiply, Function::default(), Function::of(gate))]
+}
+
+fn gelu(node: &Node) -> Result<Vec<Step>> {
+    let to_unit = Step::affine(0.5, 0.5);
+    Ok(match node.text("approximate", "none")?.as_str() {
+        "none" => gated([Step::affine(FRAC_1_SQRT_2, 0.0), Step::Bend(Bend::Erf), to_unit]),
+        "tanh" => {
+            let cubic = Function::of([Step::Bend(Bend::Power(3.0)), Step::affine(0.044715, 0.0)]);
+            let sum = Step::Both(Join::Add, Function::default(), cubic);
+            gated([sum, Step::affine(FRAC_2_PI.sqrt(), 0.0), Step::Bend(Bend::Tanh), to_unit])
+        }
+        other => return Err(unsupported_value("approximate", other, "none or tanh")),
+    })
+}
+
+/// The steps of the activation `op`, with the attributes of `node`.
+pub fn steps(op: &str, node: &Node) -> Result<Vec<Step>> {
+    let bend = |bend| vec![Step::Bend(bend)];
+    let round = |mode| vec![Step::round(mode, f64::MIN, f64::MAX)];
+    let alpha = |default| node.float("alpha", default);
+    Ok(match op {
+        "Relu" => vec![clip_step(0.0, f64::MAX)],
+        "LeakyRelu" => bend(Bend::Leaky(alpha(0.01)?)),
+        "Abs" => bend(Bend::Leaky(-1.0)),
+        "Neg" => vec![Step::affine(-1.0, 0.0)],
+        "Sign" => vec![Step::round(Rounding::Up, -1.0, 1.0)],
+        "Sigmoid" => bend(Bend::Sigmoid),
+        "Tanh" => bend(Bend::Tanh),
+        "Softplus" => bend(Bend::Softplus),
+        "Softsign" => bend(Bend::Softsign),
+        "Erf" => bend(Bend::Erf),
+        "Exp" => bend(Bend::Exp),
+        "Log" => bend(Bend::Log),
+        "Sqrt" => bend(Bend::Power(0.5)),
+        "Reciprocal" => bend(Bend::Power(-1.0)),
+        "Floor" => round(Rounding::Floor),
+        "Ceil" => round(Rounding::Ceil),
+        "Round" => round(Rounding::HalfEven),
+        "Elu" => bend(Bend::Elu(alpha(1.0)?)),
+        "Celu" => {
+            vec![Step::affine(1.0 / alpha(1.0)?, 0.0), Step::Bend(Bend::Elu(1.0)), Step::affine(alpha(1.0)?, 0.0)]
+        }
+        "Selu" => vec![Step::Bend(Bend::Elu(alpha(1.673_263_2)?)), Step::affine(node.float("gamma", 1.050_701)?, 0.0)],
+        "HardSigmoid" => vec![Step::affine(alpha(0.2)?, node.float("beta", 0.5)?), clip_step(0.0, 1.0)],
+        "HardSwish" => gated([Step::affine(1.0 / 6.0, 0.5), clip_step(0.0, 1.0)]),
+        "Swish" => gated([Step::affine(alpha(1.0)?, 0.0), Step::Bend(Bend::Sigmoid)]),
+        "Mish" => gated([Step::Bend(Bend::Softplus), Step::Bend(Bend::Tanh)]),
+        "Gelu" => gelu(node)?,
+        _ => unreachable!("the operator table sends {op} elsewhere"),
+    })
+}
+
+pub fn activation(node: &Node) -> Result<Value> {
+    node.input(0)?.then(&steps(node.op(), node)?)
+}
+
+pub fn parametric_relu(node: &Node) -> Result<Value> {
+    node.input(0)?.mapped(&[node.constant(1)?], |slope| Ok(vec![Step::Bend(Bend::Leaky(slope[0]))]))
+}
+
+pub fn clip(node: &Node) -> Result<Value> {
+    let limit = |input, name, default| -> Result<Constant> { node.constant_or(input, node.float(name, default)?) };
+    let (low, high) = (limit(1, "min", f32::NEG_INFINITY)?, limit(2, "max", f32::INFINITY)?);
+    node.input(0)?.mapped(&[&low, &high], |limits| Ok(vec![clip_step(limits[0], limits[1])]))
+}

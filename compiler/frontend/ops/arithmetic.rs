@@ -1,0 +1,105 @@
+//! Element-wise arithmetic: with constants, within one stream, or handed on to `combine` for two.
+
+use super::activation::clip_step;
+use super::{channel_axis, combine};
+use crate::error::Result;
+use crate::frontend::builder::Builder;
+use crate::frontend::constant::{Constant, Scalar};
+use crate::frontend::node::{Node, required, unsupported_value};
+use crate::frontend::tensor::Value;
+use crate::frontend::{refuse, shape};
+use crate::network::function::{Bend, Join, Rounding, Step};
+
+fn with_constant(join: Join, value: &Value, constant: &Constant) -> Result<Value> {
+    value.mapped(&[constant], |number| {
+        Ok(vec![match join {
+            Join::Add => Step::affine(1.0, number[0]),
+            Join::Multiply => Step::affine(number[0], 0.0),
+            Join::Min => clip_step(f64::MIN, number[0]),
+            Join::Max => clip_step(number[0], f64::MAX),
+        }])
+    })
+}
+
+/// `order_suffices` says that nothing but a quantizer reads the result.
+pub fn join(builder: &mut Builder, join: Join, left: &Value, right: &Value, order_suffices: bool) -> Result<Value> {
+    let (left, right) = match (left, right) {
+        (value, Value::Constant(constant)) | (Value::Constant(constant), value) => {
+            return with_constant(join, value, constant);
+        }
+        (Value::Tensor(left), Value::Tensor(right)) => (left, right),
+    };
+    let shape = shape::broadcast([left.shape.as_slice(), &right.shape])?;
+    let (left, right) = (left.broadcast(&shape), right.broadcast(&shape));
+    if left.origin == right.origin && left.sources == right.sources {
+        return Ok(Value::Tensor(
+            left.refined(&right.choices, |function, other| function.joined(join, &right.functions[other])),
+        ));
+    }
+    Ok(Value::Tensor(match join {
+        Join::Add => combine::add(builder, &left, &right, order_suffices)?,
+        Join::Multiply => combine::multiply(builder, &left, &right)?,
+        Join::Min | Join::Max => {
+            return Err(refuse("it compares two streams", "compare with a constant, or use MaxPool"));
+        }
+    }))
+}
+
+pub fn arithmetic(builder: &mut Builder, node: &Node) -> Result<Value> {
+    let mut result = node.input(0)?.clone();
+    for index in 1..node.inputs.len() {
+        let operand = node.input(index)?;
+        let (how, operand) = match node.op() {
+            "Sub" => (Join::Add, operand.then(&[Step::affine(-1.0, 0.0)])?),
+            "Mul" => (Join::Multiply, operand.clone()),
+            "Div" => (Join::Multiply, operand.then(&[Step::Bend(Bend::Power(-1.0))])?),
+            "Min" => (Join::Min, operand.clone()),
+            "Max" => (Join::Max, operand.clone()),
+            _ => (Join::Add, operand.clone()),
+        };
+        let order_suffices =
+            index + 1 == node.inputs.len() && node.graph.reaches_only_quantizers(&node.proto.output[0]);
+        result = join(builder, how, &result, &operand, order_suffices)?;
+    }
+    let is_integer =
+        |input: &Option<Value>| matches!(input, Some(Value::Constant(constant)) if constant.scalar.limits().is_some());
+    if node.op() == "Div" && node.inputs.iter().any(is_integer) {
+        result = result.then(&[Step::round(Rounding::Down, f64::MIN, f64::MAX)])?;
+    }
+    Ok(result)
+}
+
+pub fn pow(node: &Node) -> Result<Value> {
+    node.input(0)?.mapped(&[node.constant(1)?], |exponent| Ok(vec![Step::Bend(Bend::Power(exponent[0]))]))
+}
+
+pub fn batch_normalization(node: &Node) -> Result<Value> {
+    if node.flag("training_mode", false)? {
+        return Err(unsupported_value("training_mode", 1, "a model that is exported for inference"));
+    }
+    if !node.flag("spatial", true)? {
+        return Err(unsupported_value("spatial", 0, "one set of statistics for each channel"));
+    }
+    let (data, epsilon) = (node.input(0)?, node.float("epsilon", 1e-5)?);
+    let axis = channel_axis(node, data.rank())?;
+    let statistics =
+        (1..=4).map(|input| Ok(node.constant(input)?.along(axis, data.rank()))).collect::<Result<Vec<_>>>()?;
+    data.mapped(&statistics.iter().collect::<Vec<_>>(), |numbers| {
+        let (gamma, beta, mean, variance) = (numbers[0], numbers[1], numbers[2], numbers[3]);
+        let scale = gamma / (variance + epsilon).sqrt();
+        Ok(vec![Step::affine(scale, beta - mean * scale)])
+    })
+}
+
+pub fn cast(node: &Node) -> Result<Value> {
+    let scalar = Scalar::from_onnx(required("to", node.optional_int("to")?)?)?;
+    let steps = match scalar.limits() {
+        Some((low, high)) => vec![Step::round(Rounding::Down, low, high)],
+        None if scalar == Scalar::Bool => vec![Step::Bend(Bend::Leaky(-1.0)), Step::round(Rounding::Up, 0.0, 1.0)],
+        None => Vec::new(),
+    };
+    Ok(match node.input(0)?.then(&steps)? {
+        Value::Constant(constant) => Value::Constant(Constant { scalar, ..constant }),
+        tensor => tensor,
+    })
+}

@@ -1,0 +1,87 @@
+//! The operators that end a classifier.
+
+use crate::error::{Error, Result};
+use crate::frontend::builder::Builder;
+use crate::frontend::node::{Node, required, unsupported_value};
+use crate::frontend::tensor::{Origin, Tensor, Value};
+use crate::frontend::{damaged, rank, shape};
+use crate::network::function::Step;
+use crate::network::host::Stage;
+
+/// Applies `operation` with `axis` moved last, and moves it back.
+fn along(data: &Tensor, axis: usize, operation: impl FnOnce(&Tensor) -> Result<Tensor>) -> Result<Tensor> {
+    let moved = shape::moved_last(axis, data.shape.len());
+    Ok(operation(&data.transposed(&moved))?.transposed(&shape::undone(&moved)))
+}
+
+pub fn softmax_of(node: &Node, data: &Tensor, opset: i64) -> Result<Value> {
+    let axis = shape::axis(node.int("axis", if opset < 13 { 1 } else { -1 })?, data.shape.len())?;
+    let over_rows = |data: &Tensor, row: usize| {
+        data.on_host(Stage::Softmax { row, logarithm: node.op() == "LogSoftmax" }, data.shape.clone())
+    };
+    Ok(Value::Tensor(match opset {
+        ..13 => over_rows(data, data.shape[axis..].iter().product()),
+        _ => along(data, axis, |moved| Ok(over_rows(moved, data.shape[axis])))?,
+    }))
+}
+
+pub fn softmax(node: &Node) -> Result<Value> {
+    softmax_of(node, node.tensor(0)?, node.graph.opset)
+}
+
+fn rank_on_host(data: &Tensor, k: usize, indices: bool) -> Tensor {
+    let mut extents = data.shape.clone();
+    let row = extents.last_mut().map_or(1, |classes| std::mem::replace(classes, k));
+    data.on_host(Stage::TopK { row, k, indices }, extents)
+}
+
+fn best_indices(builder: &mut Builder, data: &Tensor, k: usize) -> Result<Tensor> {
+    if !matches!(data.origin, Origin::Host(_)) {
+        let settled = builder.scores(data)?;
+        if let Some(indices) = builder.top_k(&settled, k)? {
+            return Ok(indices);
+        }
+        let message = format!("node {:?} runs on the host: {}", builder.node, rank::no_key().message);
+        builder.warnings.push(Error::warning("top-k", message, "a quantizer on the scores moves it into the hardware"));
+        return Ok(rank_on_host(&settled, k, true));
+    }
+    Ok(rank_on_host(data, k, true))
+}
+
+fn facing(largest: bool) -> [Step; 1] {
+    [Step::affine(if largest { 1.0 } else { -1.0 }, 0.0)]
+}
+
+pub fn arg_extreme(builder: &mut Builder, node: &Node) -> Result<Value> {
+    if node.flag("select_last_index", false)? {
+        return Err(unsupported_value("select_last_index", 1, "0"));
+    }
+    let data = node.tensor(0)?.then(&facing(node.op() == "ArgMax"));
+    let axis = shape::axis(node.int("axis", 0)?, data.shape.len())?;
+    let mut indices = along(&data, axis, |moved| best_indices(builder, moved, 1))?;
+    if !node.flag("keepdims", true)? {
+        indices.shape.remove(axis);
+    }
+    Ok(Value::Tensor(indices))
+}
+
+pub fn top_k(builder: &mut Builder, node: &Node) -> Result<Vec<Value>> {
+    let facing = facing(node.flag("largest", true)?);
+    let data = node.tensor(0)?.then(&facing);
+    let axis = shape::axis(node.int("axis", -1)?, data.shape.len())?;
+    let k = required(
+        "k",
+        node.optional_constant(1)?.and_then(|k| k.integers().first().copied()).or(node.optional_int("k")?),
+    )?;
+    if !(1..=data.shape[axis] as i64).contains(&k) {
+        return Err(damaged(format!("k is {k}, but there are {} classes", data.shape[axis])));
+    }
+    // The hardware returns indices only, so a model that reads the values is ranked on the host.
+    let on_host = |indices| along(&data, axis, |moved| Ok(rank_on_host(moved, k as usize, indices)));
+    let indices = if node.output_is_used(0) {
+        on_host(true)?
+    } else {
+        along(&data, axis, |moved| best_indices(builder, moved, k as usize))?
+    };
+    Ok(vec![Value::Tensor(on_host(false)?.then(&facing)), Value::Tensor(indices)])
+}

@@ -1,0 +1,285 @@
+//! MatMul, Gemm and Conv: integer weights from real ones, with the input's slopes folded into them.
+
+use super::arithmetic;
+use super::geometry::Geometry;
+use crate::error::{Error, Result};
+use crate::frontend::builder::{Builder, code_range};
+use crate::frontend::constant::Constant;
+use crate::frontend::lattice::{self, NOISE};
+use crate::frontend::node::Node;
+use crate::frontend::settle::tensor_lines;
+use crate::frontend::tensor::{Origin, Tensor, Value};
+use crate::frontend::{damaged, refuse, shape};
+use crate::network::function::{Function, Join, Step};
+use crate::network::window::Window;
+use crate::network::{Matrix, Op, Range, Stream, StreamId};
+
+/// Room for 16-bit weights times small multiples of one slope.
+const MAX_WEIGHT: i64 = 1 << 20;
+
+fn unit_of(weights: &[f64]) -> Option<f64> {
+    lattice::unit(weights.iter().copied(), MAX_WEIGHT, NOISE)
+}
+
+fn not_quantized() -> Error {
+    refuse(
+        "its weights are not quantized: they are not whole multiples of one scale for each output",
+        "quantize the model first, for example with Brevitas or onnxruntime's quantize_static",
+    )
+}
+
+/// Finds float weights in a node whose data could not be imported, so that all such nodes are named at once.
+pub fn check_weights(node: &Node) -> Result<()> {
+    let (Ok(weights), "MatMul" | "Gemm" | "Conv") = (node.constant(1), node.op()) else { return Ok(()) };
+    let outputs_first = node.op() == "Conv" || node.flag("transB", false)?;
+    let rows = match weights.shape[..] {
+        [_, _] if !outputs_first => shape::pick(&weights.values, &shape::transposition(&weights.shape, &[1, 0]).1),
+        [_, _, ..] if outputs_first => weights.values.to_vec(),
+        _ => return Ok(()),
+    };
+    let terms = rows.len() / weights.shape[usize::from(!outputs_first)].max(1);
+    if rows.chunks(terms.max(1)).all(|row| unit_of(row).is_some()) { Ok(()) } else { Err(not_quantized()) }
+}
+
+/// Real weights by output, tap and channel within the group, with each input channel's slope and offset.
+struct RealMatrix {
+    weights: Vec<f64>,
+    outputs: usize,
+    groups: usize,
+    lines: Vec<(f64, f64)>,
+}
+
+impl RealMatrix {
+    /// Each weight of one output, with the channel that it multiplies.
+    fn terms(&self, output: usize) -> impl Iterator<Item = (f64, usize)> + '_ {
+        let (count, group_inputs) = (self.weights.len() / self.outputs, self.lines.len() / self.groups);
+        let first = output / (self.outputs / self.groups) * group_inputs;
+        self.weights[output * count..][..count].iter().copied().zip((first..first + group_inputs).cycle())
+    }
+
+    /// Whole weights and each output's unit. One unit serves all outputs unless that widens the weights.
+    fn integers(&self) -> Result<(Vec<i32>, Vec<f64>)> {
+        let count = self.weights.len() / self.outputs;
+        let scaled: Vec<f64> = (0..self.outputs)
+            .flat_map(|output| self.terms(output).map(|(weight, channel)| weight * self.lines[channel].0))
+            .collect();
+        let Some(mut units) = scaled.chunks(count).map(unit_of).collect::<Option<Vec<f64>>>() else {
+            if self.weights.chunks(count).any(|row| unit_of(row).is_none()) {
+                return Err(not_quantized());
+            }
+            return Err(refuse(
+                "the channels that it sums have scales that are not small multiples of one scale",
+                "put a quantizer with one scale for all channels ahead of it",
+            ));
+        };
+        let peaks: Vec<f64> =
+            scaled.chunks(count).map(|row| row.iter().fold(0.0, |peak, weight| weight.abs().max(peak))).collect();
+        let width = |unit: &dyn Fn(usize) -> f64| {
+            (0..self.outputs)
+                .map(|output| (peaks[output] / unit(output)).round() as u32)
+                .max()
+                .unwrap_or(0)
+                .checked_ilog2()
+        };
+        if let Some(common) = unit_of(&units).filter(|&common| width(&|_| common) <= width(&|output| units[output])) {
+            units.fill(common);
+        }
+        let whole = scaled
+            .chunks(count)
+            .zip(&units)
+            .flat_map(|(row, unit)| row.iter().map(move |weight| (weight / unit).round() as i32));
+        Ok((whole.collect(), units))
+    }
+
+    /// Adds the layer. Returns its stream, and each output's slope and offset where no tap is in the padding.
+    fn build(
+        &self,
+        builder: &mut Builder,
+        kind: &str,
+        input: &Tensor,
+        window: Option<Window>,
+    ) -> Result<(StreamId, Vec<(f64, f64)>)> {
+        let (operand, stream) = builder.operand(input, self.lines.len())?;
+        let (weights, units) = self.integers()?;
+        let padding = window.as_ref().filter(|window| window.is_padded()).map(|window| Range::around([window.padding]));
+        let with_padding = |codes: Range| padding.map_or(codes, |padding| padding.union(codes));
+        let (all_codes, codes): (Range, Vec<Range>) =
+            (with_padding(stream.range()), stream.ranges.iter().copied().map(with_padding).collect());
+        let (mut biases, mut ranges, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+        for (output, row) in weights.chunks(weights.len() / self.outputs).enumerate() {
+            // The bias lifts the least possible sum to zero, which is where the narrow products of the hardware start.
+            let (mut bias, mut low, mut high, mut offset) = (0, 0, 0, 0.0);
+            for (&weight, (real, channel)) in row.iter().zip(self.terms(output)) {
+                let (least, most) = codes[channel].times(weight.into());
+                bias -= all_codes.times(weight.into()).0;
+                (low, high, offset) = (low + least, high + most, offset + real * self.lines[channel].1);
+            }
+            code_range(0, bias.abs())?;
+            ranges.push(code_range(low + bias, high + bias)?);
+            biases.push(bias as i64);
+            lines.push((units[output], offset - units[output] * bias as f64));
+        }
+        let result = Stream::new(window.as_ref().map_or(stream.rows, Window::pixels), ranges);
+        shape::size(&[result.rows, self.outputs])?;
+        // The window unit also sorts a pixel into its groups.
+        let window = window.filter(|window| self.groups > 1 || !window.is_identity(stream.rows));
+        let matrix = Matrix { window, groups: self.groups, weights, biases };
+        Ok((builder.add(kind, vec![operand], Op::Matrix(matrix), result), lines))
+    }
+}
+
+fn swapped(value: &Value) -> Value {
+    let mut order: Vec<usize> = (0..value.rank()).collect();
+    if let [.., rows, columns] = &mut order[..] {
+        std::mem::swap(rows, columns);
+    }
+    value.transposed(&order)
+}
+
+/// The matrix product of a tensor and a constant, on either side.
+pub fn multiply(builder: &mut Builder, left: &Value, right: &Value) -> Result<Value> {
+    let (data, weights) = match (left, right) {
+        (Value::Tensor(data), Value::Constant(weights)) => (data, weights),
+        (Value::Constant(_), Value::Tensor(_)) if left.rank().min(right.rank()) >= 2 => {
+            return Ok(swapped(&multiply(builder, &swapped(right), &swapped(left))?));
+        }
+        _ => return Err(refuse("it does not multiply data by a constant matrix", "make exactly one operand constant")),
+    };
+    let mut extents = data.shape.clone();
+    let inputs = extents.pop().unwrap_or(0);
+    let outputs = match weights.shape[..] {
+        [length] if length == inputs => 1,
+        [ref batch @ .., length, outputs]
+            if length == inputs && outputs > 0 && batch.iter().all(|&extent| extent == 1) =>
+        {
+            extents = shape::broadcast([extents.as_slice(), &vec![1; batch.len() + usize::from(!extents.is_empty())]])?;
+            extents.push(outputs);
+            outputs
+        }
+        _ => {
+            return Err(refuse(
+                format!("it multiplies the shapes {:?} and {:?}", data.shape, weights.shape),
+                "use one matrix for all rows",
+            ));
+        }
+    };
+    if unit_of(&weights.values.iter().copied().step_by(outputs).collect::<Vec<_>>()).is_none() {
+        return Err(not_quantized());
+    }
+    let mut input = builder.linear(data)?;
+    // Within a single row the order is free: the weights are put in the stream's order instead.
+    let mut order = None;
+    if data.len() == inputs && !builder.order_is_open(builder.stream_of(&input)?) {
+        order = shape::inverse(&input.sources, builder.stream(builder.stream_of(&input)?).elements());
+    }
+    input = match &order {
+        Some(order) => input.gathered(vec![inputs], order),
+        None => builder.linear_rows(&input, inputs)?.0,
+    };
+    let order = order.unwrap_or_else(|| (0..inputs as u32).collect());
+    let column = |output: usize| order.iter().map(move |&row| weights.values[row as usize * outputs + output]);
+    let matrix = RealMatrix {
+        weights: (0..outputs).flat_map(column).collect(),
+        outputs,
+        groups: 1,
+        lines: tensor_lines(&input, inputs),
+    };
+    let (stream, lines) = matrix.build(builder, "dense", &input, None)?;
+    let functions = lines.into_iter().map(|(slope, offset)| Function::affine(slope, offset)).collect();
+    Ok(Value::Tensor(Tensor::over(Origin::Stream(stream), extents, functions)))
+}
+
+pub fn mat_mul(builder: &mut Builder, node: &Node) -> Result<Value> {
+    multiply(builder, node.input(0)?, node.input(1)?)
+}
+
+/// `alpha · left · right`, with Gemm's transpositions.
+pub fn general_product(builder: &mut Builder, node: &Node, left: &Value, right: &Value) -> Result<Value> {
+    let oriented = |value: &Value, flag| -> Result<Value> {
+        Ok(if node.flag(flag, false)? { swapped(value) } else { value.clone() })
+    };
+    multiply(builder, &oriented(left, "transA")?, &oriented(right, "transB")?)?
+        .then(&[Step::affine(node.float("alpha", 1.0)?, 0.0)])
+}
+
+pub fn gemm(builder: &mut Builder, node: &Node) -> Result<Value> {
+    let product = general_product(builder, node, node.input(0)?, node.input(1)?)?;
+    if !node.has_input(2) {
+        return Ok(product);
+    }
+    let bias = node.input(2)?.then(&[Step::affine(node.float("beta", 1.0)?, 0.0)])?;
+    arithmetic::join(builder, Join::Add, &product, &bias, false)
+}
+
+pub fn conv(builder: &mut Builder, node: &Node) -> Result<Value> {
+    convolve(builder, node, node.tensor(0)?, node.constant(1)?, node.optional_constant(2)?)
+}
+
+pub fn convolve(
+    builder: &mut Builder,
+    node: &Node,
+    data: &Tensor,
+    weights: &Constant,
+    bias: Option<&Constant>,
+) -> Result<Value> {
+    let rank = data.shape.len();
+    let misfit = || {
+        damaged(format!(
+            "weights of shape {:?} do not suit its groups, bias or input of shape {:?}",
+            weights.shape, data.shape
+        ))
+    };
+    if weights.shape.len() != rank || rank < 3 || weights.values.is_empty() {
+        return Err(misfit());
+    }
+    let (extents, indices) =
+        shape::transposition(&weights.shape, &shape::moved_last(super::channel_axis(node, rank)?, rank));
+    let kernel: Vec<i64> = extents[1..rank - 1].iter().map(|&extent| extent as i64).collect();
+    let mut geometry = Geometry::read(node, data, &kernel)?;
+    let (outputs, group_inputs, groups) =
+        (extents[0], extents[rank - 1], node.int("group", 1)?.clamp(0, 1 << 30) as usize);
+    if groups * group_inputs != geometry.channels()
+        || !outputs.is_multiple_of(groups)
+        || bias.is_some_and(|bias| bias.values.len() != outputs)
+        || node.ints("kernel_shape")?.is_some_and(|stated| stated != kernel)
+    {
+        return Err(misfit());
+    }
+    if unit_of(&weights.values[..weights.values.len() / outputs]).is_none() {
+        return Err(not_quantized());
+    }
+    geometry.absorb_zero_border()?;
+    let (input, lines) = builder.linear_rows(&geometry.image, geometry.channels())?;
+    let stream = builder.stream(builder.stream_of(&input)?);
+    let zero = zero_code(&lines).filter(|code| (0..1 << stream.bits).contains(code));
+    let window = geometry.window(zero.unwrap_or(stream.range().low))?;
+    let matrix = RealMatrix { weights: shape::pick(&weights.values, &indices), outputs, groups, lines };
+    let (stream, lines) = matrix.build(builder, "conv", &input, Some(window.clone()))?;
+    // Where no code stands for zero, the padding has some other value. What that adds is known for each
+    // border pixel, and its function takes it away again.
+    let padded_taps = |axis: usize, position: usize| -> Vec<bool> {
+        [&window.rows, &window.columns][axis].offsets(position).map(|tap| zero.is_none() && tap.is_none()).collect()
+    };
+    let function = |rows: &Vec<bool>, columns: &Vec<bool>, output: usize| {
+        let padded = rows
+            .iter()
+            .flat_map(|row| columns.iter().flat_map(move |column| std::iter::repeat_n(row | column, group_inputs)));
+        let padding_value = |channel: usize| matrix.lines[channel].0 * window.padding as f64 + matrix.lines[channel].1;
+        let surplus: f64 = matrix
+            .terms(output)
+            .zip(padded)
+            .filter(|term| term.1)
+            .map(|((weight, channel), _)| weight * padding_value(channel))
+            .sum();
+        Function::affine(lines[output].0, lines[output].1 - surplus + bias.map_or(0.0, |bias| bias.values[output]))
+    };
+    Ok(Value::Tensor(geometry.result(stream, (&window, outputs), padded_taps, function)?))
+}
+
+/// The code that stands for zero in all channels.
+fn zero_code(lines: &[(f64, f64)]) -> Option<i64> {
+    let mut zeros =
+        lines.iter().filter(|&&line| line != (0.0, 0.0)).map(|(slope, offset)| lattice::whole(-offset / slope));
+    let first = zeros.next()??;
+    zeros.all(|zero| zero == Some(first)).then_some(first)
+}

@@ -1,0 +1,175 @@
+//! The table from ONNX operator to the function that imports it.
+
+mod activation;
+mod arithmetic;
+mod classify;
+mod combine;
+mod concat;
+mod fold;
+mod geometry;
+mod layout;
+mod matrix;
+mod pool;
+mod qoperator;
+mod quantize;
+mod resample;
+
+pub use matrix::check_weights;
+
+use super::builder::Builder;
+use super::node::Node;
+use super::proto::NodeProto;
+use super::refuse;
+use super::tensor::Value;
+use crate::error::Result;
+
+#[derive(Clone, Copy)]
+enum Import {
+    /// Changes only constants, layouts and pending functions.
+    Pure(fn(&Node) -> Result<Value>),
+    /// May add layers.
+    Layer(fn(&mut Builder, &Node) -> Result<Value>),
+    Several(fn(&mut Builder, &Node) -> Result<Vec<Value>>),
+}
+
+use Import::{Layer, Pure, Several};
+
+const STANDARD: &[&str] = &["", "ai.onnx"];
+const QONNX: &[&str] = &["qonnx.custom_op.general", "onnx.brevitas", "finn.custom_op.general", "finn", ""];
+const CHANNELS_LAST_DOMAIN: &str = "qonnx.custom_op.channels_last";
+const IMAGE: &[&str] = &["", "ai.onnx", CHANNELS_LAST_DOMAIN];
+const RUNTIME: &[&str] = &["", "ai.onnx", "com.microsoft"];
+
+const CONV: &str = "auto_pad dilations group kernel_shape pads strides";
+
+/// Operator names, their domains, the attributes that are read or have no bearing on inference, and the import.
+pub struct Operator(&'static str, &'static [&'static str], &'static str, Import);
+
+#[rustfmt::skip]
+const OPERATORS: &[Operator] = &[
+    Operator("Quant IntQuant", QONNX, "signed narrow rounding_mode", Pure(quantize::quant)),
+    Operator("BipolarQuant", QONNX, "", Pure(quantize::bipolar_quant)),
+    Operator("Trunc", QONNX, "signed narrow rounding_mode", Pure(quantize::trunc)),
+    Operator("MultiThreshold", QONNX, "out_dtype out_scale out_bias data_layout", Pure(quantize::multi_threshold)),
+    Operator("QuantizeLinear", RUNTIME, "axis saturate block_size output_dtype", Pure(quantize::quantize_linear)),
+    Operator("DequantizeLinear", RUNTIME, "axis block_size output_dtype", Pure(quantize::dequantize_linear)),
+
+    Operator("MatMul", STANDARD, "", Layer(matrix::mat_mul)),
+    Operator("Gemm", STANDARD, "alpha beta transA transB", Layer(matrix::gemm)),
+    Operator("Conv", IMAGE, CONV, Layer(matrix::conv)),
+
+    Operator("Add Sub Mul Div Sum Min Max", STANDARD, "", Layer(arithmetic::arithmetic)),
+    Operator("Pow", STANDARD, "", Pure(arithmetic::pow)),
+    Operator("BatchNormalization", IMAGE, "epsilon momentum spatial training_mode", Pure(arithmetic::batch_normalization)),
+    Operator("Cast", STANDARD, "to saturate", Pure(arithmetic::cast)),
+    Operator("Relu Sigmoid Tanh HardSwish Softplus Softsign Mish Erf", STANDARD, "", Pure(activation::activation)),
+    Operator("Abs Neg Sign Sqrt Reciprocal Exp Log Floor Ceil Round", STANDARD, "", Pure(activation::activation)),
+    Operator("LeakyRelu Elu Celu Swish", STANDARD, "alpha", Pure(activation::activation)),
+    Operator("Selu", STANDARD, "alpha gamma", Pure(activation::activation)),
+    Operator("HardSigmoid", STANDARD, "alpha beta", Pure(activation::activation)),
+    Operator("Gelu", RUNTIME, "approximate", Pure(activation::activation)),
+    Operator("PRelu", STANDARD, "", Pure(activation::parametric_relu)),
+    Operator("Clip", STANDARD, "min max", Pure(activation::clip)),
+
+    Operator("MaxPool", IMAGE, "auto_pad ceil_mode dilations kernel_shape pads storage_order strides", Layer(pool::windowed)),
+    Operator("MaxPoolNHWC", QONNX, "auto_pad ceil_mode dilations kernel_shape pads storage_order strides", Layer(pool::windowed)),
+    Operator("AveragePool", IMAGE, "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides", Layer(pool::windowed)),
+    Operator("QuantAvgPool2d", QONNX, "kernel stride ibits obits signed data_layout", Layer(pool::shifted_sum)),
+    Operator("GlobalAveragePool GlobalMaxPool", STANDARD, "", Layer(pool::global)),
+    Operator("ReduceMean ReduceSum ReduceMax", STANDARD, "axes keepdims noop_with_empty_axes", Layer(pool::reduce)),
+
+    Operator("Identity", STANDARD, "", Pure(layout::identity)),
+    Operator("Dropout", STANDARD, "ratio seed", Pure(layout::dropout)),
+    Operator("Reshape", STANDARD, "allowzero", Pure(layout::reshape)),
+    Operator("Flatten", STANDARD, "axis", Pure(layout::flatten)),
+    Operator("Squeeze", STANDARD, "axes", Pure(layout::squeeze)),
+    Operator("Unsqueeze", STANDARD, "axes", Pure(layout::unsqueeze)),
+    Operator("Transpose", STANDARD, "perm", Pure(layout::transpose)),
+    Operator("Expand", STANDARD, "", Pure(layout::expand)),
+    Operator("Tile", STANDARD, "", Pure(layout::tile)),
+    Operator("Gather", STANDARD, "axis", Pure(layout::gather)),
+    Operator("Slice", STANDARD, "starts ends axes", Pure(layout::slice)),
+    Operator("Split", STANDARD, "axis split num_outputs", Several(layout::split)),
+    Operator("Concat", STANDARD, "axis", Layer(concat::concat)),
+    Operator("Pad", STANDARD, "mode pads value", Pure(resample::pad)),
+    Operator("Resize Upsample", STANDARD, resample::RESIZE_ATTRIBUTES, Pure(resample::resize)),
+    Operator("DepthToSpace", STANDARD, "blocksize mode", Pure(resample::depth_to_space)),
+    Operator("SpaceToDepth", STANDARD, "blocksize", Pure(resample::space_to_depth)),
+
+    Operator("Constant", STANDARD, "value value_float value_floats value_int value_ints", Pure(fold::constant)),
+    Operator("ConstantOfShape", STANDARD, "value", Pure(fold::constant_of_shape)),
+    Operator("Shape", STANDARD, "start end", Pure(fold::shape_of)),
+    Operator("Size", STANDARD, "", Pure(fold::size_of)),
+    Operator("Range", STANDARD, "", Pure(fold::range)),
+    Operator("ReduceProd", STANDARD, "axes keepdims", Pure(fold::product)),
+    Operator("Equal Less Greater Where Mod", STANDARD, "fmod", Pure(fold::elementwise)),
+
+    Operator("Softmax LogSoftmax", STANDARD, "axis", Pure(classify::softmax)),
+    Operator("ArgMax ArgMin", STANDARD, "axis keepdims select_last_index", Layer(classify::arg_extreme)),
+    Operator("TopK", STANDARD, "axis k largest sorted", Several(classify::top_k)),
+
+    Operator("QLinearConv", STANDARD, CONV, Layer(qoperator::conv)),
+    Operator("QLinearMatMul", STANDARD, "", Layer(qoperator::mat_mul)),
+    Operator("QGemm", RUNTIME, "alpha transA transB", Layer(qoperator::gemm)),
+    Operator("QLinearAdd QLinearMul", RUNTIME, "", Layer(qoperator::binary)),
+    Operator("QLinearConcat", RUNTIME, "axis", Layer(qoperator::concat)),
+    Operator("QLinearGlobalAveragePool", RUNTIME, "channels_last", Layer(qoperator::unary)),
+    Operator("QLinearAveragePool", RUNTIME, "auto_pad ceil_mode channels_last count_include_pad kernel_shape pads strides", Layer(qoperator::unary)),
+    Operator("QLinearSigmoid QLinearLeakyRelu", RUNTIME, "alpha", Layer(qoperator::unary)),
+    Operator("QLinearSoftmax", RUNTIME, "axis opset", Layer(qoperator::unary)),
+];
+
+fn lists(words: &str, word: &str) -> bool {
+    words.split_whitespace().any(|listed| listed == word)
+}
+
+pub fn find(node: &NodeProto) -> Result<&'static Operator> {
+    let remedy = "docs/operators.md lists what pleat imports; replace the node, or cut the model ahead of it";
+    let operator = OPERATORS
+        .iter()
+        .find(|operator| lists(operator.0, &node.op_type) && operator.1.contains(&node.domain.as_str()));
+    let operator = operator.ok_or_else(|| match node.domain.as_str() {
+        "" => refuse("the operator is not supported", remedy),
+        domain => refuse(format!("the operator of domain {domain:?} is not supported"), remedy),
+    })?;
+    let unread: Vec<&str> = node
+        .attribute
+        .iter()
+        .map(|attribute| attribute.name.as_str())
+        .filter(|name| !lists(operator.2, name))
+        .collect();
+    if !unread.is_empty() {
+        return Err(refuse(format!("the attributes {unread:?} are not supported"), "export the node without them"));
+    }
+    Ok(operator)
+}
+
+impl Operator {
+    pub fn import(&self, builder: &mut Builder, node: &Node) -> Result<Vec<Value>> {
+        match self.3 {
+            Pure(import) => Ok(vec![import(node)?]),
+            Layer(import) => Ok(vec![import(builder, node)?]),
+            Several(import) => import(builder, node),
+        }
+    }
+}
+
+/// The axis of the channels in an image of `rank` axes.
+fn channel_axis(node: &Node, rank: usize) -> Result<usize> {
+    let is_last = node.proto.domain == CHANNELS_LAST_DOMAIN
+        || node.op().ends_with("NHWC")
+        || node.flag("channels_last", false)?
+        || node.text("data_layout", "")? == "NHWC";
+    super::shape::axis(if is_last { -1 } else { 1 }, rank)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_lists_every_operator() {
+        let manual = include_str!("../../../docs/operators.md");
+        for name in super::OPERATORS.iter().flat_map(|operator| operator.0.split_whitespace()) {
+            assert!(manual.contains(&format!("`{name}`")), "docs/operators.md lacks {name}");
+        }
+    }
+}

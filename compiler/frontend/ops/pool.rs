@@ -1,0 +1,163 @@
+//! Maxima, sums and averages over windows and over whole axes.
+
+use super::channel_axis;
+use super::geometry::{Geometry, Slide};
+use crate::bits::bits_for;
+use crate::error::Result;
+use crate::frontend::builder::{Builder, code_range};
+use crate::frontend::node::{Node, required};
+use crate::frontend::steps::Bounds;
+use crate::frontend::tensor::{Origin, Tensor, Value};
+use crate::frontend::{damaged, refuse, shape};
+use crate::network::function::{Function, Rounding, Step};
+use crate::network::map::Curve;
+use crate::network::window::Window;
+use crate::network::{Op, Range, Reduction, Stream, StreamId};
+
+/// The same tensor in rows of `channels`, with one rising function for each channel, so that the greatest code wins.
+fn rising_rows(builder: &mut Builder, tensor: &Tensor, channels: usize) -> Result<Tensor> {
+    let tensor = builder.settle(tensor)?;
+    let tensor = builder.arrange(&tensor, channels)?;
+    let from = builder.mappable(&tensor)?;
+    let trends: Vec<Bounds> =
+        from.tensor.functions.iter().zip(&from.domains).map(|(function, &codes)| Bounds::of(function, codes)).collect();
+    if !tensor.is_alike_in_rows(channels) || trends.iter().any(|trend| !trend.rises && !trend.falls) {
+        return builder.level(&tensor, false);
+    }
+    if trends.iter().all(|trend| trend.rises) {
+        return Ok(tensor);
+    }
+    let mirrored = (from.tensor.functions.iter().zip(&from.domains).zip(trends)).map(|((function, &domain), trend)| {
+        let (slope, offset) = if trend.rises { (1, 0) } else { (-1, domain.high) };
+        (Curve::Line { slope, offset, domain }, function.after_affine(slope as f64, offset as f64))
+    });
+    let (curves, functions) = mirrored.unzip();
+    builder.map(&from, curves, functions, 1)
+}
+
+/// A pool's stream, and its input with one function for each channel.
+fn add_pool(
+    builder: &mut Builder,
+    reduction: Reduction,
+    tensor: &Tensor,
+    channels: usize,
+    window: Option<&Window>,
+) -> Result<(StreamId, Tensor)> {
+    let input = match reduction {
+        Reduction::Max => rising_rows(builder, tensor, channels)?,
+        Reduction::Sum => builder.linear_rows(tensor, channels)?.0,
+    };
+    let (operand, stream) = builder.operand(&input, channels)?;
+    let (rows, taps, is_padded) =
+        window.map_or((1, stream.rows, false), |window| (window.pixels(), window.taps(), window.is_padded()));
+    let mut result = Stream { rows, ..stream.clone() };
+    if reduction == Reduction::Sum {
+        let sum = |codes: &Range| {
+            code_range(if is_padded { 0 } else { codes.times(taps as i64).0 }, codes.times(taps as i64).1)
+        };
+        result = Stream::new(rows, stream.ranges.iter().map(sum).collect::<Result<_>>()?);
+        result.bits = result.bits.max(stream.bits);
+    }
+    // A window over the whole frame needs no memory of it.
+    let covers_frame = |window: &Window| window.pixels() == 1 && window.sources(0).flatten().eq(0..stream.rows);
+    let window = window.filter(|window| !covers_frame(window)).cloned();
+    let kind = if reduction == Reduction::Max { "maxpool" } else { "avgpool" };
+    Ok((builder.add(kind, vec![operand], Op::Pool { reduction, window }, result), input))
+}
+
+/// The function after a pool that read `count` elements of a channel with `function`. A sum is divided by `divisor`.
+fn pooled(reduction: Reduction, function: &Function, count: usize, divisor: usize) -> Function {
+    match (reduction, function.as_affine()) {
+        (Reduction::Sum, Some((slope, offset))) => {
+            Function::affine(slope / divisor as f64, offset * (count as f64 / divisor as f64))
+        }
+        _ => function.clone(),
+    }
+}
+
+fn slide(builder: &mut Builder, geometry: &Geometry, reduction: Reduction, counts_padding: bool) -> Result<Tensor> {
+    let window = geometry.window(0)?;
+    let axes = [&window.rows, &window.columns];
+    // The taps inside the image, and those that the average is divided by.
+    let counts = |axis: usize, position: usize| {
+        let (Slide { extent, after, dilation, .. }, origin) = (geometry.slides[axis], axes[axis].origins[position]);
+        let inside = axes[axis].offsets(position).flatten().count();
+        let within_padding = (0..axes[axis].taps as i64).filter(|tap| origin + tap * dilation < extent + after).count();
+        (inside, if counts_padding { within_padding } else { inside })
+    };
+    if (0..2).any(|axis| (0..axes[axis].positions()).any(|position| counts(axis, position).1 == 0)) {
+        return Err(refuse("one of its windows lies wholly in the padding", "pad by less than the kernel"));
+    }
+    let (stream, input) = add_pool(builder, reduction, &geometry.image, geometry.channels(), Some(&window))?;
+    geometry.result(stream, (&window, geometry.channels()), counts, |rows, columns, channel| {
+        pooled(reduction, input.function(channel), rows.0 * columns.0, rows.1 * columns.1)
+    })
+}
+
+fn reduction(node: &Node) -> Reduction {
+    if node.op().contains("Max") { Reduction::Max } else { Reduction::Sum }
+}
+
+pub fn over_windows(builder: &mut Builder, node: &Node, data: &Tensor) -> Result<Value> {
+    let geometry = Geometry::read(node, data, &required("kernel_shape", node.ints("kernel_shape")?)?)?;
+    Ok(Value::Tensor(slide(builder, &geometry, reduction(node), node.flag("count_include_pad", false)?)?))
+}
+
+pub fn windowed(builder: &mut Builder, node: &Node) -> Result<Value> {
+    over_windows(builder, node, node.tensor(0)?)
+}
+
+pub fn shifted_sum(builder: &mut Builder, node: &Node) -> Result<Value> {
+    let number = |name: &str, most: i64| match required(name, node.optional_int(name)?)? {
+        number if (1..=most).contains(&number) => Ok(number),
+        number => Err(damaged(format!("`{name}` is {number}"))),
+    };
+    let (kernel, stride, data) = (number("kernel", 1 << 12)?, number("stride", 1 << 12)?, node.tensor(0)?);
+    let geometry = Geometry::new(data, channel_axis(node, data.shape.len())?, |_, extent| {
+        Ok(Slide::plain(extent, kernel, stride))
+    })?;
+    let sum_bits = bits_for((((1 << number("ibits", 32)?) - 1) * kernel * kernel) as u128);
+    let shift = (i64::from(sum_bits) - number("obits", 32)?).max(0);
+    let steps = [
+        Step::affine((kernel * kernel) as f64 / (shift as f64).exp2(), 0.0),
+        Step::round(Rounding::Floor, f64::MIN, f64::MAX),
+    ];
+    Ok(Value::Tensor(slide(builder, &geometry, Reduction::Sum, false)?.then(&steps)))
+}
+
+/// Reduces `axes`, which stay in the shape with an extent of one.
+fn over_axes(builder: &mut Builder, node: &Node, data: &Tensor, axes: &[usize]) -> Result<Tensor> {
+    let (reduced, kept): (Vec<usize>, Vec<usize>) = (0..data.shape.len()).partition(|axis| axes.contains(axis));
+    let count: usize = reduced.iter().map(|&axis| data.shape[axis]).product();
+    if count == 1 {
+        return Ok(data.clone());
+    }
+    let (channels, reduction) = (data.len() / count, reduction(node));
+    let (stream, input) = add_pool(builder, reduction, &data.transposed(&[reduced, kept].concat()), channels, None)?;
+    let divisor = if node.op() == "ReduceSum" { 1 } else { count };
+    let functions = (0..channels).map(|channel| pooled(reduction, input.function(channel), count, divisor)).collect();
+    let extents =
+        data.shape.iter().enumerate().map(|(axis, &extent)| if axes.contains(&axis) { 1 } else { extent }).collect();
+    Ok(Tensor::over(Origin::Stream(stream), extents, functions))
+}
+
+pub fn over_image(builder: &mut Builder, node: &Node, data: &Tensor) -> Result<Value> {
+    let channels = channel_axis(node, data.shape.len())?;
+    let axes: Vec<usize> = (1..data.shape.len()).filter(|&axis| axis != channels).collect();
+    Ok(Value::Tensor(over_axes(builder, node, data, &axes)?))
+}
+
+pub fn global(builder: &mut Builder, node: &Node) -> Result<Value> {
+    over_image(builder, node, node.tensor(0)?)
+}
+
+pub fn reduce(builder: &mut Builder, node: &Node) -> Result<Value> {
+    let data = node.tensor(0)?;
+    let mut axes = shape::axes(&node.list("axes", 1)?.unwrap_or_default(), data.shape.len())?;
+    if axes.is_empty() && !node.flag("noop_with_empty_axes", false)? {
+        axes = (0..data.shape.len()).collect();
+    }
+    let reduced = over_axes(builder, node, data, &axes)?;
+    let kept = (0..data.shape.len()).filter(|axis| !axes.contains(axis)).map(|axis| data.shape[axis]).collect();
+    Ok(Value::Tensor(if node.flag("keepdims", true)? { reduced } else { reduced.reshaped(kept) }))
+}

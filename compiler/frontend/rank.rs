@@ -1,0 +1,155 @@
+//! Top-k in the hardware: one integer key for all classes that is shown to order them as their real values do.
+
+use super::align::leading_affine;
+use super::builder::Builder;
+use super::lattice::{self, NOISE};
+use super::tensor::{Origin, Tensor};
+use super::{refuse, steps};
+use crate::error::{Error, Result};
+use crate::network::function::{Function, Step};
+use crate::network::map::{Curve, Staircase};
+use crate::network::{MAX_CODE_BITS, Op, Range, Stream};
+
+/// The most values that are sorted to prove a key.
+const MAX_SORTED: i64 = 1 << 22;
+const MAX_SLOPE: i64 = 1 << 20;
+/// Real values this near, relative to the greatest, differ by float64 noise alone.
+const SAME_VALUE: f64 = 10.0 * NOISE;
+
+/// `slope·code + offset` over a range of codes.
+type RealLine = (f64, f64, Range);
+
+/// Drops the last steps as long as all functions share them and they rise strictly.
+fn stripped(mut functions: Vec<Function>) -> Vec<Function> {
+    let rises = |step: &Step| match step {
+        Step::Affine { scale, .. } => *scale > 0.0,
+        Step::Bend(bend) => bend.rises_strictly(),
+        Step::Unmix(_) => true,
+        _ => false,
+    };
+    while let Some(last) = functions[0].0.last().filter(|&step| rises(step)).cloned()
+        && functions.iter().all(|function| function.0.last() == Some(&last))
+    {
+        functions.iter_mut().for_each(|function| function.0.truncate(function.0.len() - 1));
+    }
+    functions
+}
+
+/// Lines with these slopes and offsets, lifted to unsigned codes.
+fn key_lines(keys: impl Iterator<Item = (i128, i128, Range)> + Clone) -> Option<Vec<Curve>> {
+    let ends = keys
+        .clone()
+        .flat_map(|(slope, offset, domain)| [domain.low, domain.high].map(|code| slope * i128::from(code) + offset));
+    let (low, high) = (ends.clone().min()?, ends.max()?);
+    let small = |value: i128| i64::try_from(value).ok().filter(|value| value.abs() < 1 << 60);
+    let line =
+        |(slope, offset, domain)| Some(Curve::Line { slope: small(slope)?, offset: small(offset - low)?, domain });
+    ((high - low) >> MAX_CODE_BITS == 0).then(|| keys.map(line).collect())?
+}
+
+/// Where the slopes share a unit, the key counts whole units, and below them ranks the offsets' fractions.
+fn commensurate_keys(lines: &[RealLine]) -> Option<Vec<Curve>> {
+    let unit = lattice::unit(lines.iter().map(|line| line.0), MAX_SLOPE, NOISE).filter(|&unit| unit > 0.0)?;
+    let peak = lines.iter().map(|line| (line.1 / unit).abs()).fold(1.0, f64::max);
+    let tolerance = (SAME_VALUE * peak).min(1e-6);
+    let parts = |line: &RealLine| {
+        let units = (line.1 - lines[0].1) / unit;
+        let whole = (units + tolerance).floor();
+        (whole, units - whole)
+    };
+    let mut fractions: Vec<f64> = lines.iter().map(|line| parts(line).1).collect();
+    fractions.sort_by(f64::total_cmp);
+    fractions.dedup_by(|later, earlier| *later - *earlier <= tolerance);
+    let ranks = fractions.len() as i128;
+    key_lines(lines.iter().map(|line| {
+        let (whole, fraction) = parts(line);
+        let rank = fractions.partition_point(|&other| other <= fraction) - 1;
+        ((line.0 / unit).round() as i128 * ranks, i128::from(whole as i64) * ranks + rank as i128, line.2)
+    }))
+}
+
+/// The coarsest fixed-point copy of the lines that keeps the order, and the ties, of all their values.
+fn rounded_keys(lines: &[RealLine]) -> Option<Vec<Curve>> {
+    if lines.iter().map(|line| line.2.span() + 1).fold(0, i64::saturating_add) > MAX_SORTED {
+        return None;
+    }
+    let mut values: Vec<(f64, usize, i64)> = (lines.iter().enumerate())
+        .flat_map(|(index, &(slope, offset, codes))| {
+            (codes.low..=codes.high).map(move |code| (slope * code as f64 + offset, index, code))
+        })
+        .collect();
+    values.sort_unstable_by(|left, right| left.0.total_cmp(&right.0));
+    let tolerance = SAME_VALUE * values[0].0.abs().max(values[values.len() - 1].0.abs());
+    let steepest = lines.iter().map(|line| line.0.abs()).fold(f64::MIN_POSITIVE, f64::max);
+    (0..MAX_CODE_BITS as i32).find_map(|precision| {
+        let fixed = |value: f64| i128::from((value / steepest * 2f64.powi(precision)).round() as i64);
+        let keys = key_lines(lines.iter().map(|&(slope, offset, codes)| {
+            // Anchored where the line crosses zero, which is where classes without a bias tie.
+            let anchor = ((-offset / slope).round() as i64).clamp(codes.low, codes.high);
+            (fixed(slope), fixed(slope * anchor as f64 + offset) - fixed(slope) * i128::from(anchor), codes)
+        }))?;
+        let keeps_order = values.windows(2).all(|pair| {
+            let (lower, upper) = (keys[pair[0].1].at(pair[0].2), keys[pair[1].1].at(pair[1].2));
+            if pair[1].0 - pair[0].0 <= tolerance { lower == upper } else { lower < upper }
+        });
+        keeps_order.then_some(keys)
+    })
+}
+
+/// Each value's place among all values.
+fn ranked_keys(functions: &[Function], domains: &[Range]) -> Option<Vec<Curve>> {
+    let found: Vec<_> = functions
+        .iter()
+        .zip(domains)
+        .map(|(function, &domain)| steps::find(function, domain).ok())
+        .collect::<Option<_>>()?;
+    let mut values: Vec<f64> = found.iter().flatten().map(|step| step.1).collect();
+    values.sort_by(f64::total_cmp);
+    let tolerance = SAME_VALUE * values[0].abs().max(values[values.len() - 1].abs());
+    values.dedup_by(|later, earlier| *later - *earlier <= tolerance);
+    let rank = |value: f64| values.partition_point(|&other| other <= value) as i64 - 1;
+    let curve = |(steps, domain): (&Vec<(i64, f64)>, &Range)| {
+        let (starts, levels) = steps.iter().map(|&(start, value)| (start, rank(value))).unzip();
+        Curve::Staircase(Staircase { starts, levels, end: domain.high })
+    };
+    (values.len() <= steps::MAX_STEPS).then(|| found.iter().zip(domains).map(curve).collect())
+}
+
+pub fn no_key() -> Error {
+    refuse(
+        "the classes have scales of their own and too many values for an integer key that provably keeps their order",
+        "put a quantizer on the scores, or leave the ranking to the host",
+    )
+}
+
+impl Builder {
+    /// The same tensor, as near to one function for all classes as it gets without a key.
+    pub fn scores(&mut self, tensor: &Tensor) -> Result<Tensor> {
+        let tensor = self.settle(tensor)?;
+        Ok(self.align_biases(&tensor, false).unwrap_or(tensor))
+    }
+
+    /// The indices of the `k` greatest `scores` along the last axis, or `None` if no key is found.
+    pub fn top_k(&mut self, tensor: &Tensor, k: usize) -> Result<Option<Tensor>> {
+        let mut shape = tensor.shape.clone();
+        let classes = shape.pop().unwrap_or(1);
+        let mut keys = self.arrange(&tensor.with_functions(stripped(tensor.functions.to_vec())), classes)?;
+        if keys.functions.iter().any(|function| !function.0.is_empty()) {
+            let from = self.mappable(&keys)?;
+            let functions = &from.tensor.functions;
+            let line = |(function, &domain)| match leading_affine(function) {
+                (slope, offset, []) => Some((slope, offset, domain)),
+                _ => None,
+            };
+            let lines: Option<Vec<RealLine>> = functions.iter().zip(&from.domains).map(line).collect();
+            let curves = lines.and_then(|lines| commensurate_keys(&lines).or_else(|| rounded_keys(&lines)));
+            let Some(curves) = curves.or_else(|| ranked_keys(functions, &from.domains)) else { return Ok(None) };
+            keys = self.map(&from, curves, vec![Function::default(); functions.len()], 1)?;
+        }
+        let (operand, stream) = self.operand(&keys, classes)?;
+        let result = Stream::new(stream.rows, vec![Range::new(0, classes as i64 - 1); k]);
+        let indices = self.add("topk", vec![operand], Op::TopK(k), result);
+        shape.push(k);
+        Ok(Some(Tensor::over(Origin::Stream(indices), shape, vec![Function::default()])))
+    }
+}

@@ -1,0 +1,126 @@
+//! Index arithmetic on row-major shapes.
+
+use super::{damaged, refuse};
+use crate::error::Result;
+use crate::network::host::Indices;
+
+pub const MAX_ELEMENTS: usize = 1 << 27;
+
+/// The number of elements, which must be within the limit.
+pub fn size(shape: &[usize]) -> Result<usize> {
+    // Empty axes count as one here, so that no partial product of an empty tensor is out of bounds either.
+    let bound = shape.iter().try_fold(1usize, |size, &extent| size.checked_mul(extent.max(1)));
+    match bound {
+        Some(bound) if bound <= MAX_ELEMENTS => Ok(shape.iter().product()),
+        _ => Err(refuse(
+            format!("a tensor of shape {shape:?} has more than {MAX_ELEMENTS} elements"),
+            "use smaller tensors",
+        )),
+    }
+}
+
+pub fn extents(numbers: &[i64]) -> Result<Vec<usize>> {
+    let shape: Option<Vec<usize>> = numbers.iter().map(|&extent| usize::try_from(extent).ok()).collect();
+    let shape = shape.ok_or_else(|| damaged(format!("the shape {numbers:?} has a negative extent")))?;
+    size(&shape).map(|_| shape)
+}
+
+pub fn strides(shape: &[usize]) -> Vec<i64> {
+    (0..shape.len()).map(|axis| shape[axis + 1..].iter().product::<usize>() as i64).collect()
+}
+
+fn strided(counts: &[usize], strides: Vec<i64>) -> Vec<u32> {
+    Indices::Strided { counts: counts.to_vec(), strides, start: 0 }.list()
+}
+
+/// An axis counted from the front, given one that may count from the back.
+pub fn axis(axis: i64, rank: usize) -> Result<usize> {
+    let from_front = if axis < 0 { axis.saturating_add(rank as i64) } else { axis };
+    (usize::try_from(from_front).ok().filter(|&axis| axis < rank))
+        .ok_or_else(|| damaged(format!("axis {axis} does not exist in a tensor of rank {rank}")))
+}
+
+pub fn axes(numbers: &[i64], rank: usize) -> Result<Vec<usize>> {
+    let axes = numbers.iter().map(|&number| axis(number, rank)).collect::<Result<Vec<_>>>()?;
+    if (0..axes.len()).any(|at| axes[..at].contains(&axes[at])) {
+        return Err(damaged(format!("the axes {numbers:?} name one axis twice")));
+    }
+    Ok(axes)
+}
+
+pub fn broadcast<'a>(shapes: impl IntoIterator<Item = &'a [usize]>) -> Result<Vec<usize>> {
+    let mut result: Vec<usize> = Vec::new();
+    for shape in shapes {
+        let rank = result.len().max(shape.len());
+        let extent = |shape: &[usize], axis: usize| (axis + shape.len()).checked_sub(rank).map_or(1, |at| shape[at]);
+        result = (0..rank)
+            .map(|axis| match (extent(&result, axis), extent(shape, axis)) {
+                (1, extent) | (extent, 1) => Ok(extent),
+                (left, right) if left == right => Ok(left),
+                _ => Err(damaged(format!("the shapes {result:?} and {shape:?} do not broadcast"))),
+            })
+            .collect::<Result<_>>()?;
+    }
+    size(&result).map(|_| result)
+}
+
+/// For each element of `to`, the element of `from` that broadcasts to it.
+pub fn broadcast_indices(from: &[usize], to: &[usize]) -> Vec<u32> {
+    let own = from.iter().zip(strides(from)).map(|(&extent, stride)| if extent == 1 { 0 } else { stride });
+    strided(to, std::iter::repeat_n(0, to.len() - from.len()).chain(own).collect())
+}
+
+/// The transposed shape, and where each of its elements comes from.
+pub fn transposition(shape: &[usize], permutation: &[usize]) -> (Vec<usize>, Vec<u32>) {
+    let strides = strides(shape);
+    let result: Vec<usize> = permutation.iter().map(|&axis| shape[axis]).collect();
+    let indices = strided(&result, permutation.iter().map(|&axis| strides[axis]).collect());
+    (result, indices)
+}
+
+/// The shape and the indices of the elements at the listed coordinates of each axis.
+pub fn selection(shape: &[usize], coordinates: &[Vec<usize>]) -> Result<(Vec<usize>, Vec<u32>)> {
+    let result: Vec<usize> = coordinates.iter().map(Vec::len).collect();
+    size(&result)?;
+    let indices = coordinates.iter().zip(shape).fold(vec![0u32], |outer, (picked, &extent)| {
+        outer.iter().flat_map(|&base| picked.iter().map(move |&at| base * extent as u32 + at as u32)).collect()
+    });
+    Ok((result, indices))
+}
+
+/// The coordinates that select all of a tensor.
+pub fn whole(shape: &[usize]) -> Vec<Vec<usize>> {
+    shape.iter().map(|&extent| (0..extent).collect()).collect()
+}
+
+/// The permutation that moves one axis to the end.
+pub fn moved_last(axis: usize, rank: usize) -> Vec<usize> {
+    (0..rank).filter(|&other| other != axis).chain([axis]).collect()
+}
+
+/// The inverse of a permutation of axes.
+pub fn undone(permutation: &[usize]) -> Vec<usize> {
+    let mut axes: Vec<usize> = (0..permutation.len()).collect();
+    axes.sort_by_key(|&axis| permutation[axis]);
+    axes
+}
+
+/// The inverse of `indices`, if they are a permutation of `0..count`.
+pub fn inverse(indices: &[u32], count: usize) -> Option<Vec<u32>> {
+    if indices.len() != count {
+        return None;
+    }
+    let mut inverse = vec![u32::MAX; count];
+    for (position, &index) in indices.iter().enumerate() {
+        inverse[index as usize] = position as u32;
+    }
+    (!inverse.contains(&u32::MAX)).then_some(inverse)
+}
+
+pub fn is_identity(indices: &[u32], count: usize) -> bool {
+    indices.iter().copied().eq(0..count as u32)
+}
+
+pub fn pick<T: Copy>(items: &[T], indices: &[u32]) -> Vec<T> {
+    indices.iter().map(|&index| items[index as usize]).collect()
+}

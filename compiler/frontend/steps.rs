@@ -1,0 +1,154 @@
+//! Finds the steps of a real function over a range of integers: by search where interval arithmetic
+//! shows it to be monotone, and by halving the range elsewhere.
+
+use super::refuse;
+use crate::error::{Error, Result};
+use crate::network::Range;
+use crate::network::function::{Function, Join, Step};
+
+/// What a 16-bit quantizer needs on both flanks of a dip.
+pub const MAX_STEPS: usize = 1 << 17;
+const MAX_HALVINGS: usize = 1 << 23;
+
+/// What is known of a function over an interval. A constant both rises and falls.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub low: f64,
+    pub high: f64,
+    pub rises: bool,
+    pub falls: bool,
+}
+
+impl Bounds {
+    const UNKNOWN: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY, rises: false, falls: false };
+
+    pub fn of(function: &Function, domain: Range) -> Self {
+        Self { low: domain.low as f64, high: domain.high as f64, rises: true, falls: domain.span() == 0 }
+            .through(function)
+    }
+
+    fn around(values: &[f64], rises: bool, falls: bool) -> Self {
+        if values.iter().any(|value| value.is_nan()) {
+            return Self::UNKNOWN;
+        }
+        let low = values.iter().copied().fold(f64::INFINITY, f64::min);
+        let high = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        Self { low, high, rises: rises || low == high, falls: falls || low == high }
+    }
+
+    fn through(self, function: &Function) -> Self {
+        function.0.iter().fold(self, Self::after)
+    }
+
+    fn after(self, step: &Step) -> Self {
+        if let Step::Both(join, left, right) = step {
+            return self.through(left).joined(*join, self.through(right));
+        }
+        let turn = if matches!(step, Step::Bend(_)) { 0f64.max(self.low).min(self.high) } else { self.low };
+        let values = [self.low, turn, self.high].map(|x| step.apply(x));
+        if matches!(step, Step::Bend(_)) && values[1].is_infinite() {
+            return Self::UNKNOWN;
+        }
+        let (up, down) = (values.is_sorted(), values.iter().rev().is_sorted());
+        Self::around(&values, up && self.rises || down && self.falls, up && self.falls || down && self.rises)
+    }
+
+    fn joined(self, join: Join, other: Self) -> Self {
+        let corners = [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)];
+        let values = corners.map(|(left, right)| join.apply(left, right));
+        if join != Join::Multiply {
+            return Self::around(&values, self.rises && other.rises, self.falls && other.falls);
+        }
+        // Each term of the product rule has the sign of one factor's trend times the other's value.
+        let adds = |trend: Self, value: Self| {
+            trend.rises && (trend.falls || value.low >= 0.0) || trend.falls && value.high <= 0.0
+        };
+        let takes = |trend: Self, value: Self| adds(Self { rises: trend.falls, falls: trend.rises, ..trend }, value);
+        Self::around(&values, adds(self, other) && adds(other, self), takes(self, other) && takes(other, self))
+    }
+}
+
+fn too_many() -> Error {
+    refuse(format!("its data takes more than {MAX_STEPS} values"), "put a quantizer of at most 16 bits on it")
+}
+
+/// The first input and the value of each run of inputs over which `function` is constant.
+pub fn find(function: &Function, domain: Range) -> Result<Vec<(i64, f64)>> {
+    let mut steps: Vec<(i64, f64)> = Vec::new();
+    let mut pending = vec![domain];
+    for _ in 0..MAX_HALVINGS {
+        let Some(part) = pending.pop() else { return Ok(steps) };
+        let bounds = Bounds::of(function, part);
+        if bounds.rises || bounds.falls || part.span() == 0 {
+            walk(function, part, &mut steps)?;
+        } else {
+            let middle = part.low + part.span() / 2;
+            pending.extend([Range::new(middle + 1, part.high), Range::new(part.low, middle)]);
+        }
+    }
+    Err(too_many())
+}
+
+/// Steps tend to be equally long, so the search for each end gallops out from the last one's length.
+fn walk(function: &Function, part: Range, steps: &mut Vec<(i64, f64)>) -> Result<()> {
+    let at = |code: i64| function.at(code as f64);
+    let last = at(part.high);
+    let (mut start, mut value, mut length) = (part.low, at(part.low), 1);
+    loop {
+        if !value.is_finite() || !last.is_finite() {
+            let message = "the operators ahead of it are undefined for some values that can reach them";
+            return Err(refuse(message, "clip the values ahead of a root, a logarithm or a division"));
+        }
+        if steps.last().is_none_or(|step| step.1 != value) {
+            steps.push((start, value));
+        }
+        if steps.len() > MAX_STEPS {
+            return Err(too_many());
+        }
+        if value == last {
+            return Ok(());
+        }
+        let (mut same, mut other, mut other_value) = (start, part.high, last);
+        let (mut probe, mut reach) = (start + length, 1i64);
+        while other - same > 1 {
+            if probe <= same || probe >= other {
+                probe = same + (other - same) / 2;
+            }
+            let found = at(probe);
+            if found == value {
+                (same, probe) = (probe, probe.saturating_add(reach));
+            } else {
+                (other, other_value, probe) = (probe, found, probe.saturating_sub(reach));
+            }
+            reach = reach.saturating_mul(2);
+        }
+        (length, start, value) = (other - start, other, other_value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::network::function::{Bend, Rounding};
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_steps_are_those_of_trying_every_input(scale in -0.05..0.05f64, offset in -9.0..9.0f64, kind in 0..4usize) {
+            let activation = [
+                Step::Bend(Bend::Tanh),
+                Step::Bend(Bend::Leaky(-0.5)),
+                Step::Bend(Bend::Power(2.0)),
+                Step::Both(Join::Multiply, Function::default(), Function::of([Step::Bend(Bend::Sigmoid)])),
+            ][kind].clone();
+            let quantizer = Step::round(Rounding::HalfEven, -128.0, 127.0);
+            let function = Function::of([Step::affine(scale, offset), activation, Step::affine(20.0, 0.0), quantizer]);
+            let mut expected: Vec<(i64, f64)> = (0..=2000).map(|code| (code, function.at(code as f64))).collect();
+            expected.dedup_by_key(|step| step.1);
+            prop_assert_eq!(find(&function, Range::new(0, 2000)).unwrap(), expected);
+        }
+    }
+}

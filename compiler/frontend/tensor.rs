@@ -1,0 +1,279 @@
+//! A tensor during import: integers on a stream, a layout over them, and a pending function for each element.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::constant::Constant;
+use super::{damaged, refuse, shape};
+use crate::error::Result;
+use crate::network::StreamId;
+use crate::network::function::{Function, Step};
+use crate::network::host::{Indices, Stage};
+
+/// The part of the model that the host runs after the hardware.
+#[derive(Debug)]
+pub struct Tail {
+    pub start: Tensor,
+    pub stages: Vec<Stage>,
+    pub elements: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// The model's input, ahead of its first quantizer.
+    RealInput,
+    Stream(StreamId),
+    Host(Rc<Tail>),
+}
+
+impl PartialEq for Origin {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::RealInput, Self::RealInput) => true,
+            (Self::Stream(left), Self::Stream(right)) => left == right,
+            (Self::Host(left), Self::Host(right)) => Rc::ptr_eq(left, right),
+            _ => false,
+        }
+    }
+}
+
+/// Element `n`, in row-major order, is `functions[choices[n]]` of the origin's element `sources[n]`.
+#[derive(Clone, Debug)]
+pub struct Tensor {
+    pub origin: Origin,
+    pub shape: Vec<usize>,
+    pub sources: Rc<Vec<u32>>,
+    pub choices: Rc<Vec<u32>>,
+    pub functions: Rc<Vec<Function>>,
+}
+
+impl Tensor {
+    /// The origin's elements in their own order, with `functions` repeating along them.
+    pub fn over(origin: Origin, shape: Vec<usize>, functions: Vec<Function>) -> Self {
+        let count = shape.iter().product::<usize>() as u32;
+        let choices = (0..functions.len() as u32).cycle().take(count as usize).collect();
+        Self {
+            origin,
+            shape,
+            sources: Rc::new((0..count).collect()),
+            choices: Rc::new(choices),
+            functions: Rc::new(functions),
+        }
+        .deduplicated()
+    }
+
+    pub fn len(&self) -> usize {
+        self.sources.len()
+    }
+
+    pub fn function(&self, element: usize) -> &Function {
+        &self.functions[self.choices[element] as usize]
+    }
+
+    pub fn quantizes(&self) -> bool {
+        self.functions.iter().any(Function::quantizes)
+    }
+
+    /// Whether all rows of `channels` elements have the same functions.
+    pub fn is_alike_in_rows(&self, channels: usize) -> bool {
+        self.choices.chunks(channels).all(|row| row == &self.choices[..channels])
+    }
+
+    /// Keeps one copy of each function that is in use.
+    pub fn deduplicated(mut self) -> Self {
+        let mut seen: HashMap<String, u32> = HashMap::new();
+        let mut renumbered = vec![u32::MAX; self.functions.len()];
+        let mut functions = Vec::new();
+        for &choice in self.choices.iter() {
+            if renumbered[choice as usize] == u32::MAX {
+                let function = &self.functions[choice as usize];
+                // The debug form prints floats exactly, which makes it a key.
+                renumbered[choice as usize] = *seen.entry(format!("{function:?}")).or_insert_with(|| {
+                    functions.push(function.clone());
+                    functions.len() as u32 - 1
+                });
+            }
+        }
+        if !shape::is_identity(&renumbered, renumbered.len()) {
+            self.choices = Rc::new(shape::pick(&renumbered, &self.choices));
+            self.functions = Rc::new(functions);
+        }
+        self
+    }
+
+    pub fn with_functions(&self, functions: Vec<Function>) -> Self {
+        Self { functions: Rc::new(functions), ..self.clone() }.deduplicated()
+    }
+
+    pub fn then(&self, steps: &[Step]) -> Self {
+        self.with_functions(
+            self.functions.iter().map(|function| function.clone().then(steps.iter().cloned())).collect(),
+        )
+    }
+
+    /// Gives each element the function `make(old, key)` for its key, with one call for each distinct pair.
+    pub fn refined(&self, keys: &[u32], mut make: impl FnMut(&Function, usize) -> Function) -> Self {
+        let mut known: HashMap<(u32, u32), u32> = HashMap::new();
+        // Most keys meet one function only, and this spares them the hashing.
+        let mut recent = vec![(u32::MAX, 0); keys.iter().max().map_or(0, |&key| key as usize + 1)];
+        let mut functions = Vec::new();
+        let mut refine = |(&choice, &key): (&u32, &u32)| {
+            if recent[key as usize].0 != choice {
+                let refined = *known.entry((choice, key)).or_insert_with(|| {
+                    functions.push(make(&self.functions[choice as usize], key as usize));
+                    functions.len() as u32 - 1
+                });
+                recent[key as usize] = (choice, refined);
+            }
+            recent[key as usize].1
+        };
+        let choices = Rc::new(self.choices.iter().zip(keys).map(&mut refine).collect());
+        Self { choices, functions: Rc::new(functions), ..self.clone() }.deduplicated()
+    }
+
+    pub fn reshaped(&self, shape: Vec<usize>) -> Self {
+        Self { shape, ..self.clone() }
+    }
+
+    pub fn gathered(&self, shape: Vec<usize>, indices: &[u32]) -> Self {
+        let (sources, choices) = (shape::pick(&self.sources, indices), shape::pick(&self.choices, indices));
+        Self { shape, sources: Rc::new(sources), choices: Rc::new(choices), ..self.clone() }.deduplicated()
+    }
+
+    pub fn transposed(&self, permutation: &[usize]) -> Self {
+        let (shape, indices) = shape::transposition(&self.shape, permutation);
+        self.gathered(shape, &indices)
+    }
+
+    pub fn broadcast(&self, shape: &[usize]) -> Self {
+        if shape.iter().product::<usize>() == self.len() {
+            return self.reshaped(shape.to_vec());
+        }
+        self.gathered(shape.to_vec(), &shape::broadcast_indices(&self.shape, shape))
+    }
+
+    /// The host's steps from the origin's `elements` values to this tensor's.
+    pub fn stages(&self, elements: usize) -> Vec<Stage> {
+        let mut stages = Vec::new();
+        if !shape::is_identity(&self.sources, elements) {
+            stages.push(Stage::Gather(Indices::describing(&self.sources)));
+        }
+        if self.functions.iter().any(|function| function.as_affine() != Some((1.0, 0.0))) {
+            stages
+                .push(Stage::Apply { functions: self.functions.to_vec(), choices: Indices::describing(&self.choices) });
+        }
+        stages
+    }
+
+    /// Runs one more stage on the host, which gives a tensor of `shape`.
+    pub fn on_host(&self, stage: Stage, shape: Vec<usize>) -> Self {
+        let (start, mut stages) = match &self.origin {
+            Origin::Host(tail) => (tail.start.clone(), [tail.stages.clone(), self.stages(tail.elements)].concat()),
+            _ => (self.clone(), Vec::new()),
+        };
+        stages.push(stage);
+        let tail = Tail { start, stages, elements: shape.iter().product() };
+        Self::over(Origin::Host(Rc::new(tail)), shape, vec![Function::default()])
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Constant(Constant),
+    Tensor(Tensor),
+}
+
+impl Value {
+    pub fn shape(&self) -> &[usize] {
+        match self {
+            Self::Constant(constant) => &constant.shape,
+            Self::Tensor(tensor) => &tensor.shape,
+        }
+    }
+
+    pub fn rank(&self) -> usize {
+        self.shape().len()
+    }
+
+    pub fn tensor(&self) -> Result<&Tensor> {
+        match self {
+            Self::Tensor(tensor) => Ok(tensor),
+            Self::Constant(_) => {
+                Err(refuse("its data does not depend on the model's input", "fold constants before the export"))
+            }
+        }
+    }
+
+    pub fn reshaped(&self, shape: Vec<usize>) -> Result<Self> {
+        if shape::size(&shape)? != shape::size(self.shape())? {
+            let message = format!("a tensor of shape {:?} cannot take the shape {shape:?}", self.shape());
+            return Err(refuse(message, "export the model with a batch of 1, or with a symbolic batch"));
+        }
+        Ok(match self {
+            Self::Constant(constant) => Self::Constant(Constant { shape, ..constant.clone() }),
+            Self::Tensor(tensor) => Self::Tensor(tensor.reshaped(shape)),
+        })
+    }
+
+    pub fn gathered(&self, (shape, indices): (Vec<usize>, Vec<u32>)) -> Self {
+        match self {
+            Self::Constant(constant) => {
+                Self::Constant(Constant::new(shape, shape::pick(&constant.values, &indices), constant.scalar))
+            }
+            Self::Tensor(tensor) => Self::Tensor(tensor.gathered(shape, &indices)),
+        }
+    }
+
+    pub fn transposed(&self, permutation: &[usize]) -> Self {
+        self.gathered(shape::transposition(self.shape(), permutation))
+    }
+
+    pub fn selected(&self, coordinates: &[Vec<usize>]) -> Result<Self> {
+        Ok(self.gathered(shape::selection(self.shape(), coordinates)?))
+    }
+
+    /// Applies the steps that `steps` makes from each element's `parameters`, which broadcast.
+    pub fn mapped(&self, parameters: &[&Constant], mut steps: impl FnMut(&[f64]) -> Result<Vec<Step>>) -> Result<Self> {
+        let parameter_shape = shape::broadcast(parameters.iter().map(|parameter| parameter.shape.as_slice()))?;
+        let spread = |constant: &Constant, to: &[usize]| {
+            shape::pick(&constant.values, &shape::broadcast_indices(&constant.shape, to))
+        };
+        let columns: Vec<Vec<f64>> = parameters.iter().map(|parameter| spread(parameter, &parameter_shape)).collect();
+        let chains = (0..shape::size(&parameter_shape)?)
+            .map(|at| steps(&columns.iter().map(|column| column[at]).collect::<Vec<_>>()))
+            .collect::<Result<Vec<_>>>()?;
+        let shape = shape::broadcast([self.shape(), &parameter_shape])?;
+        let keys = || shape::broadcast_indices(&parameter_shape, &shape);
+        Ok(match self {
+            Self::Constant(constant) => {
+                let mut values = spread(constant, &shape);
+                for (value, key) in values.iter_mut().zip(keys()) {
+                    *value = chains[key as usize].iter().fold(*value, |value, step| step.apply(value));
+                }
+                Self::Constant(Constant::new(shape, values, constant.scalar))
+            }
+            Self::Tensor(_) if !chains.iter().flatten().all(is_finite) => {
+                return Err(damaged("its constants make it divide by zero, or are not finite"));
+            }
+            Self::Tensor(tensor) => Self::Tensor(match &chains[..] {
+                [chain] => tensor.broadcast(&shape).then(chain),
+                _ => tensor
+                    .broadcast(&shape)
+                    .refined(&keys(), |function, key| function.clone().then(chains[key].iter().cloned())),
+            }),
+        })
+    }
+
+    pub fn then(&self, steps: &[Step]) -> Result<Self> {
+        self.mapped(&[], |_| Ok(steps.to_vec()))
+    }
+}
+
+fn is_finite(step: &Step) -> bool {
+    match step {
+        Step::Affine { scale, offset } => scale.is_finite() && offset.is_finite(),
+        Step::Clip { low, high } | Step::Round { low, high, .. } => low.is_finite() && high.is_finite(),
+        Step::Count(thresholds) => thresholds.iter().all(|threshold| threshold.is_finite()),
+        _ => true,
+    }
+}

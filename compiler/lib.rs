@@ -1,0 +1,23 @@
+//! pleat compiles a quantized ONNX network into a streaming FPGA accelerator in plain Verilog.
+//!
+//! The product is the `pleat` program; the library's one public item runs it. `docs/architecture.md`
+//! describes the modules.
+
+mod analysis;
+mod backend;
+mod bits;
+mod cli;
+mod dataflow;
+mod error;
+mod flow;
+mod frontend;
+mod network;
+mod passes;
+mod report;
+mod target;
+mod tools;
+
+/// Runs the command that the process's arguments name, and gives its exit status.
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,5 @@
+//! The `pleat` program.
+
+fn main() -> std::process::ExitCode {
+    pleat::main()
+}

@@ -1,0 +1,135 @@
+//! The integer types of the hardware's ports, and the element types of the model's tensors.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::Range;
+
+const MAX_INPUT_BITS: u32 = 32;
+
+/// How a port's bits stand for whole numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Encoding {
+    Unsigned,
+    /// Two's complement. Inside the design the top bit is inverted, which makes the code unsigned.
+    Signed,
+    /// 0 for −1 and 1 for +1.
+    Bipolar,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PortType {
+    pub encoding: Encoding,
+    pub bits: u32,
+}
+
+impl PortType {
+    /// The slope and offset that turn a code into the port's value.
+    pub fn decoding(self) -> (i64, i64) {
+        match self.encoding {
+            Encoding::Unsigned => (1, 0),
+            Encoding::Signed => (1, -(1 << (self.bits - 1))),
+            Encoding::Bipolar => (2, -1),
+        }
+    }
+
+    pub fn value(self, code: i64) -> i64 {
+        let (slope, offset) = self.decoding();
+        slope * code + offset
+    }
+
+    pub fn code(self, value: i64) -> i64 {
+        let (slope, offset) = self.decoding();
+        (value - offset) / slope
+    }
+
+    /// The bits in which the wires of the port differ from the code.
+    pub fn inverted_bits(self) -> i64 {
+        if self.encoding == Encoding::Signed { 1 << (self.bits - 1) } else { 0 }
+    }
+}
+
+impl fmt::Display for PortType {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.encoding {
+            Encoding::Unsigned => write!(out, "UINT{}", self.bits),
+            Encoding::Signed => write!(out, "INT{}", self.bits),
+            Encoding::Bipolar => write!(out, "BIPOLAR"),
+        }
+    }
+}
+
+/// A QONNX integer or fixed-point type: the raw `values`, each standing for itself times `step`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Datatype {
+    pub port: PortType,
+    pub values: Range,
+    pub step: f64,
+}
+
+impl Datatype {
+    pub fn integer(signed: bool, bits: u32) -> Self {
+        let port = PortType { encoding: if signed { Encoding::Signed } else { Encoding::Unsigned }, bits };
+        Self { port, values: Range::new(port.value(0), port.value((1 << bits) - 1)), step: 1.0 }
+    }
+
+    pub fn holds(&self, value: i64) -> bool {
+        (self.values.low..=self.values.high).contains(&value) && self.port.value(self.port.code(value)) == value
+    }
+
+    fn parse(name: &str) -> Option<Self> {
+        let width = |digits: &str| digits.parse().ok().filter(|bits| (1..=MAX_INPUT_BITS).contains(bits));
+        let around_zero =
+            |encoding, bits| Self { port: PortType { encoding, bits }, values: Range::new(-1, 1), step: 1.0 };
+        if let Some(fixed) = name.strip_prefix("FIXED<") {
+            let (bits, integer_bits) = fixed.strip_suffix('>')?.split_once(',')?;
+            let (bits, integer_bits) = (width(bits)?, i32::from(integer_bits.parse::<i8>().ok()?));
+            return Some(Self { step: 2f64.powi(integer_bits - bits as i32), ..Self::integer(true, bits) });
+        }
+        Some(match name {
+            "BINARY" => Self::integer(false, 1),
+            "BIPOLAR" => around_zero(Encoding::Bipolar, 1),
+            "TERNARY" => around_zero(Encoding::Signed, 2),
+            _ => match name.strip_prefix("UINT") {
+                Some(bits) => Self::integer(false, width(bits)?),
+                None => Self::integer(true, width(name.strip_prefix("INT")?)?),
+            },
+        })
+    }
+}
+
+impl FromStr for Datatype {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::parse(&name.to_uppercase().replace(' ', "")).ok_or_else(|| {
+            format!("use BINARY, BIPOLAR, TERNARY, UINTn, INTn or FIXED<n,i>, with n from 1 to {MAX_INPUT_BITS}")
+        })
+    }
+}
+
+/// The element type of a model's input or output, by its NumPy name.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Element {
+    Float16,
+    Float32,
+    Float64,
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+    Uint8,
+    Uint16,
+    Uint32,
+    Uint64,
+}
+
+impl Element {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Float16 | Self::Float32 | Self::Float64)
+    }
+}

@@ -1,0 +1,187 @@
+//! What the host does, in float64, between the model's tensors and the hardware's ports.
+
+use serde::{Deserialize, Serialize};
+
+use super::datatype::{Datatype, Element, PortType};
+use super::function::Function;
+
+/// For each element of a result, the index of the element that it is taken from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Indices {
+    /// Nested loops, the outermost first, each adding its counter times its stride.
+    Strided {
+        counts: Vec<usize>,
+        strides: Vec<i64>,
+        start: i64,
+    },
+    Listed(Vec<u32>),
+}
+
+impl Indices {
+    /// The short form where the list has one.
+    pub fn describing(list: &[u32]) -> Self {
+        let start = i64::from(list[0]);
+        let (mut counts, mut strides) = (Vec::new(), Vec::new());
+        let mut block = 1;
+        while block < list.len() {
+            let stride = i64::from(list[block]) - start;
+            let heads = list.iter().step_by(block).zip(0..);
+            let count = heads.take_while(|&(&index, turn)| i64::from(index) == start + turn * stride).count();
+            counts.insert(0, count);
+            strides.insert(0, stride);
+            block *= count;
+        }
+        let strided = Self::Strided { counts, strides, start };
+        if block == list.len() && strided.list() == list { strided } else { Self::Listed(list.to_vec()) }
+    }
+
+    pub fn list(&self) -> Vec<u32> {
+        match self {
+            Self::Listed(list) => list.clone(),
+            Self::Strided { counts, strides, start } => {
+                counts.iter().zip(strides).fold(vec![*start as u32], |outer, (&count, &stride)| {
+                    let turns = |base: u32| (0..count as i64).map(move |turn| (i64::from(base) + turn * stride) as u32);
+                    outer.into_iter().flat_map(turns).collect()
+                })
+            }
+        }
+    }
+}
+
+/// One step over a frame's values, which are flat and in row-major order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Gather(Indices),
+    /// Each element goes through the function that `choices` names for it.
+    Apply {
+        functions: Vec<Function>,
+        choices: Indices,
+    },
+    Softmax {
+        row: usize,
+        logarithm: bool,
+    },
+    /// The `k` greatest of each row, or their indices. The lowest index wins a tie.
+    TopK {
+        row: usize,
+        k: usize,
+        indices: bool,
+    },
+}
+
+/// The indices of the `k` greatest values, greatest first and lowest index first.
+pub fn top_indices<T: PartialOrd>(row: &[T], k: usize) -> Vec<usize> {
+    let mut best: Vec<usize> = Vec::with_capacity(k + 1);
+    for (index, value) in row.iter().enumerate() {
+        best.insert(best.partition_point(|&other| row[other] >= *value), index);
+        best.truncate(k);
+    }
+    best
+}
+
+fn softmax(row: &[f64], logarithm: bool) -> impl Iterator<Item = f64> + '_ {
+    let peak = row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let total: f64 = row.iter().map(|value| (value - peak).exp()).sum();
+    row.iter().map(move |value| if logarithm { value - peak - total.ln() } else { (value - peak).exp() / total })
+}
+
+impl Stage {
+    fn apply(&self, values: &[f64]) -> Vec<f64> {
+        match self {
+            Self::Gather(indices) => indices.list().iter().map(|&index| values[index as usize]).collect(),
+            Self::Apply { functions, choices } => (values.iter().zip(choices.list()))
+                .map(|(&value, choice)| functions[choice as usize].at(value))
+                .collect(),
+            Self::Softmax { row, logarithm } => values.chunks(*row).flat_map(|row| softmax(row, *logarithm)).collect(),
+            Self::TopK { row, k, indices } => (values.chunks(*row))
+                .flat_map(|row| top_indices(row, *k).into_iter().map(|at| if *indices { at as f64 } else { row[at] }))
+                .collect(),
+        }
+    }
+
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Gather(_) => "reorder",
+            Self::Apply { functions, .. } if functions.iter().any(Function::quantizes) => "quantize",
+            Self::Apply { functions, .. } if functions.iter().all(|f| f.as_affine().is_some()) => "scale",
+            Self::Apply { .. } => "activation",
+            Self::Softmax { .. } => "softmax",
+            Self::TopK { .. } => "top-k",
+        }
+    }
+}
+
+fn apply_all(stages: &[Stage], values: Vec<f64>) -> Vec<f64> {
+    stages.iter().fold(values, |values, stage| stage.apply(&values))
+}
+
+/// The model's input or output tensor, for one frame.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ModelTensor {
+    pub name: String,
+    /// Without the batch axis.
+    pub shape: Vec<usize>,
+    pub element: Element,
+}
+
+impl ModelTensor {
+    pub fn elements(&self) -> usize {
+        self.shape.iter().product()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct InputPort {
+    pub tensor: ModelTensor,
+    /// Set where the hardware takes raw values: the stages then start from those.
+    pub raw: Option<Datatype>,
+    /// From the frame to the port's values, in the order of the stream.
+    pub stages: Vec<Stage>,
+    pub port: PortType,
+}
+
+impl InputPort {
+    /// The input stream's codes, or the index of a value for which the transform is undefined.
+    pub fn encode(&self, frame: Vec<f64>) -> Result<Vec<i64>, usize> {
+        let values = apply_all(&self.stages, frame);
+        match values.iter().position(|value| value.is_nan()) {
+            Some(index) => Err(index),
+            None => Ok(values.iter().map(|&value| self.port.code(value as i64)).collect()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OutputPort {
+    pub tensor: ModelTensor,
+    /// From the port's values to the frame.
+    pub stages: Vec<Stage>,
+    pub port: PortType,
+    /// Whether the frame holds class indices, the best first, rather than scores.
+    pub ranked: bool,
+}
+
+impl OutputPort {
+    pub fn decode(&self, codes: &[i64]) -> Vec<f64> {
+        apply_all(&self.stages, codes.iter().map(|&code| self.port.value(code) as f64).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_transpose_is_described_by_strides() {
+        let expected = Indices::Strided { counts: vec![3, 2], strides: vec![1, 3], start: 0 };
+        assert_eq!(Indices::describing(&[0, 3, 1, 4, 2, 5]), expected);
+        assert_eq!(Indices::describing(&[0, 1, 5]), Indices::Listed(vec![0, 1, 5]));
+    }
+
+    #[test]
+    fn the_lowest_index_wins_a_tie() {
+        assert_eq!(top_indices(&[3, 7, 7, 1, 3], 4), [1, 2, 0, 4]);
+    }
+}

@@ -1,0 +1,76 @@
+//! Maps from integer to integer: what a chain of element-wise operators and quantizers becomes.
+
+use serde::{Deserialize, Serialize};
+
+use super::Range;
+
+/// A function that is `levels[n]` from `starts[n]` up to the next start, the last of them up to `end`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Staircase {
+    pub starts: Vec<i64>,
+    pub levels: Vec<i64>,
+    pub end: i64,
+}
+
+impl Staircase {
+    /// Each step's inputs and level.
+    pub fn steps(&self) -> impl Iterator<Item = (Range, i64)> + '_ {
+        let ends = self.starts[1..].iter().map(|next| next - 1).chain([self.end]);
+        (self.starts.iter().zip(ends).zip(&self.levels)).map(|((&start, end), &level)| (Range::new(start, end), level))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Curve {
+    Staircase(Staircase),
+    Line { slope: i64, offset: i64, domain: Range },
+}
+
+impl Curve {
+    pub fn domain(&self) -> Range {
+        match self {
+            Self::Staircase(stairs) => Range::new(stairs.starts[0], stairs.end),
+            Self::Line { domain, .. } => *domain,
+        }
+    }
+
+    /// The value at the point of the domain that is nearest to `code`.
+    pub fn at(&self, code: i64) -> i64 {
+        match self {
+            Self::Staircase(stairs) => stairs.levels[stairs.starts.partition_point(|&start| start <= code).max(1) - 1],
+            Self::Line { slope, offset, domain } => slope * code.clamp(domain.low, domain.high) + offset,
+        }
+    }
+
+    pub fn range(&self) -> Range {
+        match self {
+            Self::Staircase(stairs) => Range::around(stairs.levels.iter().copied()),
+            Self::Line { domain, .. } => Range::around([self.at(domain.low), self.at(domain.high)]),
+        }
+    }
+}
+
+/// A curve for each channel. Rows that need other curves, as at a padded border, form classes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Map {
+    pub curves: Vec<Curve>,
+    /// For each class of rows, each channel's index into `curves`.
+    pub classes: Vec<Vec<u32>>,
+    /// Each row's class. Empty where there is one class.
+    pub row_classes: Vec<u32>,
+}
+
+impl Map {
+    pub fn curve(&self, row: usize, channel: usize) -> &Curve {
+        let class = self.row_classes.get(row).map_or(0, |&class| class as usize);
+        &self.curves[self.classes[class][channel] as usize]
+    }
+
+    pub fn output_ranges(&self) -> Vec<Range> {
+        let ranges: Vec<Range> = self.curves.iter().map(Curve::range).collect();
+        (0..self.classes[0].len())
+            .map(|channel| Range::hull(self.classes.iter().map(|class| ranges[class[channel] as usize])))
+            .collect()
+    }
+}

@@ -1,0 +1,52 @@
+//! From a network and the user's settings to a design.
+
+pub mod fifos;
+pub mod fold;
+pub mod folding_file;
+pub mod layer_plan;
+pub mod lower;
+
+use crate::analysis::events::Model;
+use crate::analysis::performance::{self, Performance};
+use crate::analysis::resources;
+use crate::dataflow::Design;
+use crate::error::{Error, Result};
+use crate::target::Device;
+use fold::Goal;
+use folding_file::Settings;
+use layer_plan::{Folding, LayerPlan};
+
+pub struct Compiled<'a> {
+    pub design: Design<'a>,
+    pub foldings: Vec<Folding>,
+    pub performance: Performance,
+}
+
+pub fn compile<'a>(
+    plans: &'a [LayerPlan<'a>],
+    settings: &Settings,
+    goal: Goal,
+    device: &'static Device,
+    warnings: &mut Vec<Error>,
+) -> Result<Compiled<'a>> {
+    // Folding comes first, since the lanes decide which units there are.
+    let foldings = fold::choose(plans, &settings.layers, goal, device, warnings);
+    let mut design = lower::design(plans, &foldings, device);
+    lower::check_size(&design)?;
+    // FIFOs need the finished units' timing, and the latency needs the FIFOs.
+    let model = Model::new(&design);
+    let (depths, interval) = fifos::size(&model, settings, warnings)?;
+    let performance = performance::predict(&model, &depths, interval);
+    design.links.iter_mut().zip(depths).for_each(|(link, depth)| link.depth = depth);
+
+    let shortages = device.shortages(resources::total(&design));
+    if !shortages.is_empty() {
+        let message = format!("the design is estimated not to fit {}: it needs {}", device.name, shortages.join(", "));
+        warnings.push(Error::warning(
+            "too-big",
+            message,
+            "lower pe and simd, change ram_style or res_type, or choose a bigger --device",
+        ));
+    }
+    Ok(Compiled { design, foldings, performance })
+}

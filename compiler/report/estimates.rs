@@ -1,0 +1,94 @@
+//! The reports that a build writes.
+
+use indexmap::IndexMap;
+use serde_json::{Map, Value, json};
+
+use super::{
+    FIFO_SIZING, LAYER_CYCLES, LAYER_RESOURCES, NETWORK_PERFORMANCE, OPERATION_COUNTS, bram_key, number, pretty,
+};
+use crate::analysis::performance::{Performance, block_cycles, bottleneck, critical_path_cycles};
+use crate::analysis::resources;
+use crate::backend::Files;
+use crate::dataflow::Design;
+use crate::dataflow::fifo::Fifo;
+use crate::network::Network;
+use crate::target::Resources;
+
+fn by_block(design: &Design, value: impl Fn(usize) -> Value) -> Map<String, Value> {
+    design.blocks.iter().enumerate().map(|(index, block)| (block.name.clone(), value(index))).collect()
+}
+
+fn layer_resources(design: &Design) -> Value {
+    let family = design.device.family;
+    let rounded = |block: usize| {
+        let used = resources::of_block(design, block);
+        Resources { lut: used.lut.round(), ff: used.ff.round(), ..used }
+    };
+    let mut report = by_block(design, |block| {
+        let Resources { lut, ff, bram, uram, dsp, bram_bits } = rounded(block);
+        let efficiency = if bram == 0.0 { 1.0 } else { bram_bits / (bram * family.block_bits() as f64) };
+        json!({
+            bram_key(family): number(bram), "BRAM_efficiency": efficiency, "LUT": number(lut), "FF": number(ff),
+            "URAM": number(uram), "URAM_efficiency": 1.0, "DSP": number(dsp),
+        })
+    });
+    let Resources { lut, ff, bram, uram, dsp, .. } = (0..design.blocks.len()).map(rounded).sum();
+    report.insert("total".to_string(), json!({bram_key(family): bram, "LUT": lut, "FF": ff, "URAM": uram, "DSP": dsp}));
+    report.into()
+}
+
+fn network_performance(design: &Design, performance: &Performance, clock_mhz: f64) -> Value {
+    let slowest = bottleneck(design);
+    json!({
+        "level": "estimated",
+        "interval_cycles": number(performance.interval_cycles),
+        "latency_cycles": performance.latency_cycles,
+        "critical_path_cycles": critical_path_cycles(design),
+        "max_cycles": block_cycles(design, slowest),
+        "max_cycles_node_name": design.blocks[slowest].name,
+        "estimated_throughput_fps": clock_mhz * 1e6 / performance.interval_cycles,
+        "estimated_latency_ns": performance.latency_cycles as f64 * 1e3 / clock_mhz,
+    })
+}
+
+fn operation_counts(design: &Design, network: &Network) -> Value {
+    let counts = |block: usize| {
+        design.blocks[block].layer.map(|layer| resources::operations_and_parameters(network, &network.layers[layer]))
+    };
+    let mut total: IndexMap<String, f64> = IndexMap::new();
+    for (key, count) in (0..design.blocks.len()).filter_map(counts).flatten() {
+        *total.entry(key).or_default() += count as f64;
+    }
+    let mut report = by_block(design, |block| json!(counts(block).unwrap_or_default()));
+    report.insert("total".to_string(), json!(total));
+    report.into()
+}
+
+fn fifo_sizing(design: &Design) -> Value {
+    let fifos = || design.inner_links().filter_map(|link| Some((link, Fifo::on(&design.links[link])?)));
+    let by_fifo = |value: &dyn Fn(usize, &Fifo) -> Value| -> Map<String, Value> {
+        fifos().map(|(link, fifo)| (design.link_name(link), value(link, &fifo))).collect()
+    };
+    let effective_bits =
+        |link: usize| design.links[link].depth.next_multiple_of(32) * design.links[link].format.width();
+    json!({
+        "fifo_depths": by_fifo(&|link, _| design.links[link].depth.into()),
+        "fifo_sizes": by_fifo(&|_, fifo| fifo.bits().into()),
+        "fifo_sizes_effective": by_fifo(&|link, _| effective_bits(link).into()),
+        "impl_style": by_fifo(&|_, _| "rtl".into()),
+        "ram_style": by_fifo(&|_, fifo| fifo.style(design.device).into()),
+        "total_fifo_size_kiB": fifos().map(|(_, fifo)| fifo.bits()).sum::<usize>() as f64 / 8192.0,
+        "total_fifo_size_effective_kiB": fifos().map(|(link, _)| effective_bits(link)).sum::<usize>() as f64 / 8192.0,
+    })
+}
+
+pub fn write(design: &Design, network: &Network, performance: &Performance, clock_mhz: f64, files: &mut Files) {
+    let reports = [
+        (LAYER_CYCLES, by_block(design, |block| block_cycles(design, block).into()).into()),
+        (LAYER_RESOURCES, layer_resources(design)),
+        (NETWORK_PERFORMANCE, network_performance(design, performance, clock_mhz)),
+        (OPERATION_COUNTS, operation_counts(design, network)),
+        (FIFO_SIZING, fifo_sizing(design)),
+    ];
+    files.extend(reports.map(|(path, report)| (path.to_string(), pretty(&report))));
+}

@@ -1,0 +1,100 @@
+//! Running the outside tools, and reading what they write.
+
+pub mod nextpnr;
+pub mod verilator;
+pub mod yosys;
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+
+use crate::error::{Error, Result};
+
+const SHOWN_LINES: usize = 12;
+
+pub fn cache_folder() -> PathBuf {
+    dirs::cache_dir().unwrap_or_else(env::temp_dir).join("pleat")
+}
+
+/// The folders on PATH, and then those into which `scripts/setup` installs.
+fn search_folders() -> Vec<PathBuf> {
+    let installed = env::var_os("PLEAT_TOOLS").map_or_else(|| cache_folder().join("tools"), PathBuf::from);
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).chain(["conda/bin", "python/bin"].map(|folder| installed.join(folder))).collect()
+}
+
+pub struct Tool {
+    name: String,
+    program: PathBuf,
+    path_variable: OsString,
+}
+
+impl Tool {
+    /// The first of `names` that is installed. `install` says how to get it.
+    pub fn find(names: &[&str], install: &str) -> Result<Self> {
+        let folders = search_folders();
+        let found = names
+            .iter()
+            .flat_map(|name| folders.iter().map(move |folder| folder.join(name)))
+            .find(|program| program.is_file());
+        let program = found.and_then(|program| std::path::absolute(program).ok()).ok_or_else(|| {
+            Error::tool(
+                "missing-tool",
+                format!("{} is not installed", names[0]),
+                format!("install it with {install}, or run pleat's scripts/setup"),
+            )
+        })?;
+        // Verilator from conda finds its compiler only on PATH.
+        Ok(Self { name: names[0].to_string(), program, path_variable: env::join_paths(folders).unwrap_or_default() })
+    }
+
+    pub fn command(&self, folder: &Path) -> Command {
+        let mut command = Command::new(&self.program);
+        command.current_dir(folder).env("PATH", &self.path_variable).stdin(Stdio::null());
+        command
+    }
+
+    /// Runs the tool to its end in `folder`, and gives what it printed.
+    pub fn run<S: AsRef<std::ffi::OsStr>>(
+        &self,
+        folder: &Path,
+        arguments: impl IntoIterator<Item = S>,
+    ) -> Result<String> {
+        let failed = |detail: String| {
+            Error::tool(
+                "tool-failed",
+                format!("{} failed: {detail}", self.name),
+                "check that it works, and that the design is as pleat wrote it",
+            )
+        };
+        let output = self.command(folder).args(arguments).output().map_err(|cause| failed(cause.to_string()))?;
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        if output.status.success() {
+            return Ok(text);
+        }
+        let lines: Vec<&str> = text.lines().collect();
+        Err(failed(format!("{}\n{}", output.status, lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n"))))
+    }
+}
+
+/// Shows `activity` and the time on a terminal while `work` runs.
+pub fn with_spinner<T>(activity: &'static str, work: impl FnOnce() -> T) -> T {
+    let style = indicatif::ProgressStyle::with_template("{spinner} {msg} {elapsed}").expect("the template is valid");
+    let spinner = ProgressBar::new_spinner().with_style(style).with_message(activity);
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    let result = work();
+    spinner.finish_and_clear();
+    result
+}
+
+fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    let unreadable = |cause: String| {
+        Error::tool("tool-failed", format!("cannot read {}: {cause}", path.display()), "see the log beside it")
+    };
+    serde_json::from_slice(&std::fs::read(path).map_err(|cause| unreadable(cause.to_string()))?)
+        .map_err(|cause| unreadable(cause.to_string()))
+}

@@ -1,0 +1,94 @@
+//! Runs nextpnr, and reads the clock that it reached.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Tool, read_json, with_spinner};
+use crate::backend::synthesis::Router;
+use crate::error::{Error, Result};
+
+#[derive(Deserialize)]
+struct Clock {
+    achieved: f64,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Use {
+    pub used: u64,
+    pub available: u64,
+}
+
+#[derive(Deserialize)]
+struct End {
+    cell: String,
+}
+
+#[derive(Deserialize)]
+struct Hop {
+    to: End,
+    delay: f64,
+}
+
+#[derive(Deserialize)]
+struct TimedPath {
+    from: String,
+    to: String,
+    path: Vec<Hop>,
+}
+
+#[derive(Deserialize)]
+pub struct Routed {
+    fmax: HashMap<String, Clock>,
+    pub utilization: IndexMap<String, Use>,
+    critical_paths: Vec<TimedPath>,
+}
+
+impl Routed {
+    pub fn fmax_mhz(&self) -> f64 {
+        self.fmax.values().map(|clock| clock.achieved).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The one of `blocks` in which the critical path spends the most time.
+    pub fn critical_block<'a>(&self, blocks: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+        let clocked = self.critical_paths.iter().filter(|path| path.from.contains("edge") && path.to.contains("edge"));
+        let path = clocked.max_by(|a, b| a.delay_in("").total_cmp(&b.delay_in("")))?;
+        let delays = blocks.map(|block| (path.delay_in(&format!("core.{block}.")), block));
+        delays.filter(|(delay, _)| *delay > 0.0).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, block)| block)
+    }
+}
+
+impl TimedPath {
+    fn delay_in(&self, prefix: &str) -> f64 {
+        self.path.iter().filter(|hop| hop.to.cell.starts_with(prefix)).map(|hop| hop.delay).sum()
+    }
+}
+
+pub fn find(router: &Router) -> Result<Tool> {
+    let packaged = format!("yowasp-{}", router.program);
+    Tool::find(&[&router.program, &packaged], &format!("`pip install {packaged}`"))
+}
+
+/// `folder` is a design's `synth/`.
+pub fn route(nextpnr: &Tool, router: &Router, folder: &Path) -> Result<Routed> {
+    const NO_FIT: [&str; 5] = [
+        "Unable to place",
+        "Unable to find legal placement",
+        "Unable to find a placement",
+        "Failed to expand region",
+        "Routing design failed",
+    ];
+    with_spinner("placing and routing", || nextpnr.run(folder, &router.arguments)).map_err(|error| {
+        match error.message.lines().find(|line| NO_FIT.iter().any(|words| line.contains(words))) {
+            Some(line) => Error::check(
+                "no-fit",
+                format!("the design does not place and route: {line}"),
+                "lower pe and simd, or choose a bigger --device",
+            ),
+            None => error,
+        }
+    })?;
+    read_json(&folder.join("work/routed.json"))
+}

@@ -1,0 +1,134 @@
+//! Builds the testbench with Verilator, runs it, and reads its log.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::{Tool, cache_folder, with_spinner};
+use crate::bits::Bits;
+use crate::error::{Error, Result};
+
+/// Optimizing more takes longer than it saves, and large functions compile slowly.
+const MAKE_OPTIONS: [&str; 3] = ["OPT_FAST=-O1", "OPT_SLOW=-O0", "OPT_GLOBAL=-O2"];
+const TRACE_OPTIONS: [&str; 5] = ["--trace-fst", "--trace-depth", "3", "--trace-max-width", "65536"];
+
+/// The files directly in `folder` whose names are `wanted`, in order.
+fn files_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files: Vec<PathBuf> =
+        entries.filter(|entry| wanted(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect();
+    files.sort();
+    files
+}
+
+/// Copies by way of a temporary name, so that no reader sees half a file.
+fn copy_into(file: &Path, folder: &Path, name: Option<&str>) -> Result<()> {
+    let target = folder.join(name.map_or(file.file_name().unwrap_or_default(), AsRef::as_ref));
+    let copy = || -> std::io::Result<()> {
+        fs::create_dir_all(folder)?;
+        let staged = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+        fs::copy(file, &staged)?;
+        Ok(staged.persist(&target)?)
+    };
+    copy().map_err(Error::file("write", &target))
+}
+
+/// The testbench's program, which is built again only when a source or Verilator has changed.
+pub fn build(folder: &Path, traces: bool) -> Result<PathBuf> {
+    let verilator = Tool::find(&["verilator"], "`apt install verilator` or `conda install -c conda-forge verilator`")?;
+    let make = Tool::find(&["make"], "`apt install make g++`")?;
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(
+        format!("{:?} {} {traces} {MAKE_OPTIONS:?}", verilator.program, verilator.run(folder, ["--version"])?)
+            .as_bytes(),
+    );
+    let runtime = cache_folder().join(format!("verilator-{:.16}", hasher.finalize().to_hex()));
+    let is_source = |name: &str| [".v", ".f", ".cpp"].iter().any(|extension| name.ends_with(extension));
+    let sources = ["rtl", "sim"].map(|part| (part, files_in(&folder.join(part), is_source)));
+    for source in sources.iter().flat_map(|(_, files)| files) {
+        hasher.update(&fs::read(source).map_err(Error::file("read", source))?);
+    }
+    let (work, prefix) = (folder.join("sim/work"), if traces { "traced-bench-" } else { "bench-" });
+    let name = format!("{prefix}{:.16}", hasher.finalize().to_hex());
+    if work.join(&name).is_file() {
+        return Ok(work.join(name));
+    }
+
+    // Verilator's makefiles refuse a path with spaces, so the build happens in a copy.
+    let copy = tempfile::tempdir().map_err(Error::file("write in", &std::env::temp_dir()))?;
+    for (part, files) in &sources {
+        files.iter().try_for_each(|file| copy_into(file, &copy.path().join(part), None))?;
+    }
+    let (sim, objects) = (copy.path().join("sim"), copy.path().join("sim/obj_dir"));
+    let is_runtime = |name: &str| name.starts_with("verilated") && name.ends_with(".o");
+    with_spinner("building the simulator", || {
+        verilator.run(&sim, ["-f", "verilator.f"].iter().chain(TRACE_OPTIONS.iter().filter(|_| traces)))?;
+        files_in(&runtime, is_runtime).iter().try_for_each(|object| copy_into(object, &objects, None))?;
+        let jobs = format!("-j{}", std::thread::available_parallelism().map_or(1, usize::from));
+        make.run(&objects, ["-f", "Vbench.mk", &jobs].iter().chain(&MAKE_OPTIONS))
+    })?;
+    // A cache that cannot be written only makes the next build slower.
+    let is_new = |name: &str| is_runtime(name) && !runtime.join(name).exists();
+    let _ = files_in(&objects, is_new).iter().try_for_each(|object| copy_into(object, &runtime, None));
+    for old in files_in(&work, |name| name.starts_with(prefix)) {
+        fs::remove_file(&old).map_err(Error::file("remove", &old))?;
+    }
+    copy_into(&objects.join("Vbench"), &work, Some(&name))?;
+    Ok(work.join(name))
+}
+
+/// What the testbench printed.
+#[derive(Default)]
+pub struct Log {
+    /// For each probe, the cycles of every frame's first and last beat.
+    pub frames: HashMap<String, Vec<(i64, i64)>>,
+    pub beats: HashMap<String, Vec<Bits>>,
+    pub faults: Vec<String>,
+    pub hang_cycle: Option<u64>,
+    pub blocked: Vec<String>,
+    pub starved: Vec<String>,
+    pub is_done: bool,
+}
+
+impl Log {
+    fn read(&mut self, line: &str, progress: &mut impl FnMut(u64)) -> Option<()> {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["beat", probe, digits] => self.beats.entry(probe.to_string()).or_default().push(Bits::from_hex(digits)?),
+            ["frame", probe, first, last] => {
+                self.frames.entry(probe.to_string()).or_default().push((first.parse().ok()?, last.parse().ok()?))
+            }
+            ["cycle", cycle] => progress(cycle.parse().ok()?),
+            ["hang", cycle] => self.hang_cycle = cycle.parse().ok(),
+            ["blocked", stream] => self.blocked.push(stream.to_string()),
+            ["starved", stream] => self.starved.push(stream.to_string()),
+            ["fault", ref words @ ..] => self.faults.push(words.join(" ")),
+            ["done:", ..] => self.is_done = true,
+            _ => {}
+        }
+        Some(())
+    }
+}
+
+/// Runs the testbench in its own folder, and tells `progress` the cycle now and then.
+pub fn run(program: &Path, arguments: &[String], mut progress: impl FnMut(u64)) -> Result<Log> {
+    let failed = |detail: String| {
+        Error::tool("tool-failed", format!("the simulator failed: {detail}"), "remove sim/work and try again")
+    };
+    let mut command = Command::new(std::path::absolute(program).map_err(Error::file("find", program))?);
+    command.current_dir(program.parent().unwrap_or(program)).arg("+log").args(arguments).stdout(Stdio::piped());
+    let mut child = command.spawn().map_err(|cause| failed(cause.to_string()))?;
+    let mut log = Log::default();
+    for line in child.stdout.take().into_iter().flat_map(|out| BufReader::new(out).lines().map_while(Result::ok)) {
+        if log.read(&line, &mut progress).is_none() {
+            log.faults.push(format!("it printed {line:?}"));
+        }
+    }
+    let status = child.wait().map_err(|cause| failed(cause.to_string()))?;
+    if status.success() && (log.is_done || log.hang_cycle.is_some()) {
+        Ok(log)
+    } else {
+        Err(failed(status.to_string()))
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs Yosys, and counts the cells of each module.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::{Tool, read_json, with_spinner};
+use crate::error::Result;
+use crate::target::Resources;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cells {
+    /// Every LUT site in use: logic, inverters, memory and shift registers.
+    pub lut: u64,
+    pub lut_memory: u64,
+    pub shift_registers: u64,
+    pub ff: u64,
+    pub carry: u64,
+    /// The family's smallest block RAM, and AMD's double one.
+    pub bram: u64,
+    pub double_bram: u64,
+    pub uram: u64,
+    pub spram: u64,
+    pub dsp: u64,
+}
+
+impl Cells {
+    fn add(&mut self, kind: &str, count: u64) {
+        let is = |prefixes: &[&str]| prefixes.iter().any(|prefix| kind.starts_with(prefix));
+        let memory_sites = match kind {
+            "RAM32X1S" | "RAM64X1S" => 1,
+            "RAM32X1D" | "RAM64X1D" | "RAM128X1S" => 2,
+            "RAM32M" | "RAM64M" | "RAM128X1D" | "RAM256X1S" => 4,
+            // Four sites hold the bits, and two more take the write port.
+            "TRELLIS_DPR16X4" => 6,
+            "RAM32M16" | "RAM64M8" | "RAM256X1D" | "RAM512X1S" | "RAM32X16DR8" | "RAM64X8SW" => 8,
+            _ => 0,
+        };
+        let logic_sites = if kind == "CCU2C" { 2 } else { u64::from(is(&["LUT", "SB_LUT4", "INV", "SRL"])) };
+        self.lut += count * (memory_sites + logic_sites);
+        self.lut_memory += count * memory_sites;
+        let others: [(&[&str], &mut u64); 8] = [
+            (&["SRL"], &mut self.shift_registers),
+            (&["FD", "TRELLIS_FF", "SB_DFF"], &mut self.ff),
+            (&["CARRY", "CCU2C", "SB_CARRY"], &mut self.carry),
+            (&["RAMB18", "DP16KD", "PDPW16KD", "SB_RAM40_4K"], &mut self.bram),
+            (&["RAMB36"], &mut self.double_bram),
+            (&["URAM288"], &mut self.uram),
+            (&["SB_SPRAM256KA"], &mut self.spram),
+            (&["DSP48", "MULT18X18", "SB_MAC16"], &mut self.dsp),
+        ];
+        others.into_iter().filter(|(prefixes, _)| is(prefixes)).for_each(|(_, total)| *total += count);
+    }
+
+    pub fn resources(&self) -> Resources {
+        let bram = (self.bram + 2 * self.double_bram) as f64;
+        Resources {
+            bram,
+            uram: self.uram as f64,
+            dsp: self.dsp as f64,
+            ..Resources::logic(self.lut as f64, self.ff as f64)
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Module {
+    #[serde(default)]
+    num_cells_by_type: HashMap<String, u64>,
+}
+
+#[derive(Deserialize)]
+pub struct Statistics {
+    pub creator: String,
+    modules: HashMap<String, Module>,
+}
+
+impl Statistics {
+    /// The cells of a module and of all modules within it.
+    pub fn cells(&self, module: &str) -> Cells {
+        let mut cells = Cells::default();
+        self.count(module, 1, &mut cells);
+        cells
+    }
+
+    fn count(&self, kind: &str, copies: u64, cells: &mut Cells) {
+        match self.modules.get(&format!("\\{kind}")).or(self.modules.get(kind)) {
+            Some(module) => {
+                module.num_cells_by_type.iter().for_each(|(kind, count)| self.count(kind, copies * count, cells))
+            }
+            None => cells.add(kind, copies),
+        }
+    }
+}
+
+pub fn find() -> Result<Tool> {
+    Tool::find(&["yosys"], "`apt install yosys` or `conda install -c conda-forge yosys`")
+}
+
+/// `folder` is a design's `synth/`.
+pub fn synthesize(yosys: &Tool, folder: &Path) -> Result<Statistics> {
+    with_spinner("synthesizing", || yosys.run(folder, ["-q", "-l", "work/yosys.log", "synth.ys"]))?;
+    read_json(&folder.join("work/cells.json"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_lut_site_counts() {
+        let statistics: Statistics = serde_json::from_str(
+            r#"{"creator": "", "modules": {
+                "\\top": {"num_cells_by_type": {"layer": 2, "INV": 1}},
+                "\\layer": {"num_cells_by_type": {"LUT6": 10, "SRL16E": 3, "RAM32M": 2, "CCU2C": 5, "RAMB36E1": 1, "MUXF7": 9}}}}"#,
+        )
+        .unwrap();
+        let cells = statistics.cells("top");
+        assert_eq!((cells.lut, cells.lut_memory, cells.carry, cells.resources().bram), (63, 16, 10, 4.0));
+    }
+}

@@ -1,0 +1,11 @@
+#!/bin/sh
+# Does what `pleat synth` does, and leaves the results in work/.
+set -e
+cd "$(dirname "$0")"
+mkdir -p work
+yosys -q -l work/yosys.log synth.ys
+{%- if let Some(router) = router %}
+router=$(command -v {{ router.program }} || echo yowasp-{{ router.program }})
+"$router" {{ router.arguments.join(" ") }}
+{%- endif %}
+

@@ -1,0 +1,181 @@
+// Multiplies vectors by a matrix, PE outputs by SIMD inputs a cycle.
+//
+// A vector is STEPS beats, and is used for PASSES folds of PE outputs. A grouped convolution sends several
+// vectors for each pixel, each with GROUPS groups side by side, and every PE reads the group of its output.
+`default_nettype none
+
+module pleat_matvec #(
+    parameter PE = 1,
+    parameter SIMD = 1,
+    parameter STEPS = 2,
+    parameter LAST_LANES = 1,  // the lanes in use in a vector's last beat
+    parameter PASSES = 2,
+    parameter FOLDS = 2,  // for each pixel, over all its vectors
+    parameter GROUPS = 1,
+    parameter GROUP_OUTPUTS = 2,
+    parameter CODE_BITS = 1,
+    parameter [CODE_BITS-1:0] IDLE_CODE = 0,  // stands in the lanes that are not in use
+    parameter SUM_BITS = 1,
+    parameter BUFFERED = 1,  // needed where a vector of several beats is used several times
+    parameter BUFFER_BLOCK = 0,
+    parameter PREFETCH = 0,  // reads the weights a cycle early, to put a register after a block RAM
+    parameter CREDITS = 2,
+    parameter DOT_CYCLES = 0,  // this and the following describe pleat_dot
+    parameter WEIGHT_BITS = 1,
+    parameter FORM = 2,
+    parameter PRODUCT_BITS = 1,
+    parameter PRODUCTS = 4'b1000,
+    parameter CLUSTER = 1,
+    parameter CLUSTER_BITS = 1,
+    parameter CLUSTER_SUMS = 2'b10,
+    parameter WORD_BITS = STEPS * FOLDS > 1 ? $clog2(STEPS * FOLDS) : 1,
+    parameter FOLD_BITS = FOLDS > 1 ? $clog2(FOLDS) : 1
+) (
+    input wire clk,
+    input wire rst_n,
+    input wire [SIMD*GROUPS*CODE_BITS-1:0] in_data,
+    input wire in_valid,
+    output wire in_ready,
+    output wire [PE*SUM_BITS-1:0] out_data,
+    output wire out_valid,
+    input wire out_ready,
+    output wire [WORD_BITS-1:0] weights_address,
+    input wire [PE*SIMD*WEIGHT_BITS-1:0] weights_data,
+    output wire [FOLD_BITS-1:0] biases_address,
+    input wire [PE*SUM_BITS-1:0] biases_data
+);
+  localparam BEAT_BITS = SIMD * GROUPS * CODE_BITS;
+  localparam STEP_BITS = STEPS > 1 ? $clog2(STEPS) : 1;
+  localparam PASS_BITS = PASSES > 1 ? $clog2(PASSES) : 1;
+  localparam ROW_BITS = SIMD * CODE_BITS;
+
+  // Sequencing
+  wire has_codes, can_start, last_step, last_word, pass_limit, in_last;
+  wire may_step = !last_step || can_start;
+  wire steps = has_codes && may_step;
+  wire starts = steps && last_step;
+  wire vector_done = starts && (pass_limit || last_word);
+  wire push = in_valid && in_ready;
+  wire [STEP_BITS-1:0] step, unused_next_step;
+  wire [PASS_BITS-1:0] pass, unused_next_pass;
+  wire [WORD_BITS-1:0] word, next_word;
+
+  pleat_counter #(.COUNT(STEPS)) step_counter (
+      .clk(clk), .rst_n(rst_n), .advance(steps), .value(step), .next(unused_next_step), .last(last_step));
+  pleat_counter #(.COUNT(PASSES)) pass_counter (
+      .clk(clk), .rst_n(rst_n && !(FOLDS % PASSES != 0 && vector_done)), .advance(starts),
+      .value(pass), .next(unused_next_pass), .last(pass_limit));
+  pleat_counter #(.COUNT(STEPS * FOLDS)) word_counter (
+      .clk(clk), .rst_n(rst_n), .advance(steps), .value(word), .next(next_word), .last(last_word));
+
+  // The codes and the weights of a step, in the cycle after it
+  wire [BEAT_BITS-1:0] beat, codes;
+  wire [PE*SIMD*WEIGHT_BITS-1:0] weights;
+  assign weights_address = PREFETCH != 0 ? next_word : word;
+  pleat_delay #(.WIDTH(PE * SIMD * WEIGHT_BITS), .CYCLES(PREFETCH)) weight_register (
+      .clk(clk), .rst_n(1'b1), .now(weights_data), .later(weights));
+
+  generate
+    if (LAST_LANES < SIMD) begin : ragged
+      localparam USED = LAST_LANES * GROUPS;
+      assign beat = in_last ? {{(SIMD * GROUPS - USED) {IDLE_CODE}}, in_data[USED*CODE_BITS-1:0]} : in_data;
+    end else begin : even
+      wire unused = &{1'b0, in_last, IDLE_CODE};
+      assign beat = in_data;
+    end
+
+    if (BUFFERED != 0) begin : buffered
+      // Two banks: one fills while the other is read. The first pass follows the writer beat by beat.
+      reg [1:0] full;
+      reg write_bank, read_bank;
+      wire [STEP_BITS-1:0] written, unused_next;
+      assign in_ready = !full[write_bank];
+      assign has_codes = full[read_bank] || written != step;
+      pleat_counter #(.COUNT(STEPS)) write_counter (
+          .clk(clk), .rst_n(rst_n), .advance(push), .value(written), .next(unused_next), .last(in_last));
+      pleat_ram #(.WIDTH(BEAT_BITS), .DEPTH(2 * STEPS), .BLOCK(BUFFER_BLOCK)) vectors (
+          .clk(clk), .write(push), .write_address({written, write_bank}), .write_data(beat),
+          .read_address({step, read_bank}), .read_data(codes));
+      always @(posedge clk) begin
+        if (push && in_last) {full[write_bank], write_bank} <= {1'b1, !write_bank};
+        if (vector_done) {full[read_bank], read_bank} <= {1'b0, !read_bank};
+        if (!rst_n) {full, write_bank, read_bank} <= 4'b0;
+      end
+    end else begin : direct
+      wire unused = &{1'b0, push, step, BUFFER_BLOCK == 0};
+      reg [BEAT_BITS-1:0] held;
+      assign in_ready = pass == 0 && may_step;
+      assign has_codes = pass != 0 || in_valid;
+      assign in_last = last_step;
+      assign codes = held;
+      always @(posedge clk) if (pass == 0) held <= beat;
+    end
+  endgenerate
+
+  // The step's flags, one cycle before its dot products come out and then with them
+  wire almost_steps, almost_last, unused_last_fold;
+  wire [FOLD_BITS-1:0] unused_next_fold;
+  reg adds, was_last, is_first;
+  reg [PASS_BITS-1:0] codes_pass;
+  pleat_delay #(.WIDTH(2), .CYCLES(DOT_CYCLES)) flags (
+      .clk(clk), .rst_n(rst_n), .now({steps, last_step}), .later({almost_steps, almost_last}));
+  pleat_counter #(.COUNT(FOLDS)) fold_counter (
+      .clk(clk), .rst_n(rst_n), .advance(almost_steps && almost_last),
+      .value(biases_address), .next(unused_next_fold), .last(unused_last_fold));
+  always @(posedge clk) begin
+    codes_pass <= pass;
+    adds <= almost_steps;
+    is_first <= was_last;
+    if (!rst_n) was_last <= 1'b1;
+    else if (almost_steps) was_last <= almost_last;
+  end
+
+  wire [GROUPS*ROW_BITS-1:0] by_group;
+  wire [PE*SUM_BITS-1:0] totals;
+
+  genvar p, g, s;
+  generate
+    if (GROUPS == 1) begin : one_group
+      wire unused = &{1'b0, codes_pass, GROUP_OUTPUTS == 0};
+      assign by_group = codes;
+    end else begin : several_groups
+      for (g = 0; g < GROUPS; g = g + 1) begin : group
+        for (s = 0; s < SIMD; s = s + 1) begin : lane
+          assign by_group[(g*SIMD+s)*CODE_BITS+:CODE_BITS] = codes[(s*GROUPS+g)*CODE_BITS+:CODE_BITS];
+        end
+      end
+    end
+
+    for (p = 0; p < PE; p = p + 1) begin : element
+      wire [ROW_BITS-1:0] own_codes;
+      wire [SUM_BITS-1:0] dot;
+      reg [SUM_BITS-1:0] partial;
+      wire [SUM_BITS-1:0] total = dot + (STEPS == 1 || is_first ? biases_data[p*SUM_BITS+:SUM_BITS] : partial);
+      always @(posedge clk) if (adds) partial <= total;
+      assign totals[p*SUM_BITS+:SUM_BITS] = total;
+
+      if (GROUPS == 1) begin : shared
+        assign own_codes = by_group;
+      end else begin : chosen
+        wire [PASSES*ROW_BITS-1:0] by_pass;
+        for (s = 0; s < PASSES; s = s + 1) begin : in_pass
+          assign by_pass[s*ROW_BITS+:ROW_BITS] = by_group[(s*PE+p)/GROUP_OUTPUTS%GROUPS*ROW_BITS+:ROW_BITS];
+        end
+        pleat_select #(.WIDTH(ROW_BITS), .COUNT(PASSES)) select (.options(by_pass), .index(codes_pass), .chosen(own_codes));
+      end
+
+      pleat_dot #(
+          .LANES(SIMD), .CODE_BITS(CODE_BITS), .WEIGHT_BITS(WEIGHT_BITS), .SUM_BITS(SUM_BITS), .FORM(FORM),
+          .PRODUCT_BITS(PRODUCT_BITS), .PRODUCTS(PRODUCTS),
+          .CLUSTER(CLUSTER), .CLUSTER_BITS(CLUSTER_BITS), .CLUSTER_SUMS(CLUSTER_SUMS)
+      ) multiplier (
+          .clk(clk), .codes(own_codes), .weights(weights[p*SIMD*WEIGHT_BITS+:SIMD*WEIGHT_BITS]), .sum(dot));
+    end
+  endgenerate
+
+  pleat_results #(.WIDTH(PE * SUM_BITS), .DELAY(DOT_CYCLES + 1), .CREDITS(CREDITS)) results (
+      .clk(clk), .rst_n(rst_n), .start(starts), .can_start(can_start), .result(totals),
+      .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
+endmodule
+
+`default_nettype wire

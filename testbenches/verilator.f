@@ -1,0 +1,7 @@
+--cc --exe --prefix Vbench --top-module {{ top }}_bench
+-O3 --x-assign fast --unroll-count 1024 -Wno-fatal -Wno-lint -Wno-style
+-F ../rtl/files.f
+{{ top }}_probe.v
+{{ top }}_bench.v
+main.cpp
+
