@@ -4,8 +4,7 @@
 //! the times until they do, as in Bellman and Ford's algorithm. If they cannot, the waits that set the times
 //! lead back to a loop whose delays, divided by the frames that it spans, are a longer interval.
 
-use std::collections::HashMap;
-
+use indexmap::IndexMap;
 use num_integer::Integer;
 
 use super::events::Graph;
@@ -58,16 +57,13 @@ impl Attempt<'_> {
         }
     }
 
-    /// Of all that an event waits for, the last to allow it: how much later than the event that is, and the delay.
-    fn latest_cause(&self, (sequence, event): Event) -> (i64, Event, i64) {
+    /// All that an event waits for: by how much each would postpone it, the awaited event, and the delay.
+    fn causes(&self, (sequence, event): Event) -> impl Iterator<Item = (i64, Event, i64)> {
         let waits = self.graph.sequences[sequence].waits.iter();
-        let causes = waits.filter_map(|wait| Some(((wait.earlier, wait.pattern.awaited(event as usize)?), wait.delay)));
-        let excess =
-            |cause: Event, delay: i64| self.time(cause) + delay * self.interval.frames - self.time((sequence, event));
-        let previous = (sequence, event - 1);
-        causes
-            .map(|(cause, delay)| (excess(cause, delay), cause, delay))
-            .fold((excess(previous, 1), previous, 1), Ord::max)
+        let awaited = waits.filter_map(move |wait| Some(((wait.earlier, wait.pattern.awaited(event as usize)?), wait.delay)));
+        awaited.chain([((sequence, event - 1), 1)]).map(move |(cause, delay)| {
+            (self.time(cause) + delay * self.interval.frames - self.time((sequence, event)), cause, delay)
+        })
     }
 
     /// The events that come too early for an earlier frame's, the worst first.
@@ -76,50 +72,61 @@ impl Attempt<'_> {
         for (index, sequence) in self.graph.sequences.iter().enumerate() {
             let reaching_back = sequence.waits.iter().flat_map(|wait| {
                 let awaited = (0..sequence.count).filter_map(|event| Some((event, wait.pattern.awaited(event)?)));
-                awaited.take_while(|(_, awaited)| *awaited < 0).map(|(event, _)| event as i64)
+                awaited.take_while(|(_, awaited)| *awaited < 0).map(|(event, _)| (index, event as i64))
             });
-            let excesses = reaching_back.chain([0]).map(|event| (self.latest_cause((index, event)).0, (index, event)));
-            found.extend(excesses.filter(|(excess, _)| *excess > 0).max());
+            let excess = |event: Event| Some((self.causes(event).map(|cause| cause.0).max()?, event));
+            found.extend(reaching_back.chain([(index, 0)]).filter_map(excess).filter(|(excess, _)| *excess > 0));
         }
         found.sort_unstable_by(|a, b| b.cmp(a));
         found
     }
 
-    /// Follows the latest causes back from an event, and gives the interval of the loop that they run into.
-    fn loop_behind(&self, mut event: Event) -> Option<Interval> {
-        let mut seen: HashMap<Event, (i64, i64)> = HashMap::new();
-        let (mut cycles, mut frames) = (0, 0);
-        loop {
-            let (excess, (sequence, cause), delay) = self.latest_cause(event);
-            if excess < 0 {
-                return None;
-            }
-            let (frames_back, cause) = cause.div_mod_floor(&(self.graph.sequences[sequence].count as i64));
-            (event, cycles, frames) = ((sequence, cause), cycles + delay, frames - frames_back);
-            if frames_back < 0
-                && let Some((cycles_then, frames_then)) = seen.insert(event, (cycles, frames))
-            {
+    /// Follows the causes that bind back from an event, in search of a loop that is too long for the interval.
+    /// Taking only the latest cause of each is quick and mostly enough; `is_thorough` tries the others too.
+    fn loop_behind(&self, start: Event, is_thorough: bool) -> Option<Interval> {
+        let mut is_seen = vec![false; self.times.len()];
+        // The start, and the events at which the path crossed into an earlier frame, with its length there.
+        let mut path: IndexMap<Event, (i64, i64)> = IndexMap::new();
+        let mut pending = vec![(start, (0, 0), 0, true)];
+        while let Some((event, (cycles, frames), marks, is_marked)) = pending.pop() {
+            path.truncate(marks);
+            if let Some(&(cycles_then, frames_then)) = path.get(&event) {
                 let (cycles, frames) = (cycles - cycles_then, frames - frames_then);
-                let common = cycles.gcd(&frames);
-                return Some(Interval { cycles: cycles / common, frames: frames / common });
+                if cycles * self.interval.frames > self.interval.cycles * frames {
+                    let common = cycles.gcd(&frames);
+                    return Some(Interval { cycles: cycles / common, frames: frames / common });
+                }
+                continue;
+            }
+            let was_seen = std::mem::replace(&mut is_seen[self.graph.sequences[event.0].start + event.1 as usize], true);
+            if was_seen && is_thorough {
+                continue;
+            }
+            path.extend(is_marked.then_some((event, (cycles, frames))));
+            let latest = self.causes(event).max_by_key(|&(excess, cause, _)| (excess, cause.1 >= 0));
+            let others = is_thorough.then(|| self.causes(event).filter(|cause| Some(*cause) != latest));
+            for (_, (sequence, cause), delay) in others.into_iter().flatten().chain(latest).filter(|cause| cause.0 >= 0) {
+                let (frames_on, cause) = cause.div_mod_floor(&(self.graph.sequences[sequence].count as i64));
+                pending.push(((sequence, cause), (cycles + delay, frames - frames_on), path.len(), frames_on < 0));
             }
         }
+        None
     }
 }
 
 pub fn check(graph: &Graph, interval: Interval) -> Verdict {
+    const QUICK_ROUNDS: usize = 4;
     let mut attempt = Attempt { graph, interval, times: graph.blank_times() };
-    let mut round = 0;
+    let (mut round, mut random) = (0, fastrand::Rng::with_seed(0));
     while graph.sweep(&mut attempt.times, interval.frames) {
         attempt.repeat_backwards();
         let violations = attempt.violations();
         if violations.is_empty() {
             return Verdict::Keeps;
         }
-        // The worst may only be a consequence, so the others get their turn too.
-        let mut loops =
-            [0, round % violations.len()].into_iter().filter_map(|at| attempt.loop_behind(violations[at].1));
-        if let Some(longer) = loops.find(|found| found.cycles * interval.frames > interval.cycles * found.frames) {
+        // The worst may only be a consequence of the loop, so in time every other gets its turn.
+        let thorough = || attempt.loop_behind(violations[random.usize(..violations.len())].1, true);
+        if let Some(longer) = attempt.loop_behind(violations[0].1, false).or_else(|| (round >= QUICK_ROUNDS).then(thorough)?) {
             return Verdict::Slower(longer);
         }
         round += 1;

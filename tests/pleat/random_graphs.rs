@@ -1,0 +1,95 @@
+//! Seeded property tests over whole networks. `PLEAT_SEEDS=100..400` runs other seeds than the quick set.
+
+use std::ops::Range;
+use std::panic::{RefUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+
+use fastrand::Rng;
+
+use crate::support::{Project, random};
+
+fn for_each_seed(quick: Range<u64>, property: impl Fn(u64) + Sync + RefUnwindSafe) {
+    let chosen = std::env::var("PLEAT_SEEDS").ok().map(|text| {
+        let (first, end) = text.split_once("..").expect("PLEAT_SEEDS is FIRST..END");
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    let (seeds, failed) = (Mutex::new(chosen.unwrap_or(quick)), Mutex::new(Vec::new()));
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| {
+                for seed in std::iter::from_fn(|| seeds.lock().unwrap().next()) {
+                    if catch_unwind(|| property(seed)).is_err() {
+                        eprintln!("seed {seed} failed");
+                        failed.lock().unwrap().push(seed);
+                    }
+                }
+            });
+        }
+    });
+    assert_eq!(failed.into_inner().unwrap(), [0; 0], "these seeds failed");
+}
+
+/// Builds at a random folding for a random device. Now and then some FIFOs are made too shallow, or far too deep.
+fn fold_at_random(project: &Project, random: &mut Rng) {
+    let device = random.choice(["ecp5-85k", "xc7z020", "ice40-hx8k", "ice40-up5k"]).unwrap();
+    let flags = format!("--device {device}");
+    project.build(&format!("{flags} --target-cycles 100000")).succeeds();
+    let folding = random::folding(&project.read("out/folding.yaml"), random, device != "ice40-hx8k");
+    project.build_with(&folding, &flags).succeeds();
+    if random.u8(..3) == 0 {
+        let written = project.read("out/folding.yaml");
+        let depths = written.split_once("fifos:\n").unwrap().1.lines().filter_map(|line| {
+            let (name, depth) = line.trim_start_matches("  # ").split_once(": ").unwrap();
+            let depth: usize = depth.parse().unwrap();
+            let other = if depth > 0 { depth - random.usize(1..=depth.min(4)) } else { random.choice([1, 2, 5, 300]).unwrap() };
+            (depth > 0 || random.u8(..5) == 0).then(|| format!("  {name}: {other}\n"))
+        });
+        let outcome = project.build_with(&format!("{folding}fifos:\n{}", depths.collect::<String>()), &flags);
+        // A refused build leaves the one before it to be tested.
+        if outcome.status != 0 {
+            outcome.exits(1, &["deadlocks below"]);
+        }
+    }
+}
+
+fn hardware_equals_the_model(project: &Project, seed: u64, in_icarus_too: bool) {
+    let mut random = Rng::with_seed(seed);
+    fold_at_random(project, &mut random);
+    project.lint_is_clean();
+    project.hardware_is_exact(&format!("--stall {} --seed {seed}", random.choice([0.1, 0.5, 0.9]).unwrap()));
+    if in_icarus_too {
+        project.icarus_agrees("+frames=2 +stall=20000");
+    }
+}
+
+#[test]
+fn dense_networks_are_exact_in_values_and_cycles() {
+    for_each_seed(0..16, |seed| hardware_equals_the_model(&random::dense_network(seed), seed, true));
+}
+
+#[test]
+fn branching_graphs_are_exact_in_values_and_cycles() {
+    for_each_seed(0..24, |seed| hardware_equals_the_model(&random::branching_graph(seed), seed, seed % 2 == 0));
+}
+
+#[test]
+fn the_reference_equals_the_model() {
+    for_each_seed(1000..1400, |seed| {
+        let project = if seed % 4 == 0 { random::dense_network(seed) } else { random::branching_graph(seed) };
+        fold_at_random(&project, &mut Rng::with_seed(seed));
+        project.reference_is_exact();
+    });
+}
+
+#[test]
+fn a_target_within_reach_is_met() {
+    for_each_seed(2000..2100, |seed| {
+        let project = random::branching_graph(seed);
+        let interval = |target: u64| {
+            project.build(&format!("--target-cycles {target}")).succeeds();
+            project.report("estimate_network_performance")["interval_cycles"].as_u64().unwrap()
+        };
+        let target = interval(1) * (1 + seed % 7) + seed % 5;
+        assert!(interval(target) <= target);
+    });
+}

@@ -1,0 +1,174 @@
+//! Runs pleat in a scratch folder, on models that `net` writes and evaluates.
+
+pub mod net;
+pub mod operators;
+pub mod random;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use npyz::WriterBuilder;
+use serde_json::Value;
+
+pub struct Outcome {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}; run scripts/test"));
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        self.exits(0, &[])
+    }
+
+    #[track_caller]
+    pub fn exits(self, status: i32, saying: &[&str]) -> Self {
+        assert_eq!(self.status, status, "{}\n{}", self.out, self.err);
+        for words in saying {
+            assert!(self.err.contains(words), "{words:?} is not in:\n{}", self.err);
+        }
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(self, words: &str) -> Self {
+        assert!(self.out.contains(words), "{words:?} is not in:\n{}\n{}", self.out, self.err);
+        self
+    }
+}
+
+/// A folder with `model.onnx`, `input.npy` and `expected_output.npy`, which builds into `out`.
+pub struct Project {
+    folder: tempfile::TempDir,
+}
+
+impl Drop for Project {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.folder.disable_cleanup(true);
+            eprintln!("the files are kept in {}", self.folder.path().display());
+        }
+    }
+}
+
+impl Project {
+    pub fn empty() -> Self {
+        Self { folder: tempfile::Builder::new().prefix("pleat tést ").tempdir().unwrap() }
+    }
+
+    pub fn example(name: &str) -> Self {
+        let project = Self::empty();
+        for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(name)).unwrap().flatten() {
+            fs::copy(entry.path(), project.folder.path().join(entry.file_name())).unwrap();
+        }
+        project
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn edit(&self, name: &str, change: impl FnOnce(&str) -> String) {
+        let (before, after) = (self.read(name), change(&self.read(name)));
+        assert_ne!(before, after, "the edit changes nothing in {name}");
+        self.write(name, after);
+    }
+
+    pub fn save<T: npyz::AutoSerialize>(&self, name: &str, shape: &[usize], values: impl IntoIterator<Item = T>) {
+        let shape: Vec<u64> = shape.iter().map(|&extent| extent as u64).collect();
+        let file = fs::File::create(self.path(name)).unwrap();
+        let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(file).begin_nd().unwrap();
+        writer.extend(values).unwrap();
+        writer.finish().unwrap();
+    }
+
+    pub fn load<T: npyz::Deserialize>(&self, name: &str) -> (Vec<u64>, Vec<T>) {
+        let file = npyz::NpyFile::new(fs::File::open(self.path(name)).unwrap()).unwrap();
+        (file.shape().to_vec(), file.into_vec().unwrap())
+    }
+
+    pub fn report(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(&format!("out/report/{name}.json"))).unwrap()
+    }
+
+    /// The name and contents of every file in a folder.
+    pub fn contents(&self, folder: &str) -> std::collections::BTreeMap<String, String> {
+        let names = fs::read_dir(self.path(folder)).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        names.map(|name| (name.clone(), self.read(&format!("{folder}/{name}")))).collect()
+    }
+
+    pub fn command(&self, program: &str, folder: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.path(folder)).args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn tool(&self, program: &str, folder: &str, arguments: &str) -> Outcome {
+        Outcome::of(&mut self.command(program, folder, arguments))
+    }
+
+    pub fn pleat(&self, arguments: &str) -> Outcome {
+        self.tool(env!("CARGO_BIN_EXE_pleat"), "", arguments)
+    }
+
+    pub fn build(&self, flags: &str) -> Outcome {
+        self.pleat(&format!("build model.onnx -o out {flags}"))
+    }
+
+    pub fn build_with(&self, folding: &str, flags: &str) -> Outcome {
+        self.write("folding.yaml", folding);
+        self.build(&format!("--folding folding.yaml {flags}"))
+    }
+
+    #[track_caller]
+    pub fn reference_is_exact(&self) {
+        self.pleat("run out --input input.npy --expect expected_output.npy").succeeds().prints("are as expected");
+    }
+
+    /// Verilator gives the expected values, in the predicted cycles.
+    #[track_caller]
+    pub fn hardware_is_exact(&self, flags: &str) {
+        self.pleat(&format!("sim out --input input.npy --expect expected_output.npy {flags}")).succeeds().prints("are as expected");
+        let (predicted, simulated) = (self.report("estimate_network_performance"), self.report("rtlsim_performance"));
+        for key in ["interval_cycles", "latency_cycles"] {
+            assert!(predicted[key].is_number());
+            assert_eq!(predicted[key], simulated[key], "{key}");
+        }
+    }
+
+    #[track_caller]
+    pub fn lint_is_clean(&self) {
+        self.tool("verilator", "out/rtl", "--lint-only -Wall -f files.f").succeeds();
+    }
+
+    /// Icarus logs the same output beats in the same cycles as Verilator did after `pleat sim`.
+    #[track_caller]
+    pub fn icarus_agrees(&self, flags: &str) {
+        let arguments = format!("+log +input=input.hex {flags}");
+        let benches = fs::read_dir(self.path("out/sim/work")).unwrap().flatten().map(|entry| entry.path());
+        let bench = benches.into_iter().find(|path| path.file_name().unwrap().to_string_lossy().starts_with("bench-")).unwrap();
+        let runs = [self.tool(bench.to_str().unwrap(), "out/sim/work", &arguments), self.tool("sh", "out/sim/work", &format!("../run.sh icarus {arguments}"))];
+        let [verilator, icarus] = runs.map(|run| {
+            let run = run.succeeds().prints("done:");
+            run.out.lines().filter(|line| line.contains(" output ")).map(str::to_string).collect::<Vec<_>>()
+        });
+        assert!(!verilator.is_empty());
+        assert_eq!(verilator, icarus);
+    }
+}

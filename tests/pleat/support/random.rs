@@ -1,0 +1,228 @@
+//! Random networks and random foldings.
+
+use std::fmt::Write;
+
+use fastrand::Rng;
+
+use super::Project;
+use super::net::{FLOAT, Flow, INT64, Net};
+use super::operators::{ACTIVATIONS, Quantizer, ROUNDINGS, Slide};
+
+impl Net {
+    fn one_of<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.random.usize(..options.len())]
+    }
+
+    fn chance(&mut self, share: f64) -> bool {
+        self.random.f64() < share
+    }
+
+    fn any_quantizer(&mut self, widths: &[i32]) -> Quantizer {
+        let (bits, signed) = (self.one_of(widths), self.chance(0.6));
+        let zero_point = if bits > 2 && self.chance(0.3) { self.random.u8(1..4).into() } else { 0.0 };
+        Quantizer { bits, signed, narrow: bits > 1 && self.chance(0.3), zero_point, mode: self.one_of(&ROUNDINGS), power_of_two: self.chance(0.3) }
+    }
+
+    fn any_weights(&mut self) -> Quantizer {
+        Quantizer { narrow: self.random.bool(), power_of_two: self.chance(0.3), ..Quantizer::signed(self.one_of(&[1, 2, 2, 3, 4, 8])) }
+    }
+
+    fn requantized(&mut self, x: &Flow) -> Flow {
+        if self.chance(0.15) {
+            return self.qdq(x);
+        }
+        let quantizer = self.any_quantizer(&[1, 2, 2, 3, 3, 4, 4, 5, 6, 8]);
+        self.quant(x, quantizer)
+    }
+
+    fn activated(&mut self, x: &Flow) -> Flow {
+        let mut x = if self.chance(0.6) { self.batch_norm(x) } else { x.clone() };
+        if self.chance(0.5) {
+            let op = if self.random.bool() { "Relu" } else { self.one_of(&ACTIVATIONS) };
+            x = self.activation(&x, op);
+        }
+        self.requantized(&x)
+    }
+
+    fn any_slide(&mut self, x: &Flow, is_pool: bool) -> Slide {
+        loop {
+            let mut pair = |options: &[usize]| [0; 2].map(|_| self.one_of(options));
+            let (kernel, strides, dilations) = (pair(&[1, 2, 3, 3, 4]), pair(&[1, 1, 1, 2, 3]), pair(&[1, 1, 1, 2]));
+            let pads = if self.random.bool() { [0; 4] } else { [0, 1, 0, 1].map(|axis| self.random.usize(..kernel[axis] + usize::from(!is_pool))) };
+            let slide = Slide { kernel, strides, dilations, pads, ceil_mode: is_pool && self.chance(0.3) };
+            let pixels: usize = slide.output(&x.shape).iter().product();
+            let sees_image = |pixel| slide.taps(&x.shape, pixel).iter().any(|tap| tap.0.is_some());
+            if (1..=150).contains(&pixels) && (!is_pool || (0..pixels).all(sees_image)) {
+                return slide;
+            }
+        }
+    }
+
+    /// A convolution, with the given number of outputs and the image's size if `outputs` is set.
+    fn any_conv(&mut self, x: &Flow, outputs: Option<usize>) -> Flow {
+        let divides = |groups: &usize| x.shape[0].is_multiple_of(*groups) && outputs.is_none_or(|outputs| outputs.is_multiple_of(*groups));
+        let groups = if self.chance(0.4) { self.one_of(&(1..=x.shape[0]).filter(divides).collect::<Vec<_>>()) } else { 1 };
+        let kernel = self.one_of(&[1, 3]);
+        let slide = if outputs.is_some() { Slide::square(kernel, 1, kernel / 2) } else { self.any_slide(x, false) };
+        let (outputs, weights) = (outputs.unwrap_or_else(|| groups * self.random.usize(1..=(8 / groups).max(2))), self.any_weights());
+        self.conv(x, outputs, groups, slide, weights)
+    }
+
+    /// A layer that keeps the size of an image, or a dense one.
+    fn branch(&mut self, x: &Flow, outputs: usize) -> Flow {
+        let (weights, per_output) = (self.any_weights(), self.random.bool());
+        if x.shape.len() == 1 { self.dense(x, outputs, weights, per_output) } else { self.any_conv(x, Some(outputs)) }
+    }
+
+    fn quantized_branch(&mut self, x: &Flow, outputs: usize) -> Flow {
+        let sums = self.branch(x, outputs);
+        self.activated(&sums)
+    }
+
+    fn fork_and_join(&mut self, x: &Flow) -> Flow {
+        let (channels, few) = (x.shape[0], self.random.usize(1..5));
+        let joined = match self.random.u8(..6) {
+            0 => {
+                let middle = self.quantized_branch(x, few);
+                let sums = self.branch(&middle, channels);
+                let main = if self.random.bool() { self.activated(&sums) } else { self.batch_norm(&sums) };
+                let op = self.one_of(&["Add", "Sub"]);
+                self.binary(op, &main, x)
+            }
+            1 => {
+                let (left, right, op) = (self.quantized_branch(x, few), self.quantized_branch(x, few), self.one_of(&["Add", "Sub", "Mul"]));
+                self.binary(op, &left, &right)
+            }
+            2 if x.shape.len() == 3 => {
+                let mean = self.global_mean(x);
+                let mean = self.requantized(&mean);
+                let (gate, op) = (self.quantized_branch(&mean, channels), self.one_of(&["Add", "Mul"]));
+                self.binary(op, x, &gate)
+            }
+            3 if channels > 1 => {
+                let first = self.random.usize(1..channels);
+                let [left, right] = self.split(x, first);
+                let right = self.quantized_branch(&right, few);
+                self.concat(&[&right, &left])
+            }
+            _ => {
+                let (left, right) = (self.quantized_branch(x, few), self.branch(x, channels.min(4)));
+                let count = self.random.usize(2..=3);
+                self.concat(&[&left, x, &right][..count])
+            }
+        };
+        self.activated(&joined)
+    }
+
+    fn rearranged(&mut self, x: &Flow) -> Flow {
+        let is_small = x.shape[1] * x.shape[2] <= 36;
+        match self.random.u8(..6) {
+            0 | 1 if is_small && x.shape[0].is_multiple_of(4) => {
+                let mode = self.one_of(&["DCR", "CRD"]);
+                self.depth_to_space(x, mode)
+            }
+            1 if is_small => {
+                let scales = [self.one_of(&[1.0, 1.5, 2.0]), self.one_of(&[1.5, 2.0, 3.0])];
+                self.resize(x, scales)
+            }
+            2 => {
+                let axis = self.random.usize(..3);
+                let (start, step) = (self.random.usize(..=x.shape[axis] / 2).min(x.shape[axis] - 1), self.random.usize(1..3));
+                self.slice(x, axis, start, step)
+            }
+            3 => {
+                let order = self.one_of(&[[0, 2, 1], [2, 0, 1], [1, 2, 0]]);
+                self.transpose(x, order)
+            }
+            _ => {
+                let mode = self.one_of(&["constant", "constant", "edge", "reflect"]);
+                let channels = usize::from(self.chance(0.2));
+                let [before, after] = [0; 2].map(|_| [0, 1, 2].map(|axis| self.random.usize(..=[channels, 2, 2][axis]).min(x.shape[axis] - 1)));
+                let padded = self.pad(x, mode, before, after);
+                self.requantized_sometimes(&padded)
+            }
+        }
+    }
+
+    fn requantized_sometimes(&mut self, x: &Flow) -> Flow {
+        if self.chance(0.3) { self.requantized(x) } else { x.clone() }
+    }
+
+    fn image_step(&mut self, x: &Flow) -> Flow {
+        let layer = match self.random.u8(..10) {
+            0..=2 if x.shape[0] <= 12 => return self.fork_and_join(x),
+            3 | 4 => {
+                let (kind, slide) = (self.one_of(&["max", "mean", "padded mean"]), self.any_slide(x, true));
+                self.pool(x, kind, slide)
+            }
+            5 => {
+                let sums = self.any_conv(x, None);
+                let (sums, slide) = (self.batch_norm(&sums), self.any_slide(&sums, true));
+                self.pool(&sums, "max", slide)
+            }
+            6 | 7 => {
+                let moved = self.rearranged(x);
+                self.any_conv(&moved, None)
+            }
+            _ => self.any_conv(x, None),
+        };
+        self.activated(&layer)
+    }
+
+    fn classified(&mut self, x: &Flow) -> Project {
+        let classes = self.random.usize(1..12);
+        let (weights, per_output) = (self.any_weights(), self.random.bool());
+        let scores = self.dense(x, classes, weights, per_output);
+        let quantizer = self.any_quantizer(&[1, 4, 7, 10, 12, 16]);
+        let scores = if self.random.bool() { self.quant(&scores, quantizer) } else { scores };
+        if self.chance(0.6) {
+            return self.project(&scores);
+        }
+        let k = self.random.usize(1..=classes.min(4));
+        let indices = self.top_k(&scores, k);
+        self.typed_project(FLOAT, &indices, INT64)
+    }
+}
+
+pub fn dense_network(seed: u64) -> Project {
+    let mut net = Net::new(seed, &[Rng::with_seed(!seed).usize(1..30)], 24);
+    let mut x = net.requantized(&net.input.clone());
+    for _ in 0..net.random.u8(0..3) {
+        let outputs = net.random.usize(1..14);
+        x = net.quantized_branch(&x, outputs);
+    }
+    net.classified(&x)
+}
+
+/// Has at least one fork.
+pub fn branching_graph(seed: u64) -> Project {
+    let mut random = Rng::with_seed(!seed);
+    let shape = [random.usize(1..5), random.usize(1..9), random.usize(2..9)];
+    let mut net = Net::new(seed, if random.u8(..8) == 0 { &shape[2..] } else { &shape }, 5);
+    let mut x = net.requantized(&net.input.clone());
+    let steps = random.usize(1..4);
+    let fork = random.usize(..steps);
+    for step in 0..steps {
+        x = if step == fork || x.shape.len() == 1 { net.fork_and_join(&x) } else { net.image_step(&x) };
+    }
+    if random.u8(..3) == 0 { net.classified(&x) } else { net.project(&x) }
+}
+
+/// Random settings for each layer of a written folding file, within the limits that its comments give.
+pub fn folding(written: &str, random: &mut Rng, has_multipliers: bool) -> String {
+    let mut text = "layers:\n".to_string();
+    for line in written.lines().filter(|line| line.contains("# pe up to")) {
+        let mut settings = Vec::new();
+        for limit in line.split_once("# ").unwrap().1.split(", ") {
+            let (key, most) = limit.split_once(" up to ").unwrap();
+            let most = most.parse::<usize>().unwrap().min(if random.u8(..6) == 0 { 20 } else { 5 });
+            settings.push(format!("{key}: {}", random.usize(1..=most)));
+        }
+        let res_types = &["auto", "lut", "dsp"][..2 + usize::from(has_multipliers)];
+        for (key, options) in [("ram_style", &["auto", "block", "distributed"][..]), ("res_type", res_types)] {
+            settings.extend(line.contains(key).then(|| format!("{key}: {}", random.choice(options).unwrap())));
+        }
+        writeln!(text, "{}: {{{}}}", line.split_once(':').unwrap().0, settings.join(", ")).unwrap();
+    }
+    text
+}
