@@ -1,5 +1,5 @@
 --cc --exe --prefix Vbench --top-module {{ top }}_bench
--O3 --x-assign fast --unroll-count 1024 -Wno-fatal -Wno-lint -Wno-style
+-O3 --x-assign fast --unroll-count 64 --output-split 100000 --output-split-cfuncs 2000 -Wno-fatal -Wno-lint -Wno-style
 -F ../rtl/files.f
 {{ top }}_probe.v
 {{ top }}_bench.v

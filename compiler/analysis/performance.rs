@@ -24,6 +24,12 @@ pub struct Performance {
     pub block_latencies: Vec<i64>,
 }
 
+impl Performance {
+    pub fn cycles_for(&self, frames: usize) -> f64 {
+        self.latency_cycles as f64 + self.interval_cycles * (frames - 1) as f64
+    }
+}
+
 /// The cycles that a frame takes in a block that nothing holds up.
 pub fn block_cycles(design: &Design, block: usize) -> usize {
     design.units[design.blocks[block].units.clone()].iter().map(|placed| placed.unit.cycles()).max().unwrap_or(0)

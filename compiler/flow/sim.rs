@@ -61,8 +61,7 @@ impl Bench<'_> {
     }
 
     fn simulate(&self, frames: usize, arguments: &[String]) -> Result<Log> {
-        let performance = &self.design.performance;
-        let cycles = performance.latency_cycles as f64 + performance.interval_cycles * (frames - 1) as f64;
+        let cycles = self.design.performance.cycles_for(frames);
         let style = ProgressStyle::with_template("simulating {wide_bar} {human_pos} cycles, {eta} left")
             .expect("the template is valid");
         let progress = ProgressBar::new(cycles as u64).with_style(style).with_finish(ProgressFinish::AndClear);
@@ -219,10 +218,10 @@ pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
         Some(input) => Frames::read(network, files, input, options.frames)?,
         None => Frames::random(network, files, options.frames.unwrap_or(RANDOM_FRAMES), options.seed),
     };
-    let program = verilator::build(path, options.waveform)?;
+    let count = frames.codes.len().max(design.performance.frames_to_measure).max(options.frames.unwrap_or(0));
+    let program = verilator::build(path, options.waveform, design.performance.cycles_for(count))?;
     let expected = reference_outputs(network, &frames.codes);
     let bench = Bench { design, network, program, inputs: &frames.codes, expected: &expected };
-    let count = frames.codes.len().max(design.performance.frames_to_measure).max(options.frames.unwrap_or(0));
     bench.write_input(count)?;
     folder.remove_report(SIMULATION)?;
 

@@ -7,6 +7,7 @@ use super::builder::Builder;
 use super::entry::{declared_levels, port_for};
 use super::tensor::{Origin, Tensor};
 use super::{lattice, refuse, steps};
+use crate::bits::bits_for;
 use crate::error::Result;
 use crate::network::Range;
 use crate::network::datatype::PortType;
@@ -143,7 +144,7 @@ impl Builder {
     }
 
     /// The same tensor with one rising affine function for all elements, which needs their values to be
-    /// evenly spaced. With `through_zero`, the value zero falls on a whole code.
+    /// evenly spaced. With `through_zero`, a code stands for zero.
     pub fn level(&mut self, tensor: &Tensor, through_zero: bool) -> Result<Tensor> {
         let uneven = || {
             refuse(
@@ -154,14 +155,15 @@ impl Builder {
         let from = self.mappable(tensor)?;
         let find = |(function, &domain)| steps::find(function, domain).map_err(|_| uneven());
         let found = from.tensor.functions.iter().zip(&from.domains).map(find).collect::<Result<Vec<_>>>()?;
-        let values = found.iter().flatten().map(|step| step.1);
+        let values = found.iter().flatten().map(|step| step.1).chain(through_zero.then_some(0.0));
         let lowest = values.clone().fold(f64::INFINITY, f64::min);
-        let distances = values.chain(through_zero.then_some(0.0)).map(|value| value - lowest);
+        let distances = values.map(|value| value - lowest);
         let unit = lattice::unit(distances, MAX_LEVELS, 100.0 * lattice::NOISE).ok_or_else(uneven)?;
         let unit = if unit == 0.0 { 1.0 } else { unit };
         let code = |value: f64| ((value - lowest) / unit).round() as i64;
         let curves = found.iter().zip(&from.domains).map(|(steps, &domain)| staircase(steps, domain, code)).collect();
-        self.map(&from, curves, vec![Function::affine(unit, lowest); found.len()], 1)
+        let least_bits = if through_zero { bits_for(code(0.0) as u128) } else { 1 };
+        self.map(&from, curves, vec![Function::affine(unit, lowest); found.len()], least_bits)
     }
 
     /// The same tensor on a stream, with affine functions only.

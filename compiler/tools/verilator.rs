@@ -10,8 +10,10 @@ use super::{Tool, cache_folder, with_spinner};
 use crate::bits::Bits;
 use crate::error::{Error, Result};
 
-/// Optimizing more takes longer than it saves, and large functions compile slowly.
-const MAKE_OPTIONS: [&str; 3] = ["OPT_FAST=-O1", "OPT_SLOW=-O0", "OPT_GLOBAL=-O2"];
+/// Below this many cycles, optimizing the simulator takes longer than it saves. Above -O1 it always does.
+const CYCLES_WORTH_OPTIMIZING: f64 = 60_000.0;
+/// Parsing Verilator's headers is most of the work for a small design, so they are compiled once as well.
+const HEADER_RULE: &str = "--eval=%.gch: ; $(CXX) $(CXXFLAGS) $(CPPFLAGS) $(OPT_FAST) -x c++-header $* -o $@";
 const TRACE_OPTIONS: [&str; 5] = ["--trace-fst", "--trace-depth", "3", "--trace-max-width", "65536"];
 
 /// The files directly in `folder` whose names are `wanted`, in order.
@@ -35,15 +37,34 @@ fn copy_into(file: &Path, folder: &Path, name: Option<&str>) -> Result<()> {
     copy().map_err(Error::file("write", &target))
 }
 
-/// The testbench's program, which is built again only when a source or Verilator has changed.
-pub fn build(folder: &Path, traces: bool) -> Result<PathBuf> {
+/// Compiles Verilator's output in `objects`, with what is the same for all designs from the folder `runtime`.
+fn compile(make: &Tool, objects: &Path, runtime: &Path, level: &str) -> Result<()> {
+    let header = format!("verilated{level}.h");
+    let compiled_header = format!("{header}.gch");
+    let is_shared = |name: &str| name.starts_with("verilated") && name.ends_with(".o") || name == compiled_header;
+    files_in(runtime, is_shared).iter().try_for_each(|file| copy_into(file, objects, None))?;
+    let mut options = format!("OPT_FAST={level}");
+    // A design that is split into several files has a compiled header of its own.
+    if fs::read_to_string(objects.join("Vbench_classes.mk")).is_ok_and(|text| text.contains("VM_PARALLEL_BUILDS = 0")) {
+        fs::write(objects.join(&header), "#include \"verilated.h\"\n").map_err(Error::file("write in", objects))?;
+        make.run(objects, ["-f", "Vbench.mk", HEADER_RULE, &options, &compiled_header])?;
+        options += &format!(" -include {header}");
+    }
+    let jobs = format!("-j{}", std::thread::available_parallelism().map_or(1, usize::from));
+    make.run(objects, ["-f", "Vbench.mk", &jobs, &options, "OPT_SLOW=-O0", "OPT_GLOBAL=-O2"])?;
+    // A cache that cannot be written only makes the next build slower.
+    let is_new = |name: &str| is_shared(name) && !runtime.join(name).exists();
+    let _ = files_in(objects, is_new).iter().try_for_each(|file| copy_into(file, runtime, None));
+    Ok(())
+}
+
+/// The testbench's program for a run of about `cycles`. It is built again only when a source or Verilator has
+/// changed, or when the run is the first that is worth optimizing for.
+pub fn build(folder: &Path, traces: bool, cycles: f64) -> Result<PathBuf> {
     let verilator = Tool::find(&["verilator"], "`apt install verilator` or `conda install -c conda-forge verilator`")?;
     let make = Tool::find(&["make"], "`apt install make g++`")?;
     let mut hasher = blake3::Hasher::new();
-    hasher.update(
-        format!("{:?} {} {traces} {MAKE_OPTIONS:?}", verilator.program, verilator.run(folder, ["--version"])?)
-            .as_bytes(),
-    );
+    hasher.update(format!("{:?} {} {traces}", verilator.program, verilator.run(folder, ["--version"])?).as_bytes());
     let runtime = cache_folder().join(format!("verilator-{:.16}", hasher.finalize().to_hex()));
     let is_source = |name: &str| [".v", ".f", ".cpp"].iter().any(|extension| name.ends_with(extension));
     let sources = ["rtl", "sim"].map(|part| (part, files_in(&folder.join(part), is_source)));
@@ -51,9 +72,10 @@ pub fn build(folder: &Path, traces: bool) -> Result<PathBuf> {
         hasher.update(&fs::read(source).map_err(Error::file("read", source))?);
     }
     let (work, prefix) = (folder.join("sim/work"), if traces { "traced-bench-" } else { "bench-" });
-    let name = format!("{prefix}{:.16}", hasher.finalize().to_hex());
-    if work.join(&name).is_file() {
-        return Ok(work.join(name));
+    let name = |level: &str| format!("{prefix}{:.16}{level}", hasher.finalize().to_hex());
+    let level = if cycles > CYCLES_WORTH_OPTIMIZING { "-O1" } else { "-O0" };
+    if let Some(built) = ["-O1", level].map(|level| work.join(name(level))).into_iter().find(|path| path.is_file()) {
+        return Ok(built);
     }
 
     // Verilator's makefiles refuse a path with spaces, so the build happens in a copy.
@@ -62,21 +84,15 @@ pub fn build(folder: &Path, traces: bool) -> Result<PathBuf> {
         files.iter().try_for_each(|file| copy_into(file, &copy.path().join(part), None))?;
     }
     let (sim, objects) = (copy.path().join("sim"), copy.path().join("sim/obj_dir"));
-    let is_runtime = |name: &str| name.starts_with("verilated") && name.ends_with(".o");
     with_spinner("building the simulator", || {
         verilator.run(&sim, ["-f", "verilator.f"].iter().chain(TRACE_OPTIONS.iter().filter(|_| traces)))?;
-        files_in(&runtime, is_runtime).iter().try_for_each(|object| copy_into(object, &objects, None))?;
-        let jobs = format!("-j{}", std::thread::available_parallelism().map_or(1, usize::from));
-        make.run(&objects, ["-f", "Vbench.mk", &jobs].iter().chain(&MAKE_OPTIONS))
+        compile(&make, &objects, &runtime, level)
     })?;
-    // A cache that cannot be written only makes the next build slower.
-    let is_new = |name: &str| is_runtime(name) && !runtime.join(name).exists();
-    let _ = files_in(&objects, is_new).iter().try_for_each(|object| copy_into(object, &runtime, None));
     for old in files_in(&work, |name| name.starts_with(prefix)) {
         fs::remove_file(&old).map_err(Error::file("remove", &old))?;
     }
-    copy_into(&objects.join("Vbench"), &work, Some(&name))?;
-    Ok(work.join(name))
+    copy_into(&objects.join("Vbench"), &work, Some(&name(level)))?;
+    Ok(work.join(name(level)))
 }
 
 /// What the testbench printed.

@@ -249,10 +249,19 @@ pub fn convolve(
         return Err(not_quantized());
     }
     geometry.absorb_zero_border()?;
-    let (input, lines) = builder.linear_rows(&geometry.image, geometry.channels())?;
-    let stream = builder.stream(builder.stream_of(&input)?);
-    let zero = zero_code(&lines).filter(|code| (0..1 << stream.bits).contains(code));
-    let window = geometry.window(zero.unwrap_or(stream.range().low))?;
+    let (mut input, mut lines) = builder.linear_rows(&geometry.image, geometry.channels())?;
+    let mut window = geometry.window(0)?;
+    // Only a quantizer can take functions that differ at the border; anything else needs a code for zero.
+    if window.is_padded()
+        && zero_code(builder, &input, &lines).is_none()
+        && !node.op().starts_with("QLinear")
+        && !node.graph.reaches_only_quantizers(&node.proto.output[0])
+        && let Ok(levelled) = builder.level(&input, true)
+    {
+        (lines, input) = (tensor_lines(&levelled, geometry.channels()), levelled);
+    }
+    let zero = zero_code(builder, &input, &lines);
+    window.padding = zero.unwrap_or(builder.stream(builder.stream_of(&input)?).range().low);
     let matrix = RealMatrix { weights: shape::pick(&weights.values, &indices), outputs, groups, lines };
     let (stream, lines) = matrix.build(builder, "conv", &input, Some(window.clone()))?;
     // Where no code stands for zero, the padding has some other value. What that adds is known for each
@@ -277,9 +286,10 @@ pub fn convolve(
 }
 
 /// The code that stands for zero in all channels.
-fn zero_code(lines: &[(f64, f64)]) -> Option<i64> {
+fn zero_code(builder: &Builder, input: &Tensor, lines: &[(f64, f64)]) -> Option<i64> {
     let mut zeros =
         lines.iter().filter(|&&line| line != (0.0, 0.0)).map(|(slope, offset)| lattice::whole(-offset / slope));
     let first = zeros.next()??;
-    zeros.all(|zero| zero == Some(first)).then_some(first)
+    let codes = 0..1 << builder.stream(builder.stream_of(input).ok()?).bits;
+    (codes.contains(&first) && zeros.all(|zero| zero == Some(first))).then_some(first)
 }
