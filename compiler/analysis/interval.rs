@@ -60,7 +60,8 @@ impl Attempt<'_> {
     /// All that an event waits for: by how much each would postpone it, the awaited event, and the delay.
     fn causes(&self, (sequence, event): Event) -> impl Iterator<Item = (i64, Event, i64)> {
         let waits = self.graph.sequences[sequence].waits.iter();
-        let awaited = waits.filter_map(move |wait| Some(((wait.earlier, wait.pattern.awaited(event as usize)?), wait.delay)));
+        let awaited =
+            waits.filter_map(move |wait| Some(((wait.earlier, wait.pattern.awaited(event as usize)?), wait.delay)));
         awaited.chain([((sequence, event - 1), 1)]).map(move |(cause, delay)| {
             (self.time(cause) + delay * self.interval.frames - self.time((sequence, event)), cause, delay)
         })
@@ -98,14 +99,16 @@ impl Attempt<'_> {
                 }
                 continue;
             }
-            let was_seen = std::mem::replace(&mut is_seen[self.graph.sequences[event.0].start + event.1 as usize], true);
+            let was_seen =
+                std::mem::replace(&mut is_seen[self.graph.sequences[event.0].start + event.1 as usize], true);
             if was_seen && is_thorough {
                 continue;
             }
             path.extend(is_marked.then_some((event, (cycles, frames))));
             let latest = self.causes(event).max_by_key(|&(excess, cause, _)| (excess, cause.1 >= 0));
             let others = is_thorough.then(|| self.causes(event).filter(|cause| Some(*cause) != latest));
-            for (_, (sequence, cause), delay) in others.into_iter().flatten().chain(latest).filter(|cause| cause.0 >= 0) {
+            for (_, (sequence, cause), delay) in others.into_iter().flatten().chain(latest).filter(|cause| cause.0 >= 0)
+            {
                 let (frames_on, cause) = cause.div_mod_floor(&(self.graph.sequences[sequence].count as i64));
                 pending.push(((sequence, cause), (cycles + delay, frames - frames_on), path.len(), frames_on < 0));
             }
@@ -126,7 +129,9 @@ pub fn check(graph: &Graph, interval: Interval) -> Verdict {
         }
         // The worst may only be a consequence of the loop, so in time every other gets its turn.
         let thorough = || attempt.loop_behind(violations[random.usize(..violations.len())].1, true);
-        if let Some(longer) = attempt.loop_behind(violations[0].1, false).or_else(|| (round >= QUICK_ROUNDS).then(thorough)?) {
+        if let Some(longer) =
+            attempt.loop_behind(violations[0].1, false).or_else(|| (round >= QUICK_ROUNDS).then(thorough)?)
+        {
             return Verdict::Slower(longer);
         }
         round += 1;

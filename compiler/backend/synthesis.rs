@@ -14,7 +14,7 @@ pub struct Placement {
     pub clock_mhz: f64,
 }
 
-/// How nextpnr is called, from `synth/`.
+/// How nextpnr is called, from `synth/work/`. Its WebAssembly build can mistake any other path than a plain name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Router {
     pub program: String,
@@ -55,7 +55,7 @@ fn router(design: &Design, placement: &Placement) -> Option<Router> {
     };
     let arguments = format!(
         "--{part} --package {package} {own} --freq {} --timing-allow-fail --seed 1 \
-         --json work/netlist.json --report work/routed.json --log work/nextpnr.log --quiet",
+         --json netlist.json --report routed.json --log nextpnr.log --quiet",
         placement.clock_mhz
     );
     Some(Router {

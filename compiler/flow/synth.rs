@@ -81,7 +81,7 @@ pub fn synth(path: &Path, routes: bool) -> Result<()> {
     };
 
     let started = Instant::now();
-    let routed = nextpnr::route(&tool, router, &scripts)?;
+    let routed = nextpnr::route(&tool, router, &scripts.join("work"))?;
     let (fmax, interval) = (routed.fmax_mhz(), design.performance.interval_cycles);
     let critical = routed.critical_block(blocks.iter().map(|block| block.0));
     summary.extend(synthesis::timing(&routed, critical, design.clock_mhz, interval));

@@ -37,8 +37,19 @@ fn copy_into(file: &Path, folder: &Path, name: Option<&str>) -> Result<()> {
     copy().map_err(Error::file("write", &target))
 }
 
+/// The compiler that comes with conda's Verilator sees that environment's libraries only when it is activated.
+fn conda_libraries(verilator: &Tool) -> Vec<String> {
+    let prefix = verilator.program.ancestors().nth(2).filter(|prefix| prefix.join("conda-meta").is_dir());
+    prefix.map(Path::display).map_or(Vec::new(), |prefix| {
+        vec![
+            format!("USER_CPPFLAGS=-isystem '{prefix}/include'"),
+            format!("USER_LDFLAGS=-L'{prefix}/lib' -Wl,-rpath,'{prefix}/lib'"),
+        ]
+    })
+}
+
 /// Compiles Verilator's output in `objects`, with what is the same for all designs from the folder `runtime`.
-fn compile(make: &Tool, objects: &Path, runtime: &Path, level: &str) -> Result<()> {
+fn compile(make: &Tool, objects: &Path, runtime: &Path, level: &str, libraries: &[String]) -> Result<()> {
     let header = format!("verilated{level}.h");
     let compiled_header = format!("{header}.gch");
     let is_shared = |name: &str| name.starts_with("verilated") && name.ends_with(".o") || name == compiled_header;
@@ -51,7 +62,12 @@ fn compile(make: &Tool, objects: &Path, runtime: &Path, level: &str) -> Result<(
         options += &format!(" -include {header}");
     }
     let jobs = format!("-j{}", std::thread::available_parallelism().map_or(1, usize::from));
-    make.run(objects, ["-f", "Vbench.mk", &jobs, &options, "OPT_SLOW=-O0", "OPT_GLOBAL=-O2"])?;
+    make.run(
+        objects,
+        ["-f", "Vbench.mk", &jobs, &options, "OPT_SLOW=-O0", "OPT_GLOBAL=-O2"]
+            .into_iter()
+            .chain(libraries.iter().map(String::as_str)),
+    )?;
     // A cache that cannot be written only makes the next build slower.
     let is_new = |name: &str| is_shared(name) && !runtime.join(name).exists();
     let _ = files_in(objects, is_new).iter().try_for_each(|file| copy_into(file, runtime, None));
@@ -86,7 +102,15 @@ pub fn build(folder: &Path, traces: bool, cycles: f64) -> Result<PathBuf> {
     let (sim, objects) = (copy.path().join("sim"), copy.path().join("sim/obj_dir"));
     with_spinner("building the simulator", || {
         verilator.run(&sim, ["-f", "verilator.f"].iter().chain(TRACE_OPTIONS.iter().filter(|_| traces)))?;
-        compile(&make, &objects, &runtime, level)
+        compile(&make, &objects, &runtime, level, &conda_libraries(&verilator))
+    })
+    .map_err(|error| match ["zlib.h", "lz4.h"].into_iter().find(|header| error.message.contains(header)) {
+        Some(header) => Error::tool(
+            "missing-tool",
+            format!("Verilator needs {header} to write waveforms"),
+            "install it with `apt install zlib1g-dev liblz4-dev` or `conda install -c conda-forge zlib lz4-c`",
+        ),
+        None => error,
     })?;
     for old in files_in(&work, |name| name.starts_with(prefix)) {
         fs::remove_file(&old).map_err(Error::file("remove", &old))?;

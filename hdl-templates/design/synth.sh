@@ -5,6 +5,7 @@ cd "$(dirname "$0")"
 mkdir -p work
 yosys -q -l work/yosys.log synth.ys
 {%- if let Some(router) = router %}
+cd work
 router=$(command -v {{ router.program }} || echo yowasp-{{ router.program }})
 "$router" {{ router.arguments.join(" ") }}
 {%- endif %}

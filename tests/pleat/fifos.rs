@@ -1,1 +1,111 @@
+//! FIFO sizing on a residual network, held against Verilator.
 
+use std::fmt::Write;
+
+use crate::support::Project;
+
+/// With all layers near the bottleneck, and lanes that do not divide the channels.
+const TIGHT: &str = "layers:
+  conv_0: {pe: 1, simd: 9}
+  conv_1: {pe: 6, simd: 9}
+  conv_2: {pe: 2, simd: 27}
+  add_0: {pe: 1}
+  maxpool_0: {pe: 1, simd: 1}
+  dense_0: {pe: 1, simd: 3}
+";
+
+fn sized(folding: &str) -> (Project, Vec<(String, u64)>) {
+    let project = Project::example("digits_resnet");
+    project.build_with(folding, "").succeeds();
+    let report = project.report("fifo_sizing");
+    let depths =
+        report["fifo_depths"].as_object().unwrap().iter().map(|(name, depth)| (name.clone(), depth.as_u64().unwrap()));
+    let depths = depths.collect();
+    (project, depths)
+}
+
+fn pinned(folding: &str, depths: &[(String, u64)]) -> String {
+    depths.iter().fold(format!("{folding}fifo_sizing: off\nfifos:\n"), |mut text, (name, depth)| {
+        writeln!(text, "  {name}: {depth}").unwrap();
+        text
+    })
+}
+
+fn simulated_interval(project: &Project) -> f64 {
+    project.report("rtlsim_performance")["interval_cycles"].as_f64().unwrap()
+}
+
+#[test]
+fn any_fifo_one_shallower_is_slower_or_hangs_in_verilator() {
+    let mut tested = 0;
+    for folding in [TIGHT, &Project::example("digits_resnet").read("folding.yaml")] {
+        let (project, depths) = sized(folding);
+        project.hardware_is_exact("--frames 4");
+        let interval = simulated_interval(&project);
+        assert_eq!(project.report("estimate_network_performance")["max_cycles"].as_f64(), Some(interval));
+        for (index, (name, depth)) in depths.iter().enumerate() {
+            let mut shallower = depths.clone();
+            shallower[index].1 -= 1;
+            if project.build_with(&pinned(folding, &shallower), "").status == 0 {
+                project.hardware_is_exact("--frames 4");
+                assert!(simulated_interval(&project) > interval, "{name} keeps the interval below {depth}");
+            } else {
+                project.build_with(folding, "").succeeds();
+                hangs_at(&project, name, *depth, depth - 1);
+            }
+            tested += 1;
+        }
+    }
+    assert!(tested >= 2, "each folding needs a FIFO on the skip connection");
+}
+
+/// The build refuses a depth that deadlocks, so it is written into the Verilog.
+fn hangs_at(project: &Project, fifo: &str, depth: u64, shallower: u64) {
+    let (block, _) = fifo.split_once('.').unwrap();
+    project.edit(&format!("out/rtl/pleat_top_{block}.v"), |text| {
+        text.replace(&format!(".DEPTH({depth})"), &format!(".DEPTH({shallower})"))
+    });
+    project.pleat("sim out").exits(1, &["the design hangs", "blocked streams: ", fifo]);
+    assert!(!project.path("out/report/rtlsim_performance.json").exists());
+}
+
+#[test]
+fn the_depth_that_a_deadlock_error_names_is_the_least_that_runs() {
+    let (project, depths) = sized(TIGHT);
+    let (skip, sized_depth) = depths.iter().max_by_key(|fifo| fifo.1).unwrap();
+    let with_depth = |depth: u64| project.build_with(&format!("{TIGHT}fifos: {{{skip}: {depth}}}\n"), "");
+    let error = with_depth(3).exits(1, &[&format!("the FIFO `{skip}` has a depth of 3, and deadlocks below ")]).err;
+    let least: u64 =
+        error.split_once("deadlocks below ").unwrap().1.split_whitespace().next().unwrap().parse().unwrap();
+    assert!(least < *sized_depth);
+
+    let warning = with_depth(least).exits(0, &["raise the interval from 384 to"]).err;
+    project.hardware_is_exact("--frames 4");
+    assert!(warning.contains(&format!("to {} cycles", simulated_interval(&project))), "{warning}");
+    hangs_at(&project, skip, least, least - 1);
+}
+
+#[test]
+fn with_sizing_off_a_skip_connection_is_refused_and_a_chain_is_not() {
+    let (project, _) = sized(TIGHT);
+    project.build_with(&pinned(TIGHT, &[]), "").exits(1, &["the FIFO `add_0.combine0` has a depth of 0"]);
+    project
+        .build_with(&format!("{TIGHT}fifos: {{add_0.combin0: 5}}"), "")
+        .exits(2, &["folding.yaml:8", "did you mean `add_0.combine0`"]);
+
+    let chain = Project::example("digits_mlp");
+    chain.build_with("fifo_sizing: off", "--target-cycles 64").succeeds().prints("FIFOs: 0");
+}
+
+#[test]
+fn storage_follows_the_size() {
+    let project = Project::example("digits_mlp");
+    for (depth, style) in [(1, "registers"), (12, "distributed"), (2000, "block")] {
+        let folding = format!(
+            "layers: {{dense_0: {{pe: 1, simd: 8}}, dense_1: {{simd: 1}}}}\nfifos: {{dense_1.matvec: {depth}}}"
+        );
+        project.build_with(&folding, "").succeeds();
+        assert_eq!(project.report("fifo_sizing")["ram_style"]["dense_1.matvec"], style);
+        project.hardware_is_exact("--stall 0.9 --frames 40");
+    }
+}

@@ -41,7 +41,8 @@ fn fold_at_random(project: &Project, random: &mut Rng) {
         let depths = written.split_once("fifos:\n").unwrap().1.lines().filter_map(|line| {
             let (name, depth) = line.trim_start_matches("  # ").split_once(": ").unwrap();
             let depth: usize = depth.parse().unwrap();
-            let other = if depth > 0 { depth - random.usize(1..=depth.min(4)) } else { random.choice([1, 2, 5, 300]).unwrap() };
+            let other =
+                if depth > 0 { depth - random.usize(1..=depth.min(4)) } else { random.choice([1, 2, 5, 300]).unwrap() };
             (depth > 0 || random.u8(..5) == 0).then(|| format!("  {name}: {other}\n"))
         });
         let outcome = project.build_with(&format!("{folding}fifos:\n{}", depths.collect::<String>()), &flags);

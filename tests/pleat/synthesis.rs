@@ -1,1 +1,62 @@
+//! Yosys and nextpnr, on small designs.
 
+use crate::support::Project;
+use crate::support::net::Net;
+use crate::support::operators::Quantizer;
+
+/// A layer with block RAM and two hard multipliers, and one with neither.
+fn small_design(device: &str) -> Project {
+    let mut net = Net::new(1, &[64], 1);
+    let x = net.quantized_input(8);
+    let x = net.dense(&x, 8, Quantizer::signed(8), false);
+    let x = net.quant(&x, Quantizer::signed(2));
+    let x = net.dense(&x, 3, Quantizer::signed(2), false);
+    let project = net.project(&x);
+    let res_type = if device == "ice40-hx8k" { "lut" } else { "dsp" };
+    let folding = format!("layers: {{dense_0: {{pe: 1, simd: 2, ram_style: block, res_type: {res_type}}}}}");
+    project.build_with(&folding, &format!("--device {device} --clock-mhz 20")).succeeds();
+    project
+}
+
+#[test]
+fn each_family_synthesizes_with_the_resources_that_the_folding_asks_for() {
+    // iCE40 has no LUT memory, so there the input vectors take a second block.
+    for (device, bram_key, blocks, multipliers) in
+        [("xc7a100t", "BRAM_18K", 1, 2), ("xck26", "BRAM_18K", 1, 2), ("ice40-hx8k", "BRAM", 2, 0)]
+    {
+        let project = small_design(device);
+        project.pleat("synth out --no-route").succeeds().prints("Not routed");
+        let cells = project.report("post_synth_resources");
+        assert_eq!((&cells["dense_0"]["DSP"], &cells["dense_1"]["DSP"]), (&multipliers.into(), &0.into()), "{device}");
+        assert_eq!(cells["dense_0"][bram_key], blocks, "{device}");
+        let lut = |name: &str| cells[name]["LUT"].as_u64().unwrap();
+        assert!(lut("dense_1") > 20 && lut("(top)") >= lut("dense_0") + lut("dense_1"), "{cells}");
+        assert_eq!(project.report("ooc_synth_and_timing")["level"], "synthesized");
+    }
+}
+
+#[test]
+fn lattice_designs_place_and_route() {
+    for device in ["ice40-up5k", "ecp5-25k"] {
+        let project = small_design(device);
+        project.pleat("synth out").succeeds().prints("the critical path is in dense_");
+        let routed = project.report("ooc_synth_and_timing");
+        let (fmax, slack) = (routed["fmax_mhz"].as_f64().unwrap(), routed["WNS"].as_f64().unwrap());
+        assert!(fmax > 20.0 && (fmax - 1000.0 / (50.0 - slack)).abs() < 1e-6, "{routed}");
+        assert_eq!(routed["DSP"], 2);
+        let report = project.pleat("report out").succeeds().prints("Critical path, routed: in dense_").out;
+        assert!(!report.contains("Synthesis: not run") && !report.contains("Routing: not run"), "{report}");
+
+        project.build(&format!("--device {device}")).succeeds();
+        project.pleat("report out").succeeds().prints("Synthesis: not run").prints("Routing: not run");
+    }
+}
+
+#[test]
+fn a_design_that_does_not_fit_fails_the_check() {
+    let project = small_design("ice40-up5k");
+    project
+        .build_with("layers: {dense_0: {pe: 1, simd: 9, res_type: dsp}}", "--device ice40-up5k")
+        .exits(0, &["9 DSP of 8"]);
+    project.pleat("synth out").exits(1, &["does not fit ice40-up5k", "9 DSP of 8"]);
+}

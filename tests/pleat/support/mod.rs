@@ -19,7 +19,8 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}; run scripts/test"));
+        let output =
+            command.output().unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}; run scripts/test"));
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { status: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
     }
@@ -66,7 +67,8 @@ impl Project {
 
     pub fn example(name: &str) -> Self {
         let project = Self::empty();
-        for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(name)).unwrap().flatten() {
+        for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(name)).unwrap().flatten()
+        {
             fs::copy(entry.path(), project.folder.path().join(entry.file_name())).unwrap();
         }
         project
@@ -109,7 +111,8 @@ impl Project {
 
     /// The name and contents of every file in a folder.
     pub fn contents(&self, folder: &str) -> std::collections::BTreeMap<String, String> {
-        let names = fs::read_dir(self.path(folder)).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let names =
+            fs::read_dir(self.path(folder)).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
         names.map(|name| (name.clone(), self.read(&format!("{folder}/{name}")))).collect()
     }
 
@@ -144,7 +147,9 @@ impl Project {
     /// Verilator gives the expected values, in the predicted cycles.
     #[track_caller]
     pub fn hardware_is_exact(&self, flags: &str) {
-        self.pleat(&format!("sim out --input input.npy --expect expected_output.npy {flags}")).succeeds().prints("are as expected");
+        self.pleat(&format!("sim out --input input.npy --expect expected_output.npy {flags}"))
+            .succeeds()
+            .prints("are as expected");
         let (predicted, simulated) = (self.report("estimate_network_performance"), self.report("rtlsim_performance"));
         for key in ["interval_cycles", "latency_cycles"] {
             assert!(predicted[key].is_number());
@@ -162,8 +167,12 @@ impl Project {
     pub fn icarus_agrees(&self, flags: &str) {
         let arguments = format!("+log +input=input.hex {flags}");
         let benches = fs::read_dir(self.path("out/sim/work")).unwrap().flatten().map(|entry| entry.path());
-        let bench = benches.into_iter().find(|path| path.file_name().unwrap().to_string_lossy().starts_with("bench-")).unwrap();
-        let runs = [self.tool(bench.to_str().unwrap(), "out/sim/work", &arguments), self.tool("sh", "out/sim/work", &format!("../run.sh icarus {arguments}"))];
+        let bench =
+            benches.into_iter().find(|path| path.file_name().unwrap().to_string_lossy().starts_with("bench-")).unwrap();
+        let runs = [
+            self.tool(bench.to_str().unwrap(), "out/sim/work", &arguments),
+            self.tool("sh", "out/sim/work", &format!("../run.sh icarus {arguments}")),
+        ];
         let [verilator, icarus] = runs.map(|run| {
             let run = run.succeeds().prints("done:");
             run.out.lines().filter(|line| line.contains(" output ")).map(str::to_string).collect::<Vec<_>>()

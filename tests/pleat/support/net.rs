@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use onnx_protobuf::attribute_proto::AttributeType;
-use onnx_protobuf::{AttributeProto, GraphProto, ModelProto, NodeProto, OperatorSetIdProto, TensorProto, ValueInfoProto};
+use onnx_protobuf::{
+    AttributeProto, GraphProto, ModelProto, NodeProto, OperatorSetIdProto, TensorProto, ValueInfoProto,
+};
 use protobuf::Message;
 
 use super::Project;
@@ -81,7 +83,8 @@ fn value_info(name: &str, element: i32, shape: &[usize]) -> ValueInfoProto {
 impl Net {
     pub fn new(seed: u64, shape: &[usize], frames: usize) -> Self {
         let mut random = Rng::with_seed(seed);
-        let frames = (0..frames).map(|_| (0..shape.iter().product()).map(|_| stored(2.0 * random.f64() - 1.0)).collect());
+        let frames =
+            (0..frames).map(|_| (0..shape.iter().product()).map(|_| stored(2.0 * random.f64() - 1.0)).collect());
         let input = Flow { name: "x".to_string(), shape: shape.to_vec(), frames: frames.collect() };
         Self { graph: GraphProto::new(), random, input, opset: 13 }
     }
@@ -97,7 +100,12 @@ impl Net {
         match element {
             FLOAT => tensor.raw_data = values.iter().flat_map(|&value| (value as f32).to_le_bytes()).collect(),
             INT64 => tensor.int64_data = values.iter().map(|&value| value as i64).collect(),
-            INT4 => tensor.raw_data = values.chunks(2).map(|pair| pair.iter().rev().fold(0, |byte, &value| byte << 4 | (value as i8 as u8 & 15))).collect(),
+            INT4 => {
+                tensor.raw_data = values
+                    .chunks(2)
+                    .map(|pair| pair.iter().rev().fold(0, |byte, &value| byte << 4 | (value as i8 as u8 & 15)))
+                    .collect()
+            }
             _ => tensor.int32_data = values.iter().map(|&value| value as i32).collect(),
         }
         self.graph.initializer.push(tensor);
@@ -121,7 +129,11 @@ impl Net {
         let (domain, op) = op.split_once('/').unwrap_or(("", op));
         let name = format!("{op}_{}", self.graph.node.len());
         let attribute = |(name, value): &(&str, Attribute)| {
-            let named = |kind: AttributeType| AttributeProto { name: name.to_string(), type_: kind.into(), ..Default::default() };
+            let named = |kind: AttributeType| AttributeProto {
+                name: name.to_string(),
+                type_: kind.into(),
+                ..Default::default()
+            };
             match value.clone() {
                 Attribute::Int(i) => AttributeProto { i, ..named(AttributeType::INT) },
                 Attribute::Ints(ints) => AttributeProto { ints, ..named(AttributeType::INTS) },

@@ -5,7 +5,8 @@ use super::net::{Flow, INT8, Net, ints, stored};
 
 pub const QONNX: &str = "qonnx.custom_op.general";
 pub const ROUNDINGS: [&str; 7] = ["ROUND", "HALF_UP", "HALF_DOWN", "CEIL", "FLOOR", "UP", "DOWN"];
-pub const ACTIVATIONS: [&str; 10] = ["Relu", "LeakyRelu", "Sigmoid", "Tanh", "HardSwish", "HardSigmoid", "Elu", "Softplus", "Abs", "Neg"];
+pub const ACTIVATIONS: [&str; 10] =
+    ["Relu", "LeakyRelu", "Sigmoid", "Tanh", "HardSwish", "HardSigmoid", "Elu", "Softplus", "Abs", "Neg"];
 
 pub fn round(mode: &str, value: f64) -> f64 {
     let (below, nudge) = ((value + 1e-9).floor(), 1e-9);
@@ -87,7 +88,8 @@ impl Slide {
         let tap = |tap: usize| {
             let (taps, position) = ([tap / self.kernel[1], tap % self.kernel[1]], [pixel / width, pixel % width]);
             let padded = [0, 1].map(|axis| position[axis] * self.strides[axis] + taps[axis] * self.dilations[axis]);
-            let inside = [0, 1].map(|axis| padded[axis].checked_sub(self.pads[axis]).filter(|&at| at < image[axis + 1]));
+            let inside =
+                [0, 1].map(|axis| padded[axis].checked_sub(self.pads[axis]).filter(|&at| at < image[axis + 1]));
             let within = (0..2).all(|axis| padded[axis] < image[axis + 1] + self.pads[axis] + self.pads[axis + 2]);
             (inside[0].zip(inside[1]).map(|(y, x)| y * image[2] + x), within)
         };
@@ -95,7 +97,12 @@ impl Slide {
     }
 
     pub fn attributes(self) -> Vec<(&'static str, super::net::Attribute)> {
-        vec![("kernel_shape", ints(&self.kernel)), ("strides", ints(&self.strides)), ("dilations", ints(&self.dilations)), ("pads", ints(&self.pads))]
+        vec![
+            ("kernel_shape", ints(&self.kernel)),
+            ("strides", ints(&self.strides)),
+            ("dilations", ints(&self.dilations)),
+            ("pads", ints(&self.pads)),
+        ]
     }
 
     /// `weights` are indexed by output, channel of the group, and tap.
@@ -104,7 +111,9 @@ impl Slide {
         x.derive(name, &[outputs, height, width], |frame, at| {
             let (output, taps) = (at / (height * width), self.taps(&x.shape, at % (height * width)));
             let channels = (0..inputs).map(|input| output / (outputs / groups) * inputs + input);
-            let values = channels.flat_map(|channel| taps.iter().map(move |tap| tap.0.map_or(0.0, |pixel| frame[channel * area + pixel])));
+            let values = channels.flat_map(|channel| {
+                taps.iter().map(move |tap| tap.0.map_or(0.0, |pixel| frame[channel * area + pixel]))
+            });
             values.zip(&weights[output * inputs * taps.len()..]).map(|(value, weight)| value * weight).sum()
         })
     }
@@ -112,12 +121,20 @@ impl Slide {
 
 /// `weights` are indexed by output and input.
 pub fn multiply(x: &Flow, name: String, weights: &[f64]) -> Flow {
-    x.derive(name, &[weights.len() / x.size()], |frame, output| frame.iter().zip(&weights[output * x.size()..]).map(|(value, weight)| value * weight).sum())
+    x.derive(name, &[weights.len() / x.size()], |frame, output| {
+        frame.iter().zip(&weights[output * x.size()..]).map(|(value, weight)| value * weight).sum()
+    })
 }
 
 pub fn ranking(x: &Flow, name: String, k: usize) -> Flow {
     x.derive(name, &[k], |frame, place| {
-        let ahead = |class: usize| (0..frame.len()).filter(|&other| frame[other] > frame[class] + 1e-11 || other < class && frame[other] > frame[class] - 1e-11).count();
+        let ahead = |class: usize| {
+            (0..frame.len())
+                .filter(|&other| {
+                    frame[other] > frame[class] + 1e-11 || other < class && frame[other] > frame[class] - 1e-11
+                })
+                .count()
+        };
         (0..frame.len()).find(|&class| ahead(class) == place).unwrap() as f64
     })
 }
@@ -125,7 +142,11 @@ pub fn ranking(x: &Flow, name: String, k: usize) -> Flow {
 impl Net {
     fn quant_node(&mut self, input: &str, scale: &str, quantizer: Quantizer) -> String {
         let (zero_point, bits) = (self.scalar(quantizer.zero_point), self.scalar(quantizer.bits.into()));
-        let attributes = [("signed", Int(quantizer.signed.into())), ("narrow", Int(quantizer.narrow.into())), ("rounding_mode", Text(quantizer.mode))];
+        let attributes = [
+            ("signed", Int(quantizer.signed.into())),
+            ("narrow", Int(quantizer.narrow.into())),
+            ("rounding_mode", Text(quantizer.mode)),
+        ];
         self.node(&format!("{QONNX}/Quant"), &[input, scale, &zero_point, &bits], &attributes)
     }
 
@@ -151,10 +172,17 @@ impl Net {
     /// Random quantized weights whose first axis is the outputs.
     pub fn weights(&mut self, shape: &[usize], quantizer: Quantizer, per_output: bool) -> (String, Vec<f64>) {
         let floats = self.numbers(shape.iter().product(), -1.0, 1.0);
-        let scales: Vec<f64> = self.numbers(if per_output { shape[0] } else { 1 }, 0.8, 1.2).iter().map(|&peak| quantizer.scale_for(peak)).collect();
+        let scales: Vec<f64> = self
+            .numbers(if per_output { shape[0] } else { 1 }, 0.8, 1.2)
+            .iter()
+            .map(|&peak| quantizer.scale_for(peak))
+            .collect();
         let scale_shape: Vec<usize> = (0..shape.len()).map(|axis| if axis == 0 { scales.len() } else { 1 }).collect();
         let (stored_floats, stored_scales) = (self.constant(shape, &floats), self.constant(&scale_shape, &scales));
-        let values = floats.iter().enumerate().map(|(at, &value)| quantizer.apply(value, scales[at * scales.len() / floats.len()]));
+        let values = floats
+            .iter()
+            .enumerate()
+            .map(|(at, &value)| quantizer.apply(value, scales[at * scales.len() / floats.len()]));
         (self.quant_node(&stored_floats, &stored_scales, quantizer), values.collect())
     }
 
@@ -166,18 +194,28 @@ impl Net {
 
     pub fn conv(&mut self, x: &Flow, outputs: usize, groups: usize, slide: Slide, quantizer: Quantizer) -> Flow {
         let per_output = self.random.bool();
-        let (weights, values) = self.weights(&[outputs, x.shape[0] / groups, slide.kernel[0], slide.kernel[1]], quantizer, per_output);
-        let name = self.node("Conv", &[&x.name, &weights], &[slide.attributes(), vec![("group", Int(groups as i64))]].concat());
+        let (weights, values) =
+            self.weights(&[outputs, x.shape[0] / groups, slide.kernel[0], slide.kernel[1]], quantizer, per_output);
+        let name = self.node(
+            "Conv",
+            &[&x.name, &weights],
+            &[slide.attributes(), vec![("group", Int(groups as i64))]].concat(),
+        );
         slide.convolve(x, name, &values, outputs, groups)
     }
 
     /// Some channels fall, and now and then one is dead.
     pub fn batch_norm(&mut self, x: &Flow) -> Flow {
         let (channels, peak) = (x.shape[0], x.peak());
-        let mut numbers = [(-0.7, 1.5), (-0.3, 0.3), (-0.2 * peak, 0.2 * peak), (0.3 * peak * peak, peak * peak)].map(|(low, high)| self.numbers(channels, low, high));
+        let mut numbers = [(-0.7, 1.5), (-0.3, 0.3), (-0.2 * peak, 0.2 * peak), (0.3 * peak * peak, peak * peak)]
+            .map(|(low, high)| self.numbers(channels, low, high));
         numbers[0].iter_mut().filter(|gamma| gamma.abs() < 0.05).for_each(|gamma| *gamma = 0.0);
         let names = numbers.clone().map(|values| self.constant(&[channels], &values));
-        let name = self.node("BatchNormalization", &[&x.name, &names[0], &names[1], &names[2], &names[3]], &[("epsilon", Float(0.001))]);
+        let name = self.node(
+            "BatchNormalization",
+            &[&x.name, &names[0], &names[1], &names[2], &names[3]],
+            &[("epsilon", Float(0.001))],
+        );
         x.derive(name, &x.shape, |frame, at| {
             let [gamma, beta, mean, variance] = numbers.each_ref().map(|values| values[at * channels / frame.len()]);
             (frame[at] - mean) / (variance + stored(0.001)).sqrt() * gamma + beta
@@ -209,7 +247,10 @@ impl Net {
         let [height, width] = slide.output(&x.shape);
         x.derive(name, &[x.shape[0], height, width], |frame, at| {
             let taps = slide.taps(&x.shape, at % (height * width));
-            let values: Vec<f64> = taps.iter().filter_map(|tap| Some(frame[at / (height * width) * x.shape[1] * x.shape[2] + tap.0?])).collect();
+            let values: Vec<f64> = taps
+                .iter()
+                .filter_map(|tap| Some(frame[at / (height * width) * x.shape[1] * x.shape[2] + tap.0?]))
+                .collect();
             match kind {
                 "max" => values.into_iter().fold(f64::NEG_INFINITY, f64::max),
                 "mean" => values.iter().sum::<f64>() / values.len() as f64,
@@ -224,35 +265,60 @@ impl Net {
             false => self.node("ReduceMean", &[&x.name], &[("axes", ints(&[2, 3]))]),
         };
         let area = x.size() / x.shape[0];
-        x.derive(name, &[x.shape[0], 1, 1], |frame, channel| frame[channel * area..][..area].iter().sum::<f64>() / area as f64)
+        x.derive(name, &[x.shape[0], 1, 1], |frame, channel| {
+            frame[channel * area..][..area].iter().sum::<f64>() / area as f64
+        })
     }
 
     /// `y` has the shape of `x`, or is one pixel.
     pub fn binary(&mut self, op: &str, x: &Flow, y: &Flow) -> Flow {
         let apply = |(left, right): (&Vec<f64>, &Vec<f64>)| {
             let pairs = left.iter().enumerate().map(|(at, a)| (a, right[at * right.len() / left.len()]));
-            pairs.map(|(a, b)| [a + b, a - b, a * b][["Add", "Sub", "Mul"].iter().position(|known| *known == op).unwrap()]).collect()
+            pairs
+                .map(|(a, b)| {
+                    [a + b, a - b, a * b][["Add", "Sub", "Mul"].iter().position(|known| *known == op).unwrap()]
+                })
+                .collect()
         };
-        Flow { name: self.node(op, &[&x.name, &y.name], &[]), shape: x.shape.clone(), frames: x.frames.iter().zip(&y.frames).map(apply).collect() }
+        Flow {
+            name: self.node(op, &[&x.name, &y.name], &[]),
+            shape: x.shape.clone(),
+            frames: x.frames.iter().zip(&y.frames).map(apply).collect(),
+        }
     }
 
     pub fn concat(&mut self, parts: &[&Flow]) -> Flow {
-        let name = self.node("Concat", &parts.iter().map(|part| part.name.as_str()).collect::<Vec<_>>(), &[("axis", Int(1))]);
+        let name =
+            self.node("Concat", &parts.iter().map(|part| part.name.as_str()).collect::<Vec<_>>(), &[("axis", Int(1))]);
         let shape = [&[parts.iter().map(|part| part.shape[0]).sum()], &parts[0].shape[1..]].concat();
-        Flow { name, shape, frames: (0..parts[0].frames.len()).map(|frame| parts.iter().flat_map(|part| part.frames[frame].clone()).collect()).collect() }
+        Flow {
+            name,
+            shape,
+            frames: (0..parts[0].frames.len())
+                .map(|frame| parts.iter().flat_map(|part| part.frames[frame].clone()).collect())
+                .collect(),
+        }
     }
 
     pub fn split(&mut self, x: &Flow, first: usize) -> [Flow; 2] {
         let lengths = self.indices(&[first as i64, (x.shape[0] - first) as i64]);
         let names = [self.node("Split", &[&x.name, &lengths], &[("axis", Int(1))]), self.another_output()];
         let part = |name: &String, start: usize, count: usize| {
-            x.derive(name.clone(), &[&[count], &x.shape[1..]].concat(), |frame, at| frame[start * x.size() / x.shape[0] + at])
+            x.derive(name.clone(), &[&[count], &x.shape[1..]].concat(), |frame, at| {
+                frame[start * x.size() / x.shape[0] + at]
+            })
         };
         [part(&names[0], 0, first), part(&names[1], first, x.shape[0] - first)]
     }
 
     /// An image whose element at each channel, row and column is the one that `source` names, or else `fill`.
-    pub fn moved(x: &Flow, name: String, shape: [usize; 3], fill: f64, source: impl Fn([usize; 3]) -> Option<[usize; 3]>) -> Flow {
+    pub fn moved(
+        x: &Flow,
+        name: String,
+        shape: [usize; 3],
+        fill: f64,
+        source: impl Fn([usize; 3]) -> Option<[usize; 3]>,
+    ) -> Flow {
         x.derive(name, &shape, |frame, at| {
             let from = source([at / (shape[1] * shape[2]), at / shape[2] % shape[1], at % shape[2]]);
             from.map_or(fill, |[channel, y, column]| frame[(channel * x.shape[1] + y) * x.shape[2] + column])
@@ -263,7 +329,8 @@ impl Net {
     pub fn slice(&mut self, x: &Flow, axis: usize, start: usize, step: usize) -> Flow {
         let numbers = [start as i64, i64::MAX, axis as i64 + 1, step as i64].map(|number| self.indices(&[number]));
         let name = self.node("Slice", &[&x.name, &numbers[0], &numbers[1], &numbers[2], &numbers[3]], &[]);
-        let shape = [0, 1, 2].map(|other| if other == axis { (x.shape[axis] - start).div_ceil(step) } else { x.shape[other] });
+        let shape =
+            [0, 1, 2].map(|other| if other == axis { (x.shape[axis] - start).div_ceil(step) } else { x.shape[other] });
         Self::moved(x, name, shape, 0.0, |mut at| {
             at[axis] = start + at[axis] * step;
             Some(at)
@@ -271,14 +338,16 @@ impl Net {
     }
 
     pub fn pad(&mut self, x: &Flow, mode: &'static str, before: [usize; 3], after: [usize; 3]) -> Flow {
-        let pads = self.indices(&[&[0], &before[..], &[0], &after[..]].concat().iter().map(|&pad| pad as i64).collect::<Vec<_>>());
+        let pads = self
+            .indices(&[&[0], &before[..], &[0], &after[..]].concat().iter().map(|&pad| pad as i64).collect::<Vec<_>>());
         let name = self.node("Pad", &[&x.name, &pads], &[("mode", Text(mode))]);
         Self::moved(x, name, [0, 1, 2].map(|axis| before[axis] + x.shape[axis] + after[axis]), 0.0, |at| {
-            let source = [0, 1, 2].map(|axis| match (at[axis] as i64 - before[axis] as i64, x.shape[axis] as i64 - 1) {
-                (at, last) if (0..=last).contains(&at) => Some(at),
-                (at, last) if mode == "reflect" => Some(if at < 0 { -at } else { 2 * last - at }),
-                (at, last) => (mode == "edge").then_some(at.clamp(0, last)),
-            });
+            let source =
+                [0, 1, 2].map(|axis| match (at[axis] as i64 - before[axis] as i64, x.shape[axis] as i64 - 1) {
+                    (at, last) if (0..=last).contains(&at) => Some(at),
+                    (at, last) if mode == "reflect" => Some(if at < 0 { -at } else { 2 * last - at }),
+                    (at, last) => (mode == "edge").then_some(at.clamp(0, last)),
+                });
             Some([source[0]? as usize, source[1]? as usize, source[2]? as usize])
         })
     }
@@ -288,11 +357,14 @@ impl Net {
         let attributes = [("coordinate_transformation_mode", Text("asymmetric")), ("nearest_mode", Text("floor"))];
         let name = self.node("Resize", &[&x.name, "", &stored_scales], &attributes);
         let shape = [x.shape[0], (x.shape[1] as f64 * scales[0]) as usize, (x.shape[2] as f64 * scales[1]) as usize];
-        Self::moved(x, name, shape, 0.0, |[channel, y, column]| Some([channel, (y as f64 / scales[0]) as usize, (column as f64 / scales[1]) as usize]))
+        Self::moved(x, name, shape, 0.0, |[channel, y, column]| {
+            Some([channel, (y as f64 / scales[0]) as usize, (column as f64 / scales[1]) as usize])
+        })
     }
 
     pub fn depth_to_space(&mut self, x: &Flow, mode: &'static str) -> Flow {
-        let (name, channels) = (self.node("DepthToSpace", &[&x.name], &[("blocksize", Int(2)), ("mode", Text(mode))]), x.shape[0] / 4);
+        let (name, channels) =
+            (self.node("DepthToSpace", &[&x.name], &[("blocksize", Int(2)), ("mode", Text(mode))]), x.shape[0] / 4);
         Self::moved(x, name, [channels, 2 * x.shape[1], 2 * x.shape[2]], 0.0, |[channel, y, column]| {
             let block = y % 2 * 2 + column % 2;
             Some([if mode == "DCR" { block * channels + channel } else { channel * 4 + block }, y / 2, column / 2])
@@ -300,8 +372,11 @@ impl Net {
     }
 
     pub fn transpose(&mut self, x: &Flow, order: [usize; 3]) -> Flow {
-        let name = self.node("Transpose", &[&x.name], &[("perm", ints(&[0, order[0] + 1, order[1] + 1, order[2] + 1]))]);
-        Self::moved(x, name, order.map(|axis| x.shape[axis]), 0.0, |at| Some([0, 1, 2].map(|axis| at[order.iter().position(|&from| from == axis).unwrap()])))
+        let name =
+            self.node("Transpose", &[&x.name], &[("perm", ints(&[0, order[0] + 1, order[1] + 1, order[2] + 1]))]);
+        Self::moved(x, name, order.map(|axis| x.shape[axis]), 0.0, |at| {
+            Some([0, 1, 2].map(|axis| at[order.iter().position(|&from| from == axis).unwrap()]))
+        })
     }
 
     pub fn top_k(&mut self, x: &Flow, k: usize) -> Flow {

@@ -20,11 +20,22 @@ impl Net {
     fn any_quantizer(&mut self, widths: &[i32]) -> Quantizer {
         let (bits, signed) = (self.one_of(widths), self.chance(0.6));
         let zero_point = if bits > 2 && self.chance(0.3) { self.random.u8(1..4).into() } else { 0.0 };
-        Quantizer { bits, signed, narrow: bits > 1 && self.chance(0.3), zero_point, mode: self.one_of(&ROUNDINGS), power_of_two: self.chance(0.3) }
+        Quantizer {
+            bits,
+            signed,
+            narrow: bits > 1 && self.chance(0.3),
+            zero_point,
+            mode: self.one_of(&ROUNDINGS),
+            power_of_two: self.chance(0.3),
+        }
     }
 
     fn any_weights(&mut self) -> Quantizer {
-        Quantizer { narrow: self.random.bool(), power_of_two: self.chance(0.3), ..Quantizer::signed(self.one_of(&[1, 2, 2, 3, 4, 8])) }
+        Quantizer {
+            narrow: self.random.bool(),
+            power_of_two: self.chance(0.3),
+            ..Quantizer::signed(self.one_of(&[1, 2, 2, 3, 4, 8]))
+        }
     }
 
     fn requantized(&mut self, x: &Flow) -> Flow {
@@ -48,7 +59,11 @@ impl Net {
         loop {
             let mut pair = |options: &[usize]| [0; 2].map(|_| self.one_of(options));
             let (kernel, strides, dilations) = (pair(&[1, 2, 3, 3, 4]), pair(&[1, 1, 1, 2, 3]), pair(&[1, 1, 1, 2]));
-            let pads = if self.random.bool() { [0; 4] } else { [0, 1, 0, 1].map(|axis| self.random.usize(..kernel[axis] + usize::from(!is_pool))) };
+            let pads = if self.random.bool() {
+                [0; 4]
+            } else {
+                [0, 1, 0, 1].map(|axis| self.random.usize(..kernel[axis] + usize::from(!is_pool)))
+            };
             let slide = Slide { kernel, strides, dilations, pads, ceil_mode: is_pool && self.chance(0.3) };
             let pixels: usize = slide.output(&x.shape).iter().product();
             let sees_image = |pixel| slide.taps(&x.shape, pixel).iter().any(|tap| tap.0.is_some());
@@ -60,11 +75,15 @@ impl Net {
 
     /// A convolution, with the given number of outputs and the image's size if `outputs` is set.
     fn any_conv(&mut self, x: &Flow, outputs: Option<usize>) -> Flow {
-        let divides = |groups: &usize| x.shape[0].is_multiple_of(*groups) && outputs.is_none_or(|outputs| outputs.is_multiple_of(*groups));
-        let groups = if self.chance(0.4) { self.one_of(&(1..=x.shape[0]).filter(divides).collect::<Vec<_>>()) } else { 1 };
+        let divides = |groups: &usize| {
+            x.shape[0].is_multiple_of(*groups) && outputs.is_none_or(|outputs| outputs.is_multiple_of(*groups))
+        };
+        let groups =
+            if self.chance(0.4) { self.one_of(&(1..=x.shape[0]).filter(divides).collect::<Vec<_>>()) } else { 1 };
         let kernel = self.one_of(&[1, 3]);
         let slide = if outputs.is_some() { Slide::square(kernel, 1, kernel / 2) } else { self.any_slide(x, false) };
-        let (outputs, weights) = (outputs.unwrap_or_else(|| groups * self.random.usize(1..=(8 / groups).max(2))), self.any_weights());
+        let (outputs, weights) =
+            (outputs.unwrap_or_else(|| groups * self.random.usize(1..=(8 / groups).max(2))), self.any_weights());
         self.conv(x, outputs, groups, slide, weights)
     }
 
@@ -90,7 +109,8 @@ impl Net {
                 self.binary(op, &main, x)
             }
             1 => {
-                let (left, right, op) = (self.quantized_branch(x, few), self.quantized_branch(x, few), self.one_of(&["Add", "Sub", "Mul"]));
+                let (left, right, op) =
+                    (self.quantized_branch(x, few), self.quantized_branch(x, few), self.one_of(&["Add", "Sub", "Mul"]));
                 self.binary(op, &left, &right)
             }
             2 if x.shape.len() == 3 => {
@@ -127,7 +147,8 @@ impl Net {
             }
             2 => {
                 let axis = self.random.usize(..3);
-                let (start, step) = (self.random.usize(..=x.shape[axis] / 2).min(x.shape[axis] - 1), self.random.usize(1..3));
+                let (start, step) =
+                    (self.random.usize(..=x.shape[axis] / 2).min(x.shape[axis] - 1), self.random.usize(1..3));
                 self.slice(x, axis, start, step)
             }
             3 => {
@@ -137,7 +158,8 @@ impl Net {
             _ => {
                 let mode = self.one_of(&["constant", "constant", "edge", "reflect"]);
                 let channels = usize::from(self.chance(0.2));
-                let [before, after] = [0; 2].map(|_| [0, 1, 2].map(|axis| self.random.usize(..=[channels, 2, 2][axis]).min(x.shape[axis] - 1)));
+                let [before, after] = [0; 2]
+                    .map(|_| [0, 1, 2].map(|axis| self.random.usize(..=[channels, 2, 2][axis]).min(x.shape[axis] - 1)));
                 let padded = self.pad(x, mode, before, after);
                 self.requantized_sometimes(&padded)
             }
