@@ -76,7 +76,8 @@ class Graph:
         names = []
         for value in inputs:
             if not isinstance(value, str):
-                self.constants.append(numpy_helper.from_array(numpy.float32(value), f"c{len(self.constants)}"))
+                array = numpy.asarray(value, numpy.float32)
+                self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
             names.append(value if isinstance(value, str) else self.constants[-1].name)
         name = f"{op}_{len(self.nodes)}"
         self.nodes.append(helper.make_node(op, names, [name], name, domain=domain, **attributes))

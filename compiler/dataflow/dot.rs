@@ -1,7 +1,5 @@
 //! The pipelined dot product (`pleat_dot`): its forms, and how each encodes and lifts a weight.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::instance::Instance;
@@ -23,7 +21,7 @@ pub enum ResType {
 #[derive(Clone, Debug)]
 pub struct WeightSet {
     pub range: Range,
-    /// In ascending order. Absent where there are too many for a table.
+    /// In ascending order. Absent where they span too much for a table.
     values: Option<Vec<i64>>,
 }
 
@@ -33,13 +31,12 @@ impl WeightSet {
     }
 
     pub fn of(weights: &[i32]) -> Self {
-        let mut values = BTreeSet::new();
-        let is_few =
-            weights.iter().all(|&weight| !values.insert(i64::from(weight)) || values.len() < 1 << MAX_TABLE_BITS);
-        Self {
-            range: Range::around(weights.iter().map(|&weight| weight.into())),
-            values: is_few.then(|| values.into_iter().collect()),
-        }
+        let range = Range::around(weights.iter().map(|&weight| weight.into()));
+        let values = (range.span() < 1 << MAX_TABLE_BITS).then(|| {
+            let present = weights.iter().fold(0u64, |present, &weight| present | 1 << (i64::from(weight) - range.low));
+            (range.low..=range.high).filter(|value| present >> (value - range.low) & 1 == 1).collect()
+        });
+        Self { range, values }
     }
 
     /// The bits that tell the weights apart.

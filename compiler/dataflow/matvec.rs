@@ -76,15 +76,15 @@ impl MatVec<'_> {
         Memory::ram(2 * self.steps(), self.inputs()[0].width())
     }
 
-    /// The weight for an output and a position in the vector, both of which may lie past the end.
-    fn weight(&self, output: usize, position: usize) -> i64 {
+    /// For each position in a vector, the index of its weight in a row of the matrix.
+    fn columns(&self) -> Vec<usize> {
         let (terms, taps) = (self.matrix.terms(), self.matrix.taps());
-        if output >= self.matrix.outputs() || position >= terms {
-            return self.dot.idle_weight();
-        }
-        let (fold, within) = position.div_rem(&(taps * self.fold_channels));
-        let (tap, lane) = within.div_rem(&self.fold_channels);
-        self.matrix.weights[output * terms + tap * (terms / taps) + fold * self.fold_channels + lane].into()
+        let column = |position: usize| {
+            let (fold, within) = position.div_rem(&(taps * self.fold_channels));
+            let (tap, lane) = within.div_rem(&self.fold_channels);
+            tap * (terms / taps) + fold * self.fold_channels + lane
+        };
+        (0..terms).map(column).collect()
     }
 
     /// The bias, less all that the dot product adds beyond the true products.
@@ -163,11 +163,14 @@ impl Unit for MatVec<'_> {
     }
 
     fn instance(&self, device: &Device) -> Instance {
+        let (columns, steps, idle) = (self.columns(), self.steps(), self.dot.idle_weight());
+        let rows: Vec<&[i32]> = self.matrix.weights.chunks(columns.len()).collect();
         let weights = Bank::new(self.weight_memory(), device, |address, word| {
-            let (fold, step) = address.div_rem(&self.steps());
-            for output in fold * self.pe..(fold + 1) * self.pe {
-                (step * self.simd..(step + 1) * self.simd)
-                    .for_each(|position| self.dot.encode(self.weight(output, position), word));
+            let (fold, step) = address.div_rem(&steps);
+            for row in (fold * self.pe..(fold + 1) * self.pe).map(|output| rows.get(output)) {
+                for column in (step * self.simd..(step + 1) * self.simd).map(|position| columns.get(position)) {
+                    self.dot.encode(row.zip(column).map_or(idle, |(row, &column)| row[column].into()), word);
+                }
             }
         });
         let biases = Bank::new(self.bias_memory(), device, |fold, word| {

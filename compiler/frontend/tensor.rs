@@ -246,7 +246,8 @@ impl Value {
         let keys = || shape::broadcast_indices(&parameter_shape, &shape);
         Ok(match self {
             Self::Constant(constant) => {
-                let mut values = spread(constant, &shape);
+                let is_whole = constant.shape == shape;
+                let mut values = if is_whole { constant.values.to_vec() } else { spread(constant, &shape) };
                 for (value, key) in values.iter_mut().zip(keys()) {
                     *value = chains[key as usize].iter().fold(*value, |value, step| step.apply(value));
                 }

@@ -19,7 +19,9 @@ pub enum Rounding {
 
 impl Rounding {
     pub fn apply(self, value: f64) -> f64 {
-        let boundary = (value * 2.0).round() / 2.0;
+        // Adding and removing this leaves a multiple of one half, and is far quicker than a call to `round`.
+        const HALVES: f64 = 1.5 * (1u64 << 51) as f64;
+        let boundary = value + HALVES - HALVES;
         let value = if (value - boundary).abs() <= TIE_TOLERANCE { boundary } else { value };
         match self {
             Self::HalfEven => value.round_ties_even(),

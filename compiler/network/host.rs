@@ -40,10 +40,14 @@ impl Indices {
         match self {
             Self::Listed(list) => list.clone(),
             Self::Strided { counts, strides, start } => {
-                counts.iter().zip(strides).fold(vec![*start as u32], |outer, (&count, &stride)| {
-                    let turns = |base: u32| (0..count as i64).map(move |turn| (i64::from(base) + turn * stride) as u32);
-                    outer.into_iter().flat_map(turns).collect()
-                })
+                let mut list = Vec::with_capacity(counts.iter().product());
+                list.push(*start as u32);
+                for (&count, &stride) in counts.iter().zip(strides).rev() {
+                    let block = list.len();
+                    list.resize(block * count, 0);
+                    (block..list.len()).for_each(|at| list[at] = list[at - block].wrapping_add(stride as u32));
+                }
+                list
             }
         }
     }

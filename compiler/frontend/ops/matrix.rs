@@ -60,9 +60,10 @@ impl RealMatrix {
     /// Whole weights and each output's unit. One unit serves all outputs unless that widens the weights.
     fn integers(&self) -> Result<(Vec<i32>, Vec<f64>)> {
         let count = self.weights.len() / self.outputs;
-        let scaled: Vec<f64> = (0..self.outputs)
-            .flat_map(|output| self.terms(output).map(|(weight, channel)| weight * self.lines[channel].0))
-            .collect();
+        let mut scaled = Vec::with_capacity(self.weights.len());
+        for output in 0..self.outputs {
+            scaled.extend(self.terms(output).map(|(weight, channel)| weight * self.lines[channel].0));
+        }
         let Some(mut units) = scaled.chunks(count).map(unit_of).collect::<Option<Vec<f64>>>() else {
             if self.weights.chunks(count).any(|row| unit_of(row).is_none()) {
                 return Err(not_quantized());
@@ -84,11 +85,11 @@ impl RealMatrix {
         if let Some(common) = unit_of(&units).filter(|&common| width(&|_| common) <= width(&|output| units[output])) {
             units.fill(common);
         }
-        let whole = scaled
-            .chunks(count)
-            .zip(&units)
-            .flat_map(|(row, unit)| row.iter().map(move |weight| (weight / unit).round() as i32));
-        Ok((whole.collect(), units))
+        let mut whole = Vec::with_capacity(scaled.len());
+        for (row, unit) in scaled.chunks(count).zip(&units) {
+            whole.extend(row.iter().map(|weight| (weight / unit + 0.5f64.copysign(*weight)) as i32));
+        }
+        Ok((whole, units))
     }
 
     /// Adds the layer. Returns its stream, and each output's slope and offset where no tap is in the padding.
