@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::report::{ROUTING, SIMULATION, STEP_TIMES, SYNTHESIS};
 
 pub const FOLDING_FILE: &str = "folding.yaml";
+pub const WAVEFORM_FILE: &str = "sim/waveform.fst";
 const MANIFEST_FILE: &str = "state/files.json";
 
 /// What the last build wrote.
@@ -104,8 +105,7 @@ pub fn install(
         .map(|(name, text)| Ok((stage(&folder.join(name), text.as_bytes())?, folder.join(name))))
         .collect::<Result<Vec<_>>>()?;
 
-    let results =
-        [SIMULATION, SYNTHESIS, ROUTING, "synth/work/netlist.json", "synth/work/cells.json", "synth/work/routed.json"];
+    let results = [SIMULATION, SYNTHESIS, ROUTING, WAVEFORM_FILE, "synth/work/netlist.json", "synth/work/routed.json"];
     if !is_same_design {
         edited.extend(
             results.iter().map(|name| folder.join(name)).filter(|path| old.digests.is_empty() && path.exists()),

@@ -8,8 +8,9 @@ use serde_json::{Map, Value, json};
 
 use super::folder::{Folder, StoredDesign};
 use super::frames::{DataFiles, Frames};
+use super::output::{self, WAVEFORM_FILE};
 use super::run::reference_outputs;
-use super::{output, say};
+use super::say;
 use crate::error::{Error, Result};
 use crate::network::{Network, reference};
 use crate::report::table::{self, figure};
@@ -17,7 +18,6 @@ use crate::report::{SIMULATION, number};
 use crate::tools::verilator::{self, Log};
 
 const RANDOM_FRAMES: usize = 4;
-const WAVEFORM_FILE: &str = "sim/waveform.fst";
 
 pub struct Options {
     pub frames: Option<usize>,

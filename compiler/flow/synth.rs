@@ -42,13 +42,11 @@ pub fn synth(path: &Path, routes: bool) -> Result<()> {
     std::fs::create_dir_all(scripts.join("work")).map_err(Error::file("write in", &scripts))?;
 
     let started = Instant::now();
-    let statistics = yosys::synthesize(&yosys, &scripts)?;
-    let blocks: Vec<(&str, Cells)> = design
-        .blocks
-        .iter()
-        .map(|block| (block.name.as_str(), statistics.cells(&block_module(&design.top, &block.name))))
-        .collect();
-    let total = statistics.cells(&design.top);
+    let netlist = yosys::synthesize(&yosys, &scripts)?;
+    let names = design.blocks.iter().map(|block| block.name.as_str());
+    let modules: Vec<String> = names.clone().map(|name| block_module(&design.top, name)).collect();
+    let blocks: Vec<(&str, Cells)> = names.zip(modules.iter().map(|module| netlist.cells(module, &[]))).collect();
+    let total = netlist.cells(&design.top, &modules);
     let entry = |&(name, cells): &(&str, Cells)| (name.to_string(), synthesis::cells(cells, device.family).into());
     folder.write_report(
         SYNTHESIS,
@@ -58,7 +56,7 @@ pub fn synth(path: &Path, routes: bool) -> Result<()> {
     let facts: [(&str, Value); 4] = [
         ("level", "synthesized".into()),
         ("device", device.name.as_str().into()),
-        ("yosys_version", statistics.creator.as_str().into()),
+        ("yosys_version", netlist.creator.as_str().into()),
         ("clk_period_ns", (1e3 / design.clock_mhz).into()),
     ];
     summary.extend(facts.map(|(key, value)| (key.to_string(), value)));

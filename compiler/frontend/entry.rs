@@ -6,11 +6,11 @@ use super::builder::Builder;
 use super::tensor::{Origin, Tensor};
 use super::{refuse, shape};
 use crate::bits::{bits_for, signed_bits};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::network::datatype::{Datatype, Encoding, PortType};
 use crate::network::function::{Function, Step};
 use crate::network::host::Stage;
-use crate::network::{Range, Stream, StreamId};
+use crate::network::{Op, Range, Stream, StreamId};
 
 /// The input stream's elements as indices into the tensor that enters, and the length of its rows.
 #[derive(Clone, PartialEq)]
@@ -30,16 +30,25 @@ impl Order {
     }
 }
 
+/// What one walk over the graph learns about the input, and the next one starts from.
+#[derive(Default)]
+pub struct Lessons {
+    /// Each different way in which the host quantizes the input, and its levels. The stream carries them all.
+    parts: Vec<(Tensor, Range)>,
+    /// The order that the first layer to care has chosen.
+    order: Option<Order>,
+}
+
 pub struct Entry {
     pub stream: Stream,
     pub port: PortType,
     pub stages: Vec<Stage>,
-    /// Set when a layer wants another order. The import then starts again with it.
-    pub wanted_order: Option<Order>,
-    order: Option<Order>,
-    order_is_final: bool,
-    shape: Vec<usize>,
-    model_elements: usize,
+    pub lessons: Lessons,
+    /// Set when the stream has turned out to be another than this walk assumed.
+    pub must_start_again: bool,
+    /// The shape of all that enters, and its order on the stream.
+    layout: Option<(Vec<usize>, Order)>,
+    model_shape: Vec<usize>,
     expects_images: bool,
 }
 
@@ -61,41 +70,70 @@ pub fn declared_levels(step: &Step) -> Option<Range> {
 }
 
 impl Entry {
-    pub fn new(model_elements: usize, expects_images: bool, order: Option<Order>) -> Self {
+    pub fn new(model_shape: Vec<usize>, expects_images: bool, lessons: Lessons) -> Self {
+        let (stream, port) = (Stream::new(0, Vec::new()), port_for(Range::new(0, 0)));
         Self {
-            stream: Stream::new(0, Vec::new()),
-            port: port_for(Range::new(0, 0)),
+            stream,
+            port,
             stages: Vec::new(),
-            wanted_order: None,
-            order_is_final: order.is_some(),
-            order,
-            shape: Vec::new(),
-            model_elements,
+            lessons,
+            must_start_again: false,
+            layout: None,
+            model_shape,
             expects_images,
         }
     }
 
-    /// Makes the input stream carry `values`, whole numbers that the host computes, and returns them as a tensor on it.
-    fn open(&mut self, values: &Tensor, port: PortType, levels: Range) -> Result<Tensor> {
-        let is_first = self.stream.rows == 0;
-        let order = self.order.get_or_insert_with(|| match values.shape.len() {
-            3.. if self.expects_images => Order::with_channel_axis(&values.shape, 1),
-            _ => Order::flat(values.len(), values.len()),
-        });
-        let sources = shape::inverse(&order.elements, values.len());
-        let stages =
-            sources.as_ref().map(|_| values.gathered(vec![values.len()], &order.elements).stages(self.model_elements));
-        let (Some(sources), Some(stages)) = (sources, stages.filter(|stages| is_first || *stages == self.stages))
-        else {
-            return Err(refuse(
-                "the model's input is quantized in two different ways, but the accelerator has one input stream",
-                "quantize the input once ahead of its branches, or state its type with --input-datatype",
-            ));
+    fn model_elements(&self) -> usize {
+        self.model_shape.iter().product()
+    }
+
+    fn start_again(&mut self) -> Error {
+        self.must_start_again = true;
+        refuse("the input stream has changed", "import the model again")
+    }
+
+    /// All parts as one tensor: as more channels of one image where their shapes allow it.
+    fn all_parts(&self) -> Result<Tensor> {
+        let parts: Vec<Tensor> = self.lessons.parts.iter().map(|part| part.0.clone()).collect();
+        let count: usize = parts.iter().map(Tensor::len).sum();
+        let extents = match &parts[0].shape[..] {
+            [1, _, image @ ..] if parts.iter().all(|part| part.shape.get(2..) == Some(image)) => {
+                [&[1, count / image.iter().product::<usize>()], image].concat()
+            }
+            extents if parts.len() == 1 => extents.to_vec(),
+            _ => vec![count],
         };
+        shape::size(&extents)?;
+        let elements = parts.iter().enumerate().flat_map(|(index, part)| (0..part.len()).map(move |at| (index, at)));
+        Ok(Tensor::assembled(&parts, extents, elements))
+    }
+
+    /// Makes the input stream carry `values`, whole numbers that the host computes, and returns them as a tensor on it.
+    fn open(&mut self, values: &Tensor, levels: Range, port: Option<PortType>) -> Result<Tensor> {
+        let parts = &mut self.lessons.parts;
+        let part = parts.iter().position(|part| part.0 == *values).unwrap_or(parts.len());
+        if part == parts.len() {
+            parts.push((values.clone(), levels));
+            if part > 0 {
+                self.lessons.order = None;
+                return Err(self.start_again());
+            }
+        }
+        let start: usize = parts[..part].iter().map(|part| part.0.len()).sum();
+        let levels = Range::hull(parts.iter().map(|part| part.1));
+        let (all, port) = (self.all_parts()?, port.unwrap_or(port_for(levels)));
+        let order = self.lessons.order.clone().unwrap_or_else(|| match all.shape.len() {
+            3.. if self.expects_images => Order::with_channel_axis(&all.shape, 1),
+            _ => Order::flat(all.len(), all.len()),
+        });
         let codes = Range::new(port.code(levels.low), port.code(levels.high));
-        self.stream =
-            Stream { rows: values.len() / order.channels, bits: port.bits, ranges: vec![codes; order.channels] };
-        (self.port, self.stages, self.shape) = (port, stages, values.shape.clone());
+        self.stream = Stream { rows: all.len() / order.channels, bits: port.bits, ranges: vec![codes; order.channels] };
+        self.stages = all.gathered(vec![all.len()], &order.elements).stages(self.model_elements());
+        let sources = shape::inverse(&order.elements, all.len()).expect("an order is a permutation")[start..]
+            [..values.len()]
+            .to_vec();
+        (self.port, self.layout) = (port, Some((all.shape, order)));
         let (slope, offset) = port.decoding();
         let decoding = Function::affine(slope as f64, offset as f64);
         Ok(Tensor {
@@ -105,7 +143,7 @@ impl Entry {
     }
 
     pub fn open_raw(&mut self, input: &Tensor, datatype: Datatype) -> Result<Tensor> {
-        Ok(self.open(input, datatype.port, datatype.values)?.then(&[Step::affine(datatype.step, 0.0)]))
+        Ok(self.open(input, datatype.values, Some(datatype.port))?.then(&[Step::affine(datatype.step, 0.0)]))
     }
 
     /// Leaves all up to the first quantizer to the host. A tensor with no quantizer stays as it is.
@@ -127,8 +165,15 @@ impl Entry {
             heads.push(head);
             tails.push(tail);
         }
-        let levels = Range::hull(levels);
-        let entered = self.open(&tensor.with_functions(heads), port_for(levels), levels)?;
+        let (values, levels) = (tensor.with_functions(heads), Range::hull(levels));
+        let entered = match shape::inverse(&values.sources, self.model_elements()) {
+            // In the model's own layout, parts can be told apart and laid side by side whatever their readers did to them.
+            Some(order) => {
+                let whole = self.open(&values.gathered(self.model_shape.clone(), &order), levels, None)?;
+                whole.gathered(values.shape.clone(), &values.sources)
+            }
+            None => self.open(&values, levels, None)?,
+        };
         Ok(entered.refined(&tensor.choices, |decoding, choice| decoding.clone().then(tails[choice].0.iter().cloned())))
     }
 }
@@ -136,10 +181,10 @@ impl Entry {
 impl Builder {
     /// Whether the host can still choose the order of a stream, which only maps part from the input.
     pub fn order_is_open(&self, mut stream: StreamId) -> bool {
-        while stream > 0 && self.layers[stream - 1].op == crate::network::Op::Pass {
+        while stream > 0 && self.layers[stream - 1].op == Op::Pass {
             stream = self.layers[stream - 1].operands[0].stream;
         }
-        stream == 0 && !self.entry.order_is_final
+        stream == 0 && self.entry.lessons.order.is_none()
     }
 
     /// Lets the first layer that cares choose the order of the input. Fails if the import must start again for that.
@@ -148,8 +193,7 @@ impl Builder {
             return Ok(());
         }
         let entry = &mut self.entry;
-        let Some(current) = &entry.order else { return Ok(()) };
-        entry.order_is_final = true;
+        let Some((extents, current)) = &entry.layout else { return Ok(()) };
         let count = current.elements.len();
         let elements = shape::pick(&current.elements, &tensor.sources);
         let wanted = if shape::inverse(&elements, count).is_some() {
@@ -159,13 +203,11 @@ impl Builder {
             let distance =
                 elements[..channels].iter().map(|element| element.abs_diff(elements[0])).find(|&distance| distance > 0);
             let axis = distance
-                .and_then(|distance| shape::strides(&entry.shape).iter().position(|&stride| stride <= distance.into()));
-            axis.map_or_else(|| Order::flat(count, 1), |axis| Order::with_channel_axis(&entry.shape, axis))
+                .and_then(|distance| shape::strides(extents).iter().position(|&stride| stride <= distance.into()));
+            axis.map_or_else(|| Order::flat(count, 1), |axis| Order::with_channel_axis(extents, axis))
         };
-        if wanted != *current {
-            entry.wanted_order = Some(wanted);
-            return Err(refuse("the input has another order", "import the model again"));
-        }
-        Ok(())
+        let is_as_assumed = wanted == *current;
+        entry.lessons.order = Some(wanted);
+        if is_as_assumed { Ok(()) } else { Err(entry.start_again()) }
     }
 }

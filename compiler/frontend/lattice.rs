@@ -19,10 +19,13 @@ pub enum Fraction {
 
 /// Descends the continued fraction of `ratio`, which is not negative.
 pub fn fraction(ratio: f64, limit: i64, tolerance: f64) -> Option<Fraction> {
+    if !(0.0..1e12).contains(&ratio) {
+        return None;
+    }
     let scale = 2f64.powi(80);
     let (mut dividend, mut divisor) = ((ratio * scale) as i128, scale as i128);
     let (mut older, mut newer) = ((0i128, 1i128), (1i128, 0i128));
-    while ratio < 1e12 {
+    loop {
         let quotient = dividend / divisor;
         let turns = if newer.1 == 0 { quotient } else { quotient.min((i128::from(limit) - older.1) / newer.1 + 1) };
         (older, newer) = (newer, (older.0 + turns * newer.0, older.1 + turns * newer.1));
@@ -35,7 +38,6 @@ pub fn fraction(ratio: f64, limit: i64, tolerance: f64) -> Option<Fraction> {
             return Some(Fraction::Exact(p, q));
         }
     }
-    None
 }
 
 /// The greatest unit of which all values are multiples, none of them more than `limit` times.

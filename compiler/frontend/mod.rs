@@ -26,7 +26,7 @@ use std::path::Path;
 
 use builder::Builder;
 use constant::{Constant, Scalar};
-use entry::Entry;
+use entry::{Entry, Lessons};
 use graph::Graph;
 use node::Node;
 use tensor::{Origin, Tensor, Value};
@@ -60,15 +60,15 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<(Network, Vec<Erro
     });
     let expects_images = graph.nodes.iter().any(|node| node.op_type.contains("Conv") || node.op_type.contains("Pool"));
     let mut walk = Walk { graph: &graph, constants: HashMap::new(), tensors: HashMap::new(), failed: HashSet::new() };
-    let mut order = None;
+    let mut lessons = Lessons::default();
     loop {
-        let mut builder = Builder::new(Entry::new(shape::size(&graph.input.shape)?, expects_images, order));
+        let mut builder = Builder::new(Entry::new(graph.input.shape.clone(), expects_images, lessons));
         let network =
             walk.run(&mut builder, raw).and_then(|output| finish(&graph, &mut builder, &output, raw, options.top_k));
-        order = builder.entry.wanted_order.take();
-        if order.is_none() {
+        if !builder.entry.must_start_again {
             return Ok((network?, builder.warnings));
         }
+        lessons = builder.entry.lessons;
     }
 }
 
@@ -100,7 +100,7 @@ impl<'a> Walk<'a> {
             if let Err(error) = self.visit(builder, proto) {
                 self.failed.extend(proto.output.iter().map(String::as_str));
                 errors.push(error.at(graph::describe(proto)));
-                if builder.entry.wanted_order.is_some() {
+                if builder.entry.must_start_again {
                     break;
                 }
             }

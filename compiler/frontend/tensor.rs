@@ -38,7 +38,7 @@ impl PartialEq for Origin {
 }
 
 /// Element `n`, in row-major order, is `functions[choices[n]]` of the origin's element `sources[n]`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tensor {
     pub origin: Origin,
     pub shape: Vec<usize>,
@@ -60,6 +60,17 @@ impl Tensor {
             functions: Rc::new(functions),
         }
         .deduplicated()
+    }
+
+    /// A tensor whose elements are the given (part, element of it). The parts have one origin.
+    pub fn assembled(parts: &[Self], shape: Vec<usize>, elements: impl Iterator<Item = (usize, usize)>) -> Self {
+        let functions = Rc::new(parts.iter().flat_map(|part| part.functions.to_vec()).collect());
+        let counts = parts.iter().map(|part| part.functions.len() as u32);
+        let starts: Vec<u32> = counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
+        let (sources, choices) =
+            elements.map(|(part, at)| (parts[part].sources[at], starts[part] + parts[part].choices[at])).unzip();
+        Self { origin: parts[0].origin.clone(), shape, sources: Rc::new(sources), choices: Rc::new(choices), functions }
+            .deduplicated()
     }
 
     pub fn len(&self) -> usize {

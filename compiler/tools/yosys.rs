@@ -26,7 +26,7 @@ pub struct Cells {
 }
 
 impl Cells {
-    fn add(&mut self, kind: &str, count: u64) {
+    fn add(&mut self, kind: &str) {
         let is = |prefixes: &[&str]| prefixes.iter().any(|prefix| kind.starts_with(prefix));
         let memory_sites = match kind {
             "RAM32X1S" | "RAM64X1S" => 1,
@@ -38,8 +38,8 @@ impl Cells {
             _ => 0,
         };
         let logic_sites = if kind == "CCU2C" { 2 } else { u64::from(is(&["LUT", "SB_LUT4", "INV", "SRL"])) };
-        self.lut += count * (memory_sites + logic_sites);
-        self.lut_memory += count * memory_sites;
+        self.lut += memory_sites + logic_sites;
+        self.lut_memory += memory_sites;
         let others: [(&[&str], &mut u64); 8] = [
             (&["SRL"], &mut self.shift_registers),
             (&["FD", "TRELLIS_FF", "SB_DFF"], &mut self.ff),
@@ -50,7 +50,7 @@ impl Cells {
             (&["SB_SPRAM256KA"], &mut self.spram),
             (&["DSP48", "MULT18X18", "SB_MAC16"], &mut self.dsp),
         ];
-        others.into_iter().filter(|(prefixes, _)| is(prefixes)).for_each(|(_, total)| *total += count);
+        others.into_iter().filter(|(prefixes, _)| is(prefixes)).for_each(|(_, total)| *total += 1);
     }
 
     pub fn resources(&self) -> Resources {
@@ -65,32 +65,33 @@ impl Cells {
 }
 
 #[derive(Deserialize)]
-struct Module {
-    #[serde(default)]
-    num_cells_by_type: HashMap<String, u64>,
+struct Cell {
+    #[serde(rename = "type")]
+    kind: String,
 }
 
 #[derive(Deserialize)]
-pub struct Statistics {
+struct Module {
+    cells: HashMap<String, Cell>,
+}
+
+/// Read instead of the output of `stat -json`, which older versions of Yosys garble.
+#[derive(Deserialize)]
+pub struct Netlist {
     pub creator: String,
     modules: HashMap<String, Module>,
 }
 
-impl Statistics {
-    /// The cells of a module and of all modules within it.
-    pub fn cells(&self, module: &str) -> Cells {
+impl Netlist {
+    /// The cells of a module, and of those of the `inner` modules that it holds.
+    pub fn cells(&self, module: &str, inner: &[String]) -> Cells {
+        let kinds = |module: &str| {
+            self.modules.get(module).into_iter().flat_map(|module| module.cells.values()).map(|cell| &cell.kind)
+        };
+        let nested = kinds(module).filter(|kind| inner.contains(kind)).flat_map(|kind| kinds(kind));
         let mut cells = Cells::default();
-        self.count(module, 1, &mut cells);
+        kinds(module).filter(|kind| !inner.contains(kind)).chain(nested).for_each(|kind| cells.add(kind));
         cells
-    }
-
-    fn count(&self, kind: &str, copies: u64, cells: &mut Cells) {
-        match self.modules.get(&format!("\\{kind}")).or(self.modules.get(kind)) {
-            Some(module) => {
-                module.num_cells_by_type.iter().for_each(|(kind, count)| self.count(kind, copies * count, cells))
-            }
-            None => cells.add(kind, copies),
-        }
     }
 }
 
@@ -99,9 +100,9 @@ pub fn find() -> Result<Tool> {
 }
 
 /// `folder` is a design's `synth/`.
-pub fn synthesize(yosys: &Tool, folder: &Path) -> Result<Statistics> {
+pub fn synthesize(yosys: &Tool, folder: &Path) -> Result<Netlist> {
     with_spinner("synthesizing", || yosys.run(folder, ["-q", "-l", "work/yosys.log", "synth.ys"]))?;
-    read_json(&folder.join("work/cells.json"))
+    read_json(&folder.join("work/netlist.json"))
 }
 
 #[cfg(test)]
@@ -110,13 +111,10 @@ mod tests {
 
     #[test]
     fn every_lut_site_counts() {
-        let statistics: Statistics = serde_json::from_str(
-            r#"{"creator": "", "modules": {
-                "\\top": {"num_cells_by_type": {"layer": 2, "INV": 1}},
-                "\\layer": {"num_cells_by_type": {"LUT6": 10, "SRL16E": 3, "RAM32M": 2, "CCU2C": 5, "RAMB36E1": 1, "MUXF7": 9}}}}"#,
-        )
-        .unwrap();
-        let cells = statistics.cells("top");
-        assert_eq!((cells.lut, cells.lut_memory, cells.carry, cells.resources().bram), (63, 16, 10, 4.0));
+        let mut cells = Cells::default();
+        ["LUT6", "INV", "SRL16E", "RAM32M", "CCU2C", "RAMB36E1", "MUXF7", "FDRE"]
+            .iter()
+            .for_each(|kind| cells.add(kind));
+        assert_eq!((cells.lut, cells.lut_memory, cells.carry, cells.ff, cells.resources().bram), (9, 4, 1, 1, 2.0));
     }
 }

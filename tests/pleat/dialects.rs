@@ -336,6 +336,29 @@ fn raw_inputs_by_annotation_by_element_type_and_by_flag() {
 }
 
 #[test]
+fn an_input_that_its_branches_quantize_differently() {
+    let mut net = Net::new(12, &[3, 5, 4], 6);
+    let fine = net.quantized_input(7);
+    let coarse = net.quant(&net.input.clone(), Quantizer { signed: false, ..Quantizer::signed(3) });
+    let main = net.conv(&coarse, 3, 1, Slide::square(3, 1, 1), Quantizer::signed(4));
+    let sum = net.binary("Add", &main, &fine);
+    let output = net.quant(&sum, Quantizer::signed(6));
+    let project = net.project(&output);
+    project.build("--target-cycles 200").succeeds().prints("20x6 > 20x3");
+    project.hardware_is_exact("--stall 0.3");
+
+    let mut net = Net::new(13, &[9], 20);
+    let [first, second] = net.split(&net.input.clone(), 4);
+    let branches = [(first, 3), (second, 6)].map(|(part, bits)| {
+        let codes = net.quant(&part, Quantizer::signed(bits));
+        net.dense(&codes, 3, Quantizer::signed(4), false)
+    });
+    let both = net.concat(&[&branches[0], &branches[1]]);
+    let both = net.quant(&both, Quantizer::signed(5));
+    is_exact(&finished(&mut net, &both), "");
+}
+
+#[test]
 fn weights_in_an_external_file() {
     let (mut net, output) = perceptron();
     let mut data = vec![0xff; 5];

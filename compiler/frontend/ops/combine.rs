@@ -91,7 +91,7 @@ impl Term {
 /// The key is `p·a + q·b`, with each operand counted from its least value and `p/q` standing for the ratio
 /// of the slopes. Where only the order matters, a fraction just finer than the range of `a` keeps it.
 fn sum_channel(a: Term, b: Term, order_suffices: bool) -> Result<Channel> {
-    if b.slope == 0.0 && a.slope != 0.0 || a.slope != 0.0 && a.codes.span() > b.codes.span() {
+    if a.slope != 0.0 && (b.slope == 0.0 || a.codes.span() > b.codes.span()) {
         let (blend, range, function) = sum_channel(b, a, order_suffices)?;
         return Ok((Blend { first: blend.second, second: blend.first, ..blend }, range, function));
     }

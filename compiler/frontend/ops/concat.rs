@@ -46,23 +46,7 @@ pub fn join_along(builder: &mut Builder, node: &Node, parts: &[Value]) -> Result
         let values = elements.map(|(part, at)| constants[part].values[at]).collect();
         return Ok(Value::Constant(Constant::new(extents, values, constants[0].scalar)));
     }
-    let tensors = on_one_origin(builder, parts)?;
-    let functions: Vec<Function> = tensors.iter().flat_map(|tensor| tensor.functions.to_vec()).collect();
-    let starts: Vec<u32> = tensors
-        .iter()
-        .scan(0, |next, tensor| Some(std::mem::replace(next, *next + tensor.functions.len() as u32)))
-        .collect();
-    let (sources, choices) =
-        elements.map(|(part, at)| (tensors[part].sources[at], starts[part] + tensors[part].choices[at])).unzip();
-    let origin = tensors[0].origin.clone();
-    let joined = Tensor {
-        origin,
-        shape: extents,
-        sources: Rc::new(sources),
-        choices: Rc::new(choices),
-        functions: Rc::new(functions),
-    };
-    Ok(Value::Tensor(joined.deduplicated()))
+    Ok(Value::Tensor(Tensor::assembled(&on_one_origin(builder, parts)?, extents, elements)))
 }
 
 /// The parts as tensors over one origin. A constant is a constant function of any of its elements.
