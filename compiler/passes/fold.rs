@@ -136,7 +136,11 @@ impl Chooser<'_> {
             (used.lut / capacity.lut).max(used.ff / capacity.ff) <= DEFAULT_SHARE * FIFO_ALLOWANCE
         };
         let slowest = (0..self.plans.len()).map(|layer| self.cycles(layer, 1)).max().unwrap_or(1).max(fastest);
-        let (mut best, mut too_fast, mut slow_enough) = (attempt(slowest), fastest - 1, slowest);
+        // If the share is out of reach, multipliers beyond it are better than still more LUTs.
+        let mut best = Some(attempt(slowest))
+            .filter(|foldings| fits(foldings))
+            .unwrap_or_else(|| self.share_multipliers(self.fold(slowest), capacity.dsp));
+        let (mut too_fast, mut slow_enough) = (fastest - 1, slowest);
         while slow_enough - too_fast > (slow_enough / 200).max(1) {
             let target =
                 (((too_fast + 1) as f64 * slow_enough as f64).sqrt() as usize).clamp(too_fast + 1, slow_enough - 1);

@@ -294,6 +294,10 @@ impl Settings {
             &Entry { key: "the file".to_string(), value: &tree, place: format!("{}:1", path.display()) },
             has_multipliers,
         );
+        if matches!(&tree, Tree::Mapping(sections) if sections.is_empty()) {
+            warnings
+                .push(Error::warning("folding", "the file sets nothing", "check that it was saved").at(path.display()));
+        }
         warnings.append(&mut reader.warnings);
         Error::gather(reader.errors).map(|()| settings)
     }

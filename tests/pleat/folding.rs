@@ -74,6 +74,7 @@ layers:
     project.build_with("layers:\n  dense_0:\n    pe:2\n", "").exits(2, &["folding.yaml:2", "a space after each colon"]);
     project.build_with("defaults: {ram_style: ultra}", "").exits(2, &["use `block`"]);
     assert!(!project.path("out").exists());
+    project.build_with("", "").exits(0, &["folding.yaml: the file sets nothing"]);
 }
 
 #[test]
