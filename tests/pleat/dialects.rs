@@ -93,6 +93,18 @@ fn qdq_at_4_8_and_16_bits_with_a_scale_for_each_output() {
 }
 
 #[test]
+fn sixteen_bit_activations_with_8_bit_weights_need_no_table_of_thresholds() {
+    let mut net = Net::new(14, &[32], 30);
+    let x = net.quantized_input(16);
+    let sums = net.dense(&x, 4, Quantizer::signed(8), true);
+    let output = net.quant(&sums, Quantizer::signed(16));
+    let project = net.project(&output);
+    is_exact(&project, "");
+    assert!(project.report("estimate_layer_resources")["total"]["BRAM"].as_f64().unwrap() <= 1.0);
+    project.hardware_is_exact("");
+}
+
+#[test]
 fn qcdq_narrows_the_port_to_the_clipped_range() {
     let mut net = Net::new(3, &[6], 30);
     let (scale, zero) = (net.scalar(0.125), net.typed(INT8, &[], &[0.0]));

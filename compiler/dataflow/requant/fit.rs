@@ -7,7 +7,11 @@ use crate::bits::signed_bits;
 use crate::network::Range;
 use crate::network::map::{Curve, Staircase};
 
-const MAX_SHIFT: u32 = 44;
+/// A 16-bit level from a sum of 40 bits can need this many.
+const MAX_SHIFT: u32 = 64;
+/// The finest shift at which a steep curve's factor is still within bounds.
+const STEEP_SHIFT: u32 = 44;
+const MAX_FACTOR: i64 = 1 << 61;
 
 /// Where a sum that the shift divides exactly goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +67,7 @@ impl Problem {
             Curve::Staircase(stairs) => stairs,
         };
         let reach = stairs.levels.windows(2).map(|pair| (pair[1] - pair[0]).abs()).max().unwrap_or(0) + 1;
-        let reach = i64::try_from(i128::from(reach) << self.shift).ok().filter(|reach| *reach < 1 << 60)?;
+        let reach = (i128::from(reach) << self.shift).min(MAX_FACTOR.into()) as i64;
         let (mut low, mut high, mut factor) = (-reach, reach, favourite.clamp(-reach, reach));
         while low <= high {
             let [least, most] = self.offsets(stairs, factor);
@@ -93,16 +97,21 @@ impl Fit {
     fn with_ties(curves: &[Curve], levels: Range, ties: Ties) -> Option<Self> {
         let mut problem = Problem { shift: u32::from(ties != Ties::Up), ties, levels };
         let mut lines: Vec<(i64, i128)> = Vec::new();
+        let mut known_to_fit = None;
         while let Some(curve) = curves.get(lines.len()) {
             if let Some(line) = problem.solve(curve, lines.last().map_or(1, |line| line.0)) {
                 lines.push(line);
                 continue;
             }
-            if problem.shift == MAX_SHIFT || lines.iter().any(|line| line.0.abs() >= 1 << 60) {
+            if problem.shift == MAX_SHIFT || lines.iter().any(|line| line.0.abs() > MAX_FACTOR / 2) {
                 return None;
             }
-            // What fits keeps fitting when it is doubled.
-            Problem { shift: MAX_SHIFT, ..problem }.solve(curve, 0)?;
+            // What fits keeps fitting when it is doubled, so one try at the finest shift spares all the others.
+            if known_to_fit != Some(lines.len()) {
+                let finest = |shift| Problem { shift, ..problem }.solve(curve, 0);
+                finest(MAX_SHIFT).or_else(|| finest(STEEP_SHIFT))?;
+                known_to_fit = Some(lines.len());
+            }
             problem.shift += 1;
             lines.iter_mut().for_each(|line| *line = (2 * line.0, 2 * line.1));
         }
@@ -143,6 +152,17 @@ mod tests {
                 assert_eq!(((i128::from(code * factor) + offset) >> fit.shift).clamp(0, 255), curve.at(code).into());
             }
         }
+    }
+
+    #[test]
+    fn sixteen_bit_levels_of_a_wide_sum_fit() {
+        let slope = std::f64::consts::E / 3e4;
+        let starts = (0..65536).map(|level| ((f64::from(level) - 0.5).max(0.0) / slope).ceil() as i64).collect();
+        let stairs = Staircase { starts, levels: (0..65536).collect(), end: 1 << 30 };
+        let fit = Fit::of(&[Curve::Staircase(stairs.clone())]).unwrap();
+        let level =
+            |code: i64| ((i128::from(code) * i128::from(fit.lines[0].0) + fit.lines[0].1) >> fit.shift).min(65535);
+        assert!(stairs.steps().all(|(codes, expected)| [codes.low, codes.high].map(level) == [expected.into(); 2]));
     }
 
     #[test]
