@@ -8,6 +8,9 @@ use super::{Files, port_width, render};
 use crate::dataflow::Design;
 use crate::target::Family;
 
+/// Within `synth/`.
+pub const PATH_LISTING: &str = "work/longest_path.txt";
+
 pub struct Placement {
     pub package: Option<String>,
     pub speed_grade: Option<u8>,
@@ -44,6 +47,17 @@ struct YosysScript<'a> {
 #[template(path = "synth.sh")]
 struct RunScript<'a> {
     router: Option<&'a Router>,
+    timing: Option<String>,
+}
+
+/// The Yosys commands that list the longest path of an AMD netlist. They read the cell library afresh, because
+/// `synth_xilinx` ends by stripping the delays from carry chains and LUT memory, which cuts every path through them.
+pub fn timing_commands(top: &str) -> String {
+    format!(
+        "read_json work/netlist.json; delete =A:blackbox =A:whitebox; \
+         read_verilog -lib -specify +/xilinx/cells_sim.v; setattr -mod -unset keep_hierarchy; flatten; \
+         tee -q -o {PATH_LISTING} sta {top}"
+    )
 }
 
 fn router(design: &Design, placement: &Placement) -> Option<Router> {
@@ -91,6 +105,7 @@ pub fn write(
         "synth/synth.ys".to_string(),
         render(&YosysScript { device: &design.device.name, top, root: &root, sources, modules, command }),
     );
-    files.insert("synth/run.sh".to_string(), render(&RunScript { router: router.as_ref() }));
+    let timing = design.device.family.is_amd().then(|| timing_commands(top));
+    files.insert("synth/run.sh".to_string(), render(&RunScript { router: router.as_ref(), timing }));
     router
 }

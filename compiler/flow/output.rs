@@ -105,7 +105,15 @@ pub fn install(
         .map(|(name, text)| Ok((stage(&folder.join(name), text.as_bytes())?, folder.join(name))))
         .collect::<Result<Vec<_>>>()?;
 
-    let results = [SIMULATION, SYNTHESIS, ROUTING, WAVEFORM_FILE, "synth/work/netlist.json", "synth/work/routed.json"];
+    let results = [
+        SIMULATION,
+        SYNTHESIS,
+        ROUTING,
+        WAVEFORM_FILE,
+        "synth/work/netlist.json",
+        "synth/work/routed.json",
+        "synth/work/longest_path.txt",
+    ];
     if !is_same_design {
         edited.extend(
             results.iter().map(|name| folder.join(name)).filter(|path| old.digests.is_empty() && path.exists()),

@@ -14,7 +14,7 @@ use crate::report::table::{self, figure, resource_cells, row, share_cells};
 use crate::report::{ROUTING, SYNTHESIS};
 use crate::target::{Device, Resources};
 use crate::tools::yosys::Cells;
-use crate::tools::{nextpnr, yosys};
+use crate::tools::{nextpnr, sta, yosys};
 
 fn print_cells(blocks: &[(&str, Cells)], total: Resources, device: &Device) {
     let named = |name: &str, cells: [String; 4]| [vec![name.to_string()], cells.to_vec()].concat();
@@ -60,9 +60,22 @@ pub fn synth(path: &Path, routes: bool) -> Result<()> {
         ("clk_period_ns", (1e3 / design.clock_mhz).into()),
     ];
     summary.extend(facts.map(|(key, value)| (key.to_string(), value)));
+    if device.family.is_amd() {
+        let names: Vec<&str> = blocks.iter().map(|block| block.0).collect();
+        match sta::longest_path(&yosys, &scripts, &design.top, &names) {
+            Ok(path) => summary.extend(synthesis::longest_path(&path)),
+            Err(error) => {
+                let message = format!("the longest path is unknown: {error}");
+                Error::warning("no-timing", message, "a newer Yosys may find it").print();
+            }
+        }
+    }
     folder.write_report(ROUTING, &summary.clone().into())?;
     folder.record_time("synthesize", started.elapsed())?;
     print_cells(&blocks, total.resources(), device);
+    if let Some(note) = synthesis::longest_path_note(&summary.clone().into()) {
+        say(format!("\n{note}"));
+    }
 
     let shortages = device.shortages(total.resources());
     if !shortages.is_empty() {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::bram_key;
-use super::synthesis::WHOLE_DESIGN;
+use super::synthesis::{WHOLE_DESIGN, longest_path_note};
 use super::table::{figure, render, resource_cells, row, share_cells};
 use crate::target::{Device, Resources};
 
@@ -84,6 +84,7 @@ impl Reports {
         notes.extend(
             self.routing["critical_path_layer"].as_str().map(|layer| format!("Critical path, routed: in {layer}")),
         );
+        notes.extend(longest_path_note(&self.routing));
         let missing = [
             (self.simulation.is_null(), "Simulation: not run; `pleat sim` runs it"),
             (self.synthesis.is_null(), "Synthesis: not run; `pleat synth` runs it"),

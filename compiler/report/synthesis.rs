@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::bram_key;
 use crate::target::Family;
 use crate::tools::nextpnr::Routed;
+use crate::tools::sta::LongestPath;
 use crate::tools::yosys::Cells;
 
 pub const WHOLE_DESIGN: &str = "(top)";
@@ -23,6 +24,27 @@ pub fn cells(cells: Cells, family: Family) -> Map<String, Value> {
         ("DSP", cells.dsp, true),
     ];
     counts.into_iter().filter(|count| count.2).map(|(key, count, _)| (key.to_string(), count.into())).collect()
+}
+
+pub fn longest_path(path: &LongestPath) -> Map<String, Value> {
+    let figures = [
+        ("longest_path_ns", json!(path.nanoseconds)),
+        ("longest_path_layer", json!(path.block)),
+        ("untimed_cells", json!(path.untimed_cells)),
+    ];
+    figures.into_iter().map(|(key, value)| (key.to_string(), value)).collect()
+}
+
+/// The line about the longest path, if the design's `summary` has one.
+pub fn longest_path_note(summary: &Value) -> Option<String> {
+    let nanoseconds = summary["longest_path_ns"].as_f64()?;
+    let end = summary["longest_path_layer"].as_str().map_or("at the ports".to_string(), |layer| format!("in {layer}"));
+    let untimed: Vec<&str> = summary["untimed_cells"].as_array()?.iter().filter_map(Value::as_str).collect();
+    let gaps = match untimed.join(", ") {
+        kinds if kinds.is_empty() => kinds,
+        kinds => format!("; paths through {kinds} are left out, as Yosys has no delays for them"),
+    };
+    Some(format!("Longest path, synthesized: {nanoseconds:.2} ns in cells, without routing; it ends {end}{gaps}"))
 }
 
 /// The figures that routing adds to the design's cell counts.

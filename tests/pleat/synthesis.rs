@@ -31,7 +31,15 @@ fn each_family_synthesizes_with_the_resources_that_the_folding_asks_for() {
         assert_eq!(cells["dense_0"][bram_key], blocks, "{device}");
         let lut = |name: &str| cells[name]["LUT"].as_u64().unwrap();
         assert!(lut("dense_1") > 20 && lut("(top)") >= lut("dense_0") + lut("dense_1"), "{cells}");
-        assert_eq!(project.report("ooc_synth_and_timing")["level"], "synthesized");
+        let summary = project.report("ooc_synth_and_timing");
+        assert_eq!(summary["level"], "synthesized");
+        assert_eq!(summary["longest_path_ns"].is_number(), device.starts_with("xc"), "{summary}");
+        if device == "xc7a100t" {
+            // A block RAM alone takes 2.45 ns from its clock to its data.
+            assert!((2.45..20.0).contains(&summary["longest_path_ns"].as_f64().unwrap()), "{summary}");
+            assert_eq!(summary["untimed_cells"], serde_json::json!([]));
+            project.pleat("report out").succeeds().prints("without routing; it ends in dense_");
+        }
     }
 }
 

@@ -1,0 +1,57 @@
+//! Runs Yosys's static timing analysis on a netlist, and reads its longest path.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use super::{Tool, with_spinner};
+use crate::backend::synthesis::{PATH_LISTING, timing_commands};
+use crate::error::{Error, Result};
+
+#[derive(Debug, PartialEq)]
+pub struct LongestPath {
+    pub nanoseconds: f64,
+    /// The layer that holds the path's last cell. A path to a port has none.
+    pub block: Option<String>,
+    /// The kinds of cell that Yosys has no delays for. Paths through them are not seen.
+    pub untimed_cells: BTreeSet<String>,
+}
+
+fn parse(listing: &str, blocks: &[&str]) -> Option<LongestPath> {
+    let mut path = listing.lines().skip_while(|line| !line.starts_with("Latest arrival time"));
+    let picoseconds: f64 = path.next()?.rsplit(' ').next()?.trim_end_matches(':').parse().ok()?;
+    let last_cell = path.next()?.split_whitespace().nth(1)?;
+    let instance = last_cell.trim_start_matches("$flatten").trim_start_matches('\\').split('.').next();
+    let untimed = listing.lines().filter(|line| line.contains("no timing arcs") || line.contains("not recognised"));
+    let kinds = untimed.filter_map(|line| line.split('\'').nth(1)).filter(|kind| !kind.starts_with('$'));
+    Some(LongestPath {
+        nanoseconds: picoseconds / 1e3,
+        block: instance.filter(|name| blocks.contains(name)).map(str::to_string),
+        untimed_cells: kinds.map(str::to_string).collect(),
+    })
+}
+
+/// `folder` is a design's `synth/`, after synthesis for an AMD part.
+pub fn longest_path(yosys: &Tool, folder: &Path, top: &str, blocks: &[&str]) -> Result<LongestPath> {
+    with_spinner("finding the longest path", || yosys.run(folder, ["-q", "-p", &timing_commands(top)]))?;
+    let listing = folder.join(PATH_LISTING);
+    parse(&fs::read_to_string(&listing).map_err(Error::file("read", &listing))?, blocks)
+        .ok_or_else(|| Error::tool("tool-failed", "yosys found no timed path", format!("see {}", listing.display())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listing_gives_the_delay_the_layer_and_the_cells_without_delays() {
+        let listing = "Warning: Cell type '$scopeinfo' not recognised! Ignoring.\n\
+                       Warning: Module 'RAM64X1S' has no timing arcs!\n\
+                       Latest arrival time in 'top' is 2757:\n    \
+                       2757 $flatten\\dense_10.$auto$ff.cc:337:slice$1 (FDRE.D)\n";
+        let path = parse(listing, &["dense_1", "dense_10"]).unwrap();
+        assert_eq!((path.nanoseconds, path.block.as_deref()), (2.757, Some("dense_10")));
+        assert_eq!(Vec::from_iter(path.untimed_cells), ["RAM64X1S"]);
+        assert_eq!(parse("No timing paths found.\n", &[]), None);
+    }
+}
