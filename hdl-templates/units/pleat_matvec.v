@@ -97,8 +97,10 @@ module pleat_matvec #(
           .clk(clk), .write(push), .write_address({written, write_bank}), .write_data(beat),
           .read_address({step, read_bank}), .read_data(codes));
       always @(posedge clk) begin
-        if (push && in_last) {full[write_bank], write_bank} <= {1'b1, !write_bank};
-        if (vector_done) {full[read_bank], read_bank} <= {1'b0, !read_bank};
+        // Whole registers only: Yosys drops a write to a variable index within a concatenation.
+        if (push && in_last) write_bank <= !write_bank;
+        if (vector_done) read_bank <= !read_bank;
+        full <= (full | {1'b0, push && in_last} << write_bank) & ~({1'b0, vector_done} << read_bank);
         if (!rst_n) {full, write_bank, read_bank} <= 4'b0;
       end
     end else begin : direct
