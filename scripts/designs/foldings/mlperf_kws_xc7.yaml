@@ -1,0 +1,2 @@
+# The target folds the layers that are not listed.
+defaults: {res_type: auto}

@@ -1,0 +1,5 @@
+# With the model's own flags.txt, at the default speed grade of 6.
+model: tfc_w2a2
+device: ecp5-85k
+limits:
+  at_least: {mhz: 110}
