@@ -1,0 +1,1 @@
+"""Fits the factors of the cost model to Yosys, on generated layers. Prints Markdown tables."""
