@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 #[derive(Debug, PartialEq)]
 pub struct LongestPath {
     pub nanoseconds: f64,
-    /// The layer that holds the path's last cell. A path to a port has none.
+    /// The layer that holds the path's last cell, unless that belongs to the ports.
     pub block: Option<String>,
     /// The kinds of cell that Yosys has no delays for. Paths through them are not seen.
     pub untimed_cells: BTreeSet<String>,
@@ -20,7 +20,11 @@ pub struct LongestPath {
 fn parse(listing: &str, blocks: &[&str]) -> Option<LongestPath> {
     let mut path = listing.lines().skip_while(|line| !line.starts_with("Latest arrival time"));
     let picoseconds: f64 = path.next()?.rsplit(' ').next()?.trim_end_matches(':').parse().ok()?;
-    let last_cell = path.next()?.split_whitespace().nth(1)?;
+    // The listing runs backwards. An end at a port or at an unused pin has a line with no cell's name.
+    let last_cell = path.find_map(|line| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [time, cell, _pins] if time.parse::<u64>().is_ok() => Some(cell),
+        _ => None,
+    })?;
     let instance = last_cell.trim_start_matches("$flatten").trim_start_matches('\\').split('.').next();
     let untimed = listing.lines().filter(|line| line.contains("no timing arcs") || line.contains("not recognised"));
     let kinds = untimed.filter_map(|line| line.split('\'').nth(1)).filter(|kind| !kind.starts_with('$'));
@@ -48,7 +52,8 @@ mod tests {
         let listing = "Warning: Cell type '$scopeinfo' not recognised! Ignoring.\n\
                        Warning: Module 'RAM64X1S' has no timing arcs!\n\
                        Latest arrival time in 'top' is 2757:\n    \
-                       2757 $flatten\\dense_10.$auto$ff.cc:337:slice$1 (FDRE.D)\n";
+                       2757 (<unknown>)\n    \
+                       2757 $flatten\\dense_10.$auto$carry4 (CARRY4.CI->O)\n";
         let path = parse(listing, &["dense_1", "dense_10"]).unwrap();
         assert_eq!((path.nanoseconds, path.block.as_deref()), (2.757, Some("dense_10")));
         assert_eq!(Vec::from_iter(path.untimed_cells), ["RAM64X1S"]);
