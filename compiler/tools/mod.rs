@@ -21,6 +21,15 @@ pub fn cache_folder() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(env::temp_dir).join("pleat")
 }
 
+/// The files directly in `folder` whose names are `wanted`, in order.
+pub fn files_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files: Vec<PathBuf> =
+        entries.filter(|entry| wanted(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect();
+    files.sort();
+    files
+}
+
 /// The folders on PATH, and then those into which `scripts/setup` installs.
 fn search_folders() -> Vec<PathBuf> {
     let installed = env::var_os("PLEAT_TOOLS").map_or_else(|| cache_folder().join("tools"), PathBuf::from);

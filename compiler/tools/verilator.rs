@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::{Tool, cache_folder, with_spinner};
+use super::{Tool, cache_folder, files_in, with_spinner};
 use crate::bits::Bits;
 use crate::error::{Error, Result};
 
@@ -15,15 +15,6 @@ const CYCLES_WORTH_OPTIMIZING: f64 = 60_000.0;
 /// Parsing Verilator's headers is most of the work for a small design, so they are compiled once as well.
 const HEADER_RULE: &str = "--eval=%.gch: ; $(CXX) $(CXXFLAGS) $(CPPFLAGS) $(OPT_FAST) -x c++-header $* -o $@";
 const TRACE_OPTIONS: [&str; 5] = ["--trace-fst", "--trace-depth", "3", "--trace-max-width", "65536"];
-
-/// The files directly in `folder` whose names are `wanted`, in order.
-fn files_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut files: Vec<PathBuf> =
-        entries.filter(|entry| wanted(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect();
-    files.sort();
-    files
-}
 
 /// Copies by way of a temporary name, so that no reader sees half a file.
 fn copy_into(file: &Path, folder: &Path, name: Option<&str>) -> Result<()> {
@@ -52,11 +43,14 @@ fn conda_libraries(verilator: &Tool) -> Vec<String> {
 fn compile(make: &Tool, objects: &Path, runtime: &Path, level: &str, libraries: &[String]) -> Result<()> {
     let header = format!("verilated{level}.h");
     let compiled_header = format!("{header}.gch");
-    let is_shared = |name: &str| name.starts_with("verilated") && name.ends_with(".o") || name == compiled_header;
+    // A design that is split into several files has a compiled header of its own.
+    let is_whole =
+        fs::read_to_string(objects.join("Vbench_classes.mk")).is_ok_and(|text| text.contains("VM_PARALLEL_BUILDS = 0"));
+    let is_shared =
+        |name: &str| name.starts_with("verilated") && name.ends_with(".o") || is_whole && name == compiled_header;
     files_in(runtime, is_shared).iter().try_for_each(|file| copy_into(file, objects, None))?;
     let mut options = format!("OPT_FAST={level}");
-    // A design that is split into several files has a compiled header of its own.
-    if fs::read_to_string(objects.join("Vbench_classes.mk")).is_ok_and(|text| text.contains("VM_PARALLEL_BUILDS = 0")) {
+    if is_whole {
         fs::write(objects.join(&header), "#include \"verilated.h\"\n").map_err(Error::file("write in", objects))?;
         make.run(objects, ["-f", "Vbench.mk", HEADER_RULE, &options, &compiled_header])?;
         options += &format!(" -include {header}");
