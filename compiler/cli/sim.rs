@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Write DIR/sim/waveform.fst
     #[arg(long)]
     waveform: bool,
+    /// Simulate the netlist that Yosys makes of the Verilog, and synthesize first if need be
+    #[arg(long)]
+    netlist: bool,
 }
 
 fn probability(text: &str) -> Result<f64, &'static str> {
@@ -40,6 +43,7 @@ impl Arguments {
             stall: self.stall,
             seed: self.seed.into(),
             waveform: self.waveform,
+            netlist: self.netlist,
         };
         sim(&self.dir, &self.results.with_input(self.input), &options)
     }

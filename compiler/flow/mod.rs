@@ -3,6 +3,7 @@
 pub mod build;
 mod folder;
 mod frames;
+mod netlist;
 mod npy;
 mod output;
 pub mod report;

@@ -11,6 +11,7 @@ use tempfile::TempPath;
 
 use crate::backend::Files;
 use crate::error::{Error, Result};
+use crate::report::synthesis::NETLIST_SIMULATION;
 use crate::report::{ROUTING, SIMULATION, STEP_TIMES, SYNTHESIS};
 
 pub const FOLDING_FILE: &str = "folding.yaml";
@@ -107,6 +108,7 @@ pub fn install(
 
     let results = [
         SIMULATION,
+        NETLIST_SIMULATION,
         SYNTHESIS,
         ROUTING,
         WAVEFORM_FILE,

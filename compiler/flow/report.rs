@@ -6,6 +6,7 @@ use super::folder::Folder;
 use super::say;
 use crate::error::Result;
 use crate::report::summary::Reports;
+use crate::report::synthesis::NETLIST_SIMULATION;
 use crate::report::{LAYER_CYCLES, LAYER_RESOURCES, NETWORK_PERFORMANCE, ROUTING, SIMULATION, SYNTHESIS};
 use crate::target::Device;
 
@@ -16,6 +17,7 @@ pub fn report(path: &Path) -> Result<()> {
         layer_resources: folder.report(LAYER_RESOURCES)?,
         performance: folder.report(NETWORK_PERFORMANCE)?,
         simulation: folder.report(SIMULATION)?,
+        netlist_simulation: folder.report(NETLIST_SIMULATION)?,
         synthesis: folder.report(SYNTHESIS)?,
         routing: folder.report(ROUTING)?,
     };

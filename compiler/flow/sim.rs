@@ -10,14 +10,19 @@ use super::folder::{Folder, StoredDesign};
 use super::frames::{DataFiles, Frames};
 use super::output::{self, WAVEFORM_FILE};
 use super::run::reference_outputs;
-use super::say;
+use super::{netlist, say};
 use crate::error::{Error, Result};
 use crate::network::{Network, reference};
+use crate::report::synthesis::NETLIST_SIMULATION;
 use crate::report::table::{self, figure};
 use crate::report::{SIMULATION, number};
 use crate::tools::verilator::{self, Log};
 
 const RANDOM_FRAMES: usize = 4;
+/// Optimizing the simulator of a netlist pays only in a run that is this many times as long as for the Verilog.
+const NETLIST_RUN_FACTOR: f64 = 5.0;
+const NETLIST_REMEDY: &str = "run `pleat sim` without --netlist; if that passes, the fault is in synthesis or in a \
+                              cell's model: please report it with the model and the version of Yosys";
 
 pub struct Options {
     pub frames: Option<usize>,
@@ -25,12 +30,15 @@ pub struct Options {
     pub stall: f64,
     pub seed: u64,
     pub waveform: bool,
+    pub netlist: bool,
 }
 
 struct Bench<'a> {
     design: &'a StoredDesign,
     network: &'a Network,
     program: PathBuf,
+    /// A netlist can be watched only at its ports.
+    is_netlist: bool,
     /// The frames repeat where a run needs more of them.
     inputs: &'a [Vec<i64>],
     expected: &'a [Vec<i64>],
@@ -73,10 +81,14 @@ impl Bench<'_> {
     fn check(&self, frames: usize, arguments: &[String]) -> Result<Log> {
         let log = self.simulate(frames, arguments)?;
         if let Some(cycle) = log.hang_cycle {
+            let done = log.frames.get("output").map_or(0, Vec::len);
+            let progress = format!("by cycle {cycle}, {done} of {frames} frames had come out");
+            if self.is_netlist {
+                return Err(Error::check("hang", format!("the netlist hangs: {progress}"), NETLIST_REMEDY));
+            }
             let list = |streams: &[String]| if streams.is_empty() { "none".to_string() } else { streams.join(", ") };
             let message = format!(
-                "the design hangs: by cycle {cycle}, {} of {frames} frames had come out\nblocked streams: {}\nstarved streams: {}",
-                log.frames.get("output").map_or(0, Vec::len),
+                "the design hangs: {progress}\nblocked streams: {}\nstarved streams: {}",
                 list(&log.blocked),
                 list(&log.starved)
             );
@@ -86,12 +98,9 @@ impl Bench<'_> {
                 "the fault lies where blocked streams meet starved ones; --waveform shows them",
             ));
         }
+        let remedy = if self.is_netlist { NETLIST_REMEDY } else { "build the design again" };
         if let Some(fault) = log.faults.first() {
-            return Err(Error::check(
-                "mismatch",
-                format!("the testbench found a fault: {fault}"),
-                "build the design again",
-            ));
+            return Err(Error::check("mismatch", format!("the testbench found a fault: {fault}"), remedy));
         }
         let inverted = self.network.output.port.inverted_bits();
         let found: Vec<i64> = self
@@ -106,11 +115,18 @@ impl Bench<'_> {
             return Err(Error::check(
                 "mismatch",
                 format!("{} values came out, not {}", found.len(), frames * elements),
-                "build the design again",
+                remedy,
             ));
         }
         match first_difference(&found, self.expected.iter().cycle().flatten().copied(), elements) {
             None => Ok(log),
+            Some((frame, element, found, expected)) if self.is_netlist => {
+                let message = format!(
+                    "the netlist differs from the reference, first in frame {frame}, element {element}: \
+                     its code is {found}, not {expected}"
+                );
+                Err(Error::check("mismatch", message, remedy))
+            }
             Some(difference) => Err(self.locate(difference, arguments)?),
         }
     }
@@ -166,12 +182,6 @@ impl Bench<'_> {
         let mut report = self.timing(log, &["input".to_string()], &["output".to_string()]);
         let cycles = log.frames.get("output").and_then(|frames| frames.last()).map_or(0, |frame| frame.1);
         let milliseconds = cycles as f64 / self.design.clock_mhz / 1e3;
-        let layers: Map<String, Value> = self
-            .design
-            .blocks
-            .iter()
-            .map(|block| (block.name.clone(), self.timing(log, &block.inputs, &block.outputs)))
-            .collect();
         let others = [
             ("level", json!("simulated")),
             ("N", json!(frames)),
@@ -182,23 +192,37 @@ impl Bench<'_> {
             ("throughput[images/s]", json!(frames as f64 * 1e3 / milliseconds)),
             ("stable_throughput[images/s]", report["throughput_fps"].clone()),
             ("fclk[mhz]", json!(self.design.clock_mhz)),
-            ("layers", layers.into()),
         ];
         others.into_iter().for_each(|(key, value)| report[key] = value);
+        if !self.is_netlist {
+            let layers: Map<String, Value> = self
+                .design
+                .blocks
+                .iter()
+                .map(|block| (block.name.clone(), self.timing(log, &block.inputs, &block.outputs)))
+                .collect();
+            report["layers"] = layers.into();
+        }
         report
     }
 }
 
-fn print_timing(report: &Value, design: &StoredDesign) {
-    let timing =
-        |figures: &Value| ["interval_cycles", "latency_cycles"].map(|key| figures[key].as_f64().unwrap_or(f64::NAN));
+fn cycles(figures: &Value) -> [f64; 2] {
+    ["interval_cycles", "latency_cycles"].map(|key| figures[key].as_f64().unwrap_or(f64::NAN))
+}
+
+fn print_layers(report: &Value, design: &StoredDesign) {
     let rows = design
         .blocks
         .iter()
-        .map(|block| [vec![block.name.clone()], timing(&report["layers"][&block.name]).map(figure).to_vec()].concat());
+        .map(|block| [vec![block.name.clone()], cycles(&report["layers"][&block.name]).map(figure).to_vec()].concat());
     say(table::render([table::row(["layer", "interval", "latency"])].into_iter().chain(rows).collect(), 1));
-    let [interval, latency] = timing(report);
-    say(format!("\nSimulated: {}", table::speed(interval, latency, design.clock_mhz)));
+    say("");
+}
+
+fn print_timing(label: &str, report: &Value, design: &StoredDesign) {
+    let [interval, latency] = cycles(report);
+    say(format!("{label}: {}", table::speed(interval, latency, design.clock_mhz)));
     let predicted = &design.performance;
     if (interval - predicted.interval_cycles).abs() > 1e-9 || latency != predicted.latency_cycles as f64 {
         let message = format!(
@@ -219,15 +243,27 @@ pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
         None => Frames::random(network, files, options.frames.unwrap_or(RANDOM_FRAMES), options.seed),
     };
     let count = frames.codes.len().max(design.performance.frames_to_measure).max(options.frames.unwrap_or(0));
-    let program = verilator::build(path, options.waveform, design.performance.cycles_for(count))?;
+    let (report_file, step, label) = if options.netlist {
+        (NETLIST_SIMULATION, "simulate_netlist", "Simulated, the netlist")
+    } else {
+        (SIMULATION, "simulate", "Simulated")
+    };
+    let (simulated, way_back) = if options.netlist {
+        (netlist::simulated_folder(&folder)?, netlist::WAY_BACK)
+    } else {
+        (path.to_path_buf(), ".")
+    };
+    let run_length = design.performance.cycles_for(count) / if options.netlist { NETLIST_RUN_FACTOR } else { 1.0 };
+    let program = verilator::build(&simulated, options.waveform, run_length)?;
     let expected = reference_outputs(network, &frames.codes);
-    let bench = Bench { design, network, program, inputs: &frames.codes, expected: &expected };
+    let bench =
+        Bench { design, network, program, is_netlist: options.netlist, inputs: &frames.codes, expected: &expected };
     bench.write_input(count)?;
-    folder.remove_report(SIMULATION)?;
+    folder.remove_report(report_file)?;
 
     let mut arguments = vec![format!("+stall={}", (options.stall * 65536.0) as u16), format!("+seed={}", options.seed)];
     if options.waveform {
-        arguments.push(format!("+waveform=../../{WAVEFORM_FILE}"));
+        arguments.push(format!("+waveform=../../{way_back}/{WAVEFORM_FILE}"));
         say(format!("Writing {}", path.join(WAVEFORM_FILE).display()));
     }
     // Stalls would spoil the timing, which then gets a run of its own.
@@ -236,10 +272,13 @@ pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
         (options.stall > 0.0).then(|| bench.check(steady, &["+waveform=unstalled.fst".to_string()])).transpose()?;
     let log = bench.check(count, &arguments)?;
     let report = unstalled.map_or_else(|| bench.report(&log, count), |log| bench.report(&log, steady));
-    folder.write_report(SIMULATION, &report)?;
-    folder.record_time("simulate", started.elapsed())?;
+    folder.write_report(report_file, &report)?;
+    folder.record_time(step, started.elapsed())?;
 
-    print_timing(&report, design);
+    if !options.netlist {
+        print_layers(&report, design);
+    }
+    print_timing(label, &report, design);
     let stalls = if options.stall > 0.0 {
         format!(", with each port stalled in {}% of cycles", figure(100.0 * options.stall))
     } else {

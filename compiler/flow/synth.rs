@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde_json::{Map, Value};
 
 use super::folder::Folder;
-use super::say;
+use super::{netlist, say};
 use crate::backend::rtl::block_module;
 use crate::error::{Error, Result};
 use crate::report::synthesis::{self, WHOLE_DESIGN};
@@ -39,10 +39,9 @@ pub fn synth(path: &Path, routes: bool) -> Result<()> {
         .filter(|_| routes)
         .map(|router| nextpnr::find(router).map(|tool| (tool, router)))
         .transpose()?;
-    std::fs::create_dir_all(scripts.join("work")).map_err(Error::file("write in", &scripts))?;
 
     let started = Instant::now();
-    let netlist = yosys::synthesize(&yosys, &scripts)?;
+    let netlist = netlist::synthesize(&yosys, path)?;
     let names = design.blocks.iter().map(|block| block.name.as_str());
     let modules: Vec<String> = names.clone().map(|name| block_module(&design.top, name)).collect();
     let blocks: Vec<(&str, Cells)> = names.zip(modules.iter().map(|module| netlist.cells(module, &[]))).collect();

@@ -13,6 +13,7 @@ pub struct Reports {
     pub layer_resources: Value,
     pub performance: Value,
     pub simulation: Value,
+    pub netlist_simulation: Value,
     pub synthesis: Value,
     pub routing: Value,
 }
@@ -85,6 +86,13 @@ impl Reports {
             self.routing["critical_path_layer"].as_str().map(|layer| format!("Critical path, routed: in {layer}")),
         );
         notes.extend(longest_path_note(&self.routing));
+        if !self.netlist_simulation.is_null() {
+            let [frames, interval, latency] =
+                ["N", "interval_cycles", "latency_cycles"].map(|key| cell(&self.netlist_simulation[key]));
+            notes.push(format!(
+                "Netlist, simulated: {frames} frames equal the reference; interval {interval}, latency {latency}"
+            ));
+        }
         let missing = [
             (self.simulation.is_null(), "Simulation: not run; `pleat sim` runs it"),
             (self.synthesis.is_null(), "Synthesis: not run; `pleat synth` runs it"),

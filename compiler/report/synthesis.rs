@@ -1,4 +1,4 @@
-//! The reports of synthesis and of routing.
+//! The reports of synthesis, of its netlist and of routing.
 
 use serde_json::{Map, Value, json};
 
@@ -8,6 +8,7 @@ use crate::tools::nextpnr::Routed;
 use crate::tools::sta::LongestPath;
 use crate::tools::yosys::Cells;
 
+pub const NETLIST_SIMULATION: &str = "report/netlist_sim_performance.json";
 pub const WHOLE_DESIGN: &str = "(top)";
 
 pub fn cells(cells: Cells, family: Family) -> Map<String, Value> {

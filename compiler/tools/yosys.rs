@@ -1,12 +1,13 @@
 //! Runs Yosys, and counts the cells of each module.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use serde::Deserialize;
 
 use super::{Tool, read_json, with_spinner};
-use crate::error::Result;
+use crate::backend::bench::netlist::{SCRIPT, UNMODELLED};
+use crate::error::{Error, Result};
 use crate::target::Resources;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -105,6 +106,28 @@ pub fn synthesize(yosys: &Tool, folder: &Path) -> Result<Netlist> {
     read_json(&folder.join("work/netlist.json"))
 }
 
+/// Runs the script of `backend::bench::netlist` in `folder`, and fails unless every cell gets a model.
+pub fn insert_models(yosys: &Tool, folder: &Path) -> Result<()> {
+    const UNKNOWN_SETTING: [&str; 4] = ["defparam", "parameter named", "port named", "Can't map port"];
+    let no_model = |cells: &str| {
+        Error::tool(
+            "no-model",
+            format!("the netlist has a cell, or a mode of one, that pleat cannot simulate: {cells}"),
+            "build with another ram_style or res_type, or simulate without --netlist",
+        )
+    };
+    with_spinner("modelling the cells", || yosys.run(folder, ["-q", "-l", "yosys.log", SCRIPT])).map_err(|error| {
+        let line = error.message.lines().find(|line| UNKNOWN_SETTING.iter().any(|words| line.contains(words)));
+        line.map(no_model).unwrap_or(error)
+    })?;
+    let dump = folder.join(UNMODELLED);
+    let dump = std::fs::read_to_string(&dump).map_err(Error::file("read", &dump))?;
+    // A type is written `\KIND`, or `$paramod\KIND` with its parameters before or after.
+    let kinds: BTreeSet<&str> =
+        dump.lines().filter_map(|line| line.trim_start().strip_prefix("cell ")?.split(['\\', ' ']).nth(1)).collect();
+    if kinds.is_empty() { Ok(()) } else { Err(no_model(&Vec::from_iter(kinds).join(", "))) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -116,5 +139,17 @@ mod tests {
             .iter()
             .for_each(|kind| cells.add(kind));
         assert_eq!((cells.lut, cells.lut_memory, cells.carry, cells.ff, cells.resources().bram), (9, 4, 1, 1, 2.0));
+    }
+
+    #[test]
+    fn a_module_counts_each_instance_of_its_inner_modules() {
+        let netlist: Netlist = serde_json::from_str(
+            r#"{"creator": "Yosys", "modules": {
+                "top": {"cells": {"a": {"type": "LUT_layer"}, "b": {"type": "LUT_layer"}, "c": {"type": "FDRE"}}},
+                "LUT_layer": {"cells": {"a": {"type": "LUT6"}, "b": {"type": "LUT2"}, "c": {"type": "FDRE"}}}}}"#,
+        )
+        .unwrap();
+        let (layer, top) = (netlist.cells("LUT_layer", &[]), netlist.cells("top", &["LUT_layer".to_string()]));
+        assert_eq!([(layer.lut, layer.ff), (top.lut, top.ff)], [(2, 1), (4, 3)]);
     }
 }

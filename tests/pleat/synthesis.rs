@@ -1,4 +1,6 @@
-//! Yosys and nextpnr, on small designs.
+//! Yosys, nextpnr and the simulation of netlists, on small designs.
+
+use serde_json::{Value, json};
 
 use crate::support::Project;
 use crate::support::net::Net;
@@ -16,6 +18,51 @@ fn small_design(device: &str) -> Project {
     let folding = format!("layers: {{dense_0: {{pe: 1, simd: 2, ram_style: block, res_type: {res_type}}}}}");
     project.build_with(&folding, &format!("--device {device} --clock-mhz 20")).succeeds();
     project
+}
+
+/// The netlist that `synth` left gives the expected values, in the predicted cycles.
+#[track_caller]
+fn netlist_is_exact(project: &Project) {
+    let run = project.pleat("sim out --netlist --input input.npy --expect expected_output.npy --stall 0.2").succeeds();
+    assert!(!run.prints("are as expected").out.contains("Synthesizing"));
+    let (predicted, simulated) =
+        (project.report("estimate_network_performance"), project.report("netlist_sim_performance"));
+    for key in ["interval_cycles", "latency_cycles"] {
+        assert!(simulated[key].is_number() && predicted[key] == simulated[key], "{key}: {simulated}");
+    }
+    project.pleat("report out").succeeds().prints("Netlist, simulated").prints("Simulation: not run");
+}
+
+/// Changes the parameters of every cell whose type starts with `kind`.
+fn tamper(project: &Project, kind: &str, change: impl Fn(&mut Value)) {
+    project.edit("out/synth/work/netlist.json", |text| {
+        let mut netlist: Value = serde_json::from_str(text).unwrap();
+        let modules = netlist["modules"].as_object_mut().unwrap().values_mut();
+        let cells = modules.flat_map(|module| module["cells"].as_object_mut().unwrap().values_mut());
+        let chosen = cells.filter(|cell| cell["type"].as_str().unwrap().starts_with(kind));
+        chosen.for_each(|cell| change(&mut cell["parameters"]));
+        netlist.to_string()
+    });
+}
+
+#[test]
+fn a_netlist_is_simulated_as_it_is_until_the_verilog_changes() {
+    let project = small_design("ecp5-25k");
+    let simulate = || project.pleat("sim out --netlist --input input.npy");
+    simulate().succeeds().prints("Synthesizing first").prints("equal the reference");
+
+    tamper(&project, "DP16KD", |parameters| {
+        (0..64).for_each(|row| parameters[format!("INITVAL_{row:02X}")] = "01".repeat(160).into());
+    });
+    simulate().exits(1, &["the netlist differs from the reference"]);
+    assert!(!project.path("out/report/netlist_sim_performance.json").exists());
+    tamper(&project, "DP16KD", |parameters| parameters["REGMODE_A"] = "OUTREG".into());
+    simulate().exits(3, &["cannot simulate: DP16KD", "without --netlist"]);
+    tamper(&project, "MULT18X18D", |parameters| parameters["REG_OUTPUT_CLK"] = "CLK0".into());
+    simulate().exits(3, &["cannot simulate", "REG_OUTPUT_CLK"]);
+
+    project.edit("out/rtl/pleat_top.v", |text| format!("{text}\nnot Verilog"));
+    simulate().exits(3, &["yosys failed", "pleat_top.v"]).prints("Synthesizing first");
 }
 
 #[test]
@@ -37,8 +84,13 @@ fn each_family_synthesizes_with_the_resources_that_the_folding_asks_for() {
         if device == "xc7a100t" {
             // A block RAM alone takes 2.45 ns from its clock to its data.
             assert!((2.45..20.0).contains(&summary["longest_path_ns"].as_f64().unwrap()), "{summary}");
-            assert_eq!(summary["untimed_cells"], serde_json::json!([]));
+            assert_eq!(summary["untimed_cells"], json!([]));
             project.pleat("report out").succeeds().prints("without routing; it ends in dense_");
+        }
+        if device.starts_with("xc") {
+            netlist_is_exact(&project);
+            tamper(&project, "RAMB", |parameters| parameters["DOA_REG"] = "1".into());
+            project.pleat("sim out --netlist").exits(3, &["cannot simulate: RAMB"]);
         }
     }
 }
@@ -54,9 +106,11 @@ fn lattice_designs_place_and_route() {
         assert_eq!(routed["DSP"], 2);
         let report = project.pleat("report out").succeeds().prints("Critical path, routed: in dense_").out;
         assert!(!report.contains("Synthesis: not run") && !report.contains("Routing: not run"), "{report}");
+        netlist_is_exact(&project);
 
         project.build(&format!("--device {device}")).succeeds();
         project.pleat("report out").succeeds().prints("Synthesis: not run").prints("Routing: not run");
+        assert!(!project.path("out/report/netlist_sim_performance.json").exists());
     }
 }
 

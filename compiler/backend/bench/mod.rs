@@ -1,5 +1,7 @@
 //! The testbench and its scripts.
 
+pub mod netlist;
+
 use askama::Template;
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +63,42 @@ struct RunScript<'a> {
     top: &'a str,
 }
 
+impl<'a> Bench<'a> {
+    fn at_ports(top: &'a str, input: Format, output: Format, performance: &Performance) -> Self {
+        // The ports can be silent for as long as a frame is inside.
+        let silence = performance.latency_cycles as f64 + performance.interval_cycles;
+        Self {
+            top,
+            input_width: port_width(input),
+            input_beats: input.beats(),
+            output_width: port_width(output),
+            output_beats: output.beats(),
+            pattern_frames: performance.pattern_frames,
+            frames_to_measure: performance.frames_to_measure,
+            patience: (2.0 * silence + SPARE_CYCLES as f64) as usize,
+            probes: Vec::new(),
+            fifos: Vec::new(),
+            streams: Vec::new(),
+        }
+    }
+
+    /// What Verilator needs beside the design.
+    fn files(&self) -> Files {
+        let top = self.top;
+        Files::from([
+            (format!("sim/{top}_bench.v"), render(self)),
+            (format!("sim/{top}_probe.v"), library::renamed(include_str!("../../../testbenches/probe.v"), top)),
+            ("sim/main.cpp".to_string(), include_str!("../../../testbenches/main.cpp").to_string()),
+            ("sim/verilator.f".to_string(), render(&VerilatorOptions { top })),
+        ])
+    }
+}
+
+/// A `sim/` that watches only the ports, for a netlist has no streams inside to probe.
+pub fn at_ports(top: &str, input: Format, output: Format, performance: &Performance) -> Files {
+    Bench::at_ports(top, input, output, performance).files()
+}
+
 /// Adds `sim/` to the files, and says what the testbench watches.
 pub fn write(design: &Design, performance: &Performance, top: &str, files: &mut Files) -> Vec<WatchedBlock> {
     let (mut fifos, mut streams) = (Vec::new(), Vec::new());
@@ -82,24 +120,15 @@ pub fn write(design: &Design, performance: &Performance, top: &str, files: &mut 
         beats: design.links[link].format.beats(),
     };
     let bench = Bench {
-        top,
-        input_width: port_width(design.input()),
-        input_beats: design.input().beats(),
-        output_width: port_width(design.output()),
-        output_beats: design.output().beats(),
-        pattern_frames: performance.pattern_frames,
-        frames_to_measure: performance.frames_to_measure,
         patience: 2 * critical_path_cycles(design) + SPARE_CYCLES,
         probes: (0..design.blocks.len()).flat_map(|block| design.links_out_of(block)).map(probe).collect(),
         fifos,
         streams,
+        ..Bench::at_ports(top, design.input(), design.output(), performance)
     };
+    files.extend(bench.files());
     files.extend([
-        (format!("sim/{top}_bench.v"), render(&bench)),
-        (format!("sim/{top}_probe.v"), library::renamed(include_str!("../../testbenches/probe.v"), top)),
-        (format!("sim/{top}_clock.v"), library::renamed(include_str!("../../testbenches/clock.v"), top)),
-        ("sim/main.cpp".to_string(), include_str!("../../testbenches/main.cpp").to_string()),
-        ("sim/verilator.f".to_string(), render(&VerilatorOptions { top })),
+        (format!("sim/{top}_clock.v"), library::renamed(include_str!("../../../testbenches/clock.v"), top)),
         ("sim/run.sh".to_string(), render(&RunScript { top })),
     ]);
     let watched = design.blocks.iter().enumerate().map(|(index, block)| WatchedBlock {
