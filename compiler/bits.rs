@@ -35,12 +35,6 @@ pub struct Bits {
 }
 
 impl Bits {
-    pub fn from_flags(flags: impl IntoIterator<Item = bool>) -> Self {
-        let mut bits = Self::default();
-        flags.into_iter().for_each(|flag| bits.push(flag.into(), 1));
-        bits
-    }
-
     pub fn from_hex(text: &str) -> Option<Self> {
         let mut bits = Self::default();
         for digit in text.chars().rev() {

@@ -8,15 +8,24 @@ use crate::dataflow::fifo::Fifo;
 use crate::network::{Layer, Network, Op};
 use crate::target::Resources;
 
-/// A block's units, and the FIFOs ahead of them.
-pub fn of_block(design: &Design, block: usize) -> Resources {
-    let units = design.units[design.blocks[block].units.clone()].iter().map(|placed| placed.unit.cost(design.device));
+/// The FIFOs ahead of a block's units.
+pub fn of_fifos(design: &Design, block: usize) -> Resources {
     let links = design.links.iter().filter(|link| design.block_of(link.to) == Some(block));
-    units.chain(links.filter_map(Fifo::on).map(|fifo| fifo.cost(design.device))).sum()
+    links.filter_map(Fifo::on).map(|fifo| fifo.cost(design.device)).sum()
+}
+
+pub fn of_block(design: &Design, block: usize) -> Resources {
+    let units = design.units[design.blocks[block].units.clone()].iter().map(|placed| placed.cost(design.device));
+    units.sum::<Resources>() + of_fifos(design, block)
 }
 
 pub fn total(design: &Design) -> Resources {
     (0..design.blocks.len()).map(|block| of_block(design, block)).sum()
+}
+
+/// Of the units alone, with their tables by shape.
+pub fn rough_total(design: &Design) -> Resources {
+    design.units.iter().map(|placed| placed.unit.rough_cost(design.device)).sum()
 }
 
 /// Under FINN's keys, which name the widths.

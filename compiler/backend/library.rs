@@ -8,8 +8,8 @@ macro_rules! modules {
 }
 
 const MODULES: &[(&str, &str)] = &modules![
-    "combine" "counter" "delay" "dot" "fifo" "fork" "gearbox" "join" "level" "matvec" "merge" "output" "pool"
-    "ram" "registers" "resize" "results" "route" "scale" "search" "select" "sets" "topk" "tree" "window"
+    "clamp" "combine" "counter" "delay" "fifo" "fork" "gearbox" "join" "level" "matvec" "merge" "narrow" "output" "pool"
+    "ram" "registers" "resize" "results" "route" "scale" "search" "select" "sets" "topk" "tree" "unrolled" "widen" "window"
 ];
 
 pub fn renamed(source: &str, top: &str) -> String {

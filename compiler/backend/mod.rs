@@ -1,6 +1,7 @@
 //! A design as Verilog, with its testbench, its synthesis scripts and the description of its ports.
 
 pub mod bench;
+mod circuit;
 pub mod interface;
 mod library;
 mod names;
@@ -21,4 +22,14 @@ fn render(template: &impl Template) -> String {
 /// AXI4-Stream data is a whole number of bytes.
 pub fn port_width(format: crate::dataflow::Format) -> usize {
     format.width().next_multiple_of(8)
+}
+
+/// Signals side by side, the first in the low bits.
+fn concatenation(signals: impl DoubleEndedIterator<Item = String>) -> String {
+    match &signals.rev().collect::<Vec<_>>()[..] {
+        [only] => only.clone(),
+        several => {
+            format!("{{{}}}", several.chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>().join(",\n          "))
+        }
+    }
 }

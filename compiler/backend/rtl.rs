@@ -3,8 +3,9 @@
 use askama::Template;
 use indexmap::{IndexMap, IndexSet};
 
+use super::circuit::CircuitModule;
 use super::table::TableModule;
-use super::{Files, library, names, port_width, render};
+use super::{Files, concatenation, library, names, port_width, render};
 use crate::dataflow::fifo::Fifo;
 use crate::dataflow::instance::{Instance, Piece};
 use crate::dataflow::{Design, Format};
@@ -18,16 +19,6 @@ struct Cell {
     name: String,
     parameters: Vec<(&'static str, String)>,
     connections: Vec<(String, String)>,
-}
-
-/// Signals side by side, the first in the low bits.
-fn concatenation(signals: impl DoubleEndedIterator<Item = String>) -> String {
-    match &signals.rev().collect::<Vec<_>>()[..] {
-        [only] => only.clone(),
-        several => {
-            format!("{{{}}}", several.chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>().join(",\n          "))
-        }
-    }
 }
 
 impl Cell {
@@ -62,6 +53,20 @@ struct BlockModule {
     wires: Vec<Signal>,
     partly_used: Vec<String>,
     cells: Vec<Cell>,
+}
+
+impl BlockModule {
+    /// Places a generated module beside a unit, and joins each of its ports to the unit's `PART_PORT`.
+    fn add_part(&mut self, unit: &mut Cell, part: &str, module: String, ports: Vec<(&str, usize)>) {
+        let name = format!("{}_{part}", unit.name);
+        let mut connections = vec![("clk".to_string(), "clk".to_string())];
+        for (port, width) in ports {
+            self.wires.push(Signal { name: format!("{name}_{port}"), width });
+            unit.connections.push((format!("{part}_{port}"), format!("{name}_{port}")));
+            connections.push((port.to_string(), format!("{name}_{port}")));
+        }
+        self.cells.push(Cell { module, name, parameters: Vec::new(), connections });
+    }
 }
 
 struct Port {
@@ -123,8 +128,8 @@ impl Writer<'_> {
                 inputs.push(read);
             }
         }
-        let instance = placed.unit.instance(design.device);
-        let mut cell = self.library_cell(placed.name.clone(), &instance);
+        let instance = placed.instance(design.device);
+        let mut cell = self.library_cell(placed.name.clone(), instance);
         cell.connect("in", &inputs);
         if let (Some(pieces), Some(data)) =
             (&instance.wiring, cell.connections.iter_mut().find(|connection| connection.0 == "in_data"))
@@ -136,18 +141,27 @@ impl Writer<'_> {
             block.partly_used.extend(inputs.iter().map(|input| format!("{input}_data")));
         }
         cell.connect("out", &outputs);
+        let owner = format!("{}.{}", design.blocks[placed.block].name, placed.name);
         for table in &instance.tables {
-            let name = format!("{}_{}", placed.name, table.name);
-            let contents = format!("{} of {}.{}", table.name, design.blocks[placed.block].name, placed.name);
-            let module = TableModule::new(format!("{}_{name}", block.module), contents, table);
-            let mut connections = vec![("clk".to_string(), "clk".to_string())];
-            for (port, width) in [("address", module.address_width), ("data", module.data_width)] {
-                block.wires.push(Signal { name: format!("{name}_{port}"), width });
-                cell.connections.push((format!("{}_{port}", table.name), format!("{name}_{port}")));
-                connections.push((port.to_string(), format!("{name}_{port}")));
-            }
+            let module = format!("{}_{}_{}", block.module, placed.name, table.name);
+            let module = TableModule::new(module, format!("{} of {owner}", table.name), table);
+            self.modules.extend(
+                module
+                    .core
+                    .as_deref()
+                    .into_iter()
+                    .chain([&module])
+                    .map(|module| (module.module.clone(), render(module))),
+            );
+            let ports = vec![("address", module.address_width), ("data", module.data_width)];
+            block.add_part(&mut cell, table.name, module.module, ports);
+        }
+        if let Some(arithmetic) = &instance.arithmetic {
+            let module = CircuitModule::new(format!("{}_{}_dot", block.module, placed.name), owner, arithmetic);
             self.modules.insert(module.module.clone(), render(&module));
-            block.cells.push(Cell { module: module.module, name, parameters: Vec::new(), connections });
+            let inputs = module.inputs.iter().map(|input| (input.name, input.port_width));
+            let ports = inputs.chain([("sums", module.port_width)]).collect();
+            block.add_part(&mut cell, "dot", module.module, ports);
         }
         block.cells.push(cell);
     }

@@ -1,13 +1,15 @@
 //! The unit that adds or multiplies two streams (`pleat_combine`).
 
-use super::dot::{Dot, ResType, WeightSet};
-use super::instance::{Bank, Instance, wiring};
+use super::bank::Bank;
+use super::dot::{Dot, Form, ResType, WeightSet};
+use super::instance::{Instance, wiring};
 use super::memory::Memory;
+use super::parts::{adder_luts, counters, registers};
 use super::results::Results;
 use super::rules::{Events, Timing};
 use super::{Format, Unit};
 use crate::network::{Blend, Range};
-use crate::target::{Device, Resources};
+use crate::target::{Device, Resources, Term};
 
 pub struct Combine<'a> {
     blends: &'a [Blend],
@@ -26,8 +28,16 @@ impl<'a> Combine<'a> {
     pub fn new(blends: &'a [Blend], product: bool, inputs: [Format; 2], output: Format, device: &Device) -> Self {
         let codes = Range::new(0, (1 << code_bits(inputs)) - 1);
         let factors = Range::around(blends.iter().flat_map(|blend| [blend.first, blend.second]));
-        let weights = WeightSet::spanning(if product { factors.union(codes) } else { factors });
-        let dot = Dot::new(2 + usize::from(product), (code_bits(inputs), codes), &weights, ResType::Lut, device);
+        let form = match blends[0] {
+            _ if product => Form::plain(factors.union(codes)),
+            Blend { first, second, .. }
+                if blends.iter().all(|blend| (blend.first, blend.second) == (first, second)) =>
+            {
+                Form::Constant(vec![first, second])
+            }
+            _ => Form::new(code_bits(inputs), WeightSet::spanning(factors), ResType::Lut, 1, device),
+        };
+        let dot = Dot::new(form, 2 + usize::from(product), code_bits(inputs), output.bits, device);
         let folds = if blends.iter().all(|blend| *blend == blends[0]) { 1 } else { output.row_beats() };
         Self { blends, product, inputs, output, dot, folds }
     }
@@ -39,6 +49,10 @@ impl<'a> Combine<'a> {
     fn memories(&self) -> [Memory; 2] {
         [2 * self.output.lanes * self.dot.weight_bits as usize, self.output.width()]
             .map(|width| Memory::rom(self.folds, width))
+    }
+
+    fn offset(&self, blend: Blend) -> i128 {
+        i128::from(blend.constant) - self.dot.lift(blend.first) - self.dot.lift(blend.second)
     }
 
     fn fold(&self, fold: usize) -> impl Iterator<Item = Blend> + '_ {
@@ -64,33 +78,27 @@ impl Unit for Combine<'_> {
         self.results().rules(Timing::joining(), Events::In(0))
     }
 
-    fn cost(&self, device: &Device) -> Resources {
-        let Resources { lut, ff, .. } = self.dot.cost(device);
-        // Constant factors leave only the adders of their set bits.
-        let kept = if self.folds == 1 { 0.4 } else { 1.0 };
-        let lane = Resources::logic(
-            lut * kept + f64::from(self.output.bits),
-            ff * kept + f64::from(2 * code_bits(self.inputs)),
-        );
-        lane * self.output.lanes
-            + self.memories().iter().map(|memory| memory.cost(device)).sum()
+    fn logic_cost(&self, device: &Device) -> Resources {
+        let (lanes, sum_bits) = (self.output.lanes, self.output.bits as usize);
+        let has_offsets = self.blends.iter().any(|blend| self.offset(*blend) != 0);
+        self.dot.cost(lanes)
+            + device.logic(Term::Accumulators, adder_luts(sum_bits, device), 0.0) * (lanes * usize::from(has_offsets))
+            + registers(self.inputs[0].width() + self.inputs[1].width(), device)
+            + counters([self.folds], device)
             + self.results().cost(self.output.width(), device)
+    }
+
+    fn table_cost(&self, device: &Device) -> Resources {
+        self.memories().iter().map(|memory| memory.cost(device)).sum()
     }
 
     fn instance(&self, device: &Device) -> Instance {
         let [factor_memory, offset_memory] = self.memories();
         let factors = Bank::new(factor_memory, device, |fold, word| {
-            self.fold(fold)
-                .flat_map(|blend| [blend.first, blend.second])
-                .for_each(|factor| self.dot.encode(factor, word));
+            self.fold(fold).for_each(|blend| self.dot.encode(&mut [blend.first, blend.second], word));
         });
         let offsets = Bank::new(offset_memory, device, |fold, word| {
-            for blend in self.fold(fold) {
-                word.push(
-                    i128::from(blend.constant) - self.dot.lift(blend.first) - self.dot.lift(blend.second),
-                    self.output.bits,
-                );
-            }
+            self.fold(fold).for_each(|blend| word.push(self.offset(blend), self.output.bits));
         });
         let instance = Instance::of("combine").numbers([
             ("LANES", self.output.lanes),
@@ -101,10 +109,10 @@ impl Unit for Combine<'_> {
             ("CREDITS", self.results().credits),
         ]);
         let lanes = (0..2).flat_map(|input| (0..self.output.lanes).map(move |lane| (input, lane)));
-        self.dot.configure(instance).rom("factors", factors).rom("offsets", offsets).wired(wiring(
-            &self.inputs,
-            lanes,
-            code_bits(self.inputs),
-        ))
+        self.dot
+            .attach(instance, self.output.lanes, false)
+            .rom("factors", factors)
+            .rom("offsets", offsets)
+            .wired(wiring(&self.inputs, lanes, code_bits(self.inputs)))
     }
 }

@@ -4,8 +4,9 @@
 use super::Link;
 use super::instance::Instance;
 use super::memory::Memory;
-use crate::bits::index_bits;
-use crate::target::{Device, Family, Resources};
+use super::parts::counters;
+use crate::bits::bits_for;
+use crate::target::{Device, Family, Resources, Term};
 
 pub const MAX_DEPTH: usize = 1 << 24;
 
@@ -31,14 +32,18 @@ impl Fifo {
     }
 
     pub fn cost(&self, device: &Device) -> Resources {
-        let (width, counters) = (self.memory.width as f64, f64::from(index_bits(self.memory.depth)));
+        let (width, bits) = (self.memory.width as f64, f64::from(bits_for(self.memory.depth as u128)));
         let storage = match self.memory.is_block(device) {
             true => {
-                self.memory.cost(device) + Resources::logic(if device.family.is_amd() { 0.0 } else { width }, width)
+                self.memory.cost(device)
+                    + device.logic(Term::Bypasses, if device.family.is_amd() { 0.0 } else { width }, width)
             }
             false => self.memory.in_luts(device),
         };
-        storage + Resources::logic(width + 4.0 + 6.0 * counters, 4.0 + 3.0 * counters)
+        storage
+            + device.logic(Term::Bypasses, width, 0.0)
+            + counters([self.memory.depth; 2], device)
+            + device.logic(Term::Queues, 3.0 + 2.0 * bits, 2.0 + bits)
     }
 
     pub fn instance(&self, device: &Device) -> Instance {

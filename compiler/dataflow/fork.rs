@@ -1,9 +1,10 @@
 //! The fork (`pleat_fork`).
 
 use super::instance::Instance;
+use super::parts::{registers, selection};
 use super::rules::{Events, Pattern, Timing};
 use super::{Format, Unit};
-use crate::target::{Device, Resources};
+use crate::target::{Device, Resources, Term};
 
 pub struct Fork {
     pub format: Format,
@@ -34,9 +35,10 @@ impl Unit for Fork {
         })
     }
 
-    fn cost(&self, _: &Device) -> Resources {
-        let width = self.format.width() as f64;
-        Resources::logic(width + 6.0, 4.0) * self.branches + Resources::logic(0.0, 2.0 * width)
+    fn logic_cost(&self, device: &Device) -> Resources {
+        let width = self.format.width();
+        (selection(2, width, device) + device.logic(Term::Queues, 6.0, 4.0)) * self.branches
+            + registers(2 * width, device)
     }
 
     fn instance(&self, _: &Device) -> Instance {

@@ -1,12 +1,13 @@
-//! The gearbox (`pleat_gearbox`), which joins any two formats of the same elements.
+//! The gearbox (`pleat_gearbox`) that joins any two formats of the same elements.
 
 use num_integer::Integer;
 
 use super::instance::Instance;
+use super::parts::counters;
 use super::rules::{Events, Pattern, Timing};
 use super::{Format, Unit};
 use crate::bits::{bits_for, tree_levels};
-use crate::target::{Device, Resources};
+use crate::target::{Device, Resources, Term};
 
 /// One side's beats, in grains.
 #[derive(Clone, Copy)]
@@ -111,16 +112,17 @@ impl Unit for Gearbox {
         Timing::default().wait(Events::Out(0), Events::In(0), 1, filled).wait(Events::In(0), Events::Out(0), 1, emptied)
     }
 
-    fn cost(&self, device: &Device) -> Resources {
+    fn logic_cost(&self, device: &Device) -> Resources {
         let [from, to] = self.sides;
         let two_way = if device.family.is_amd() { 0.5 } else { 1.0 };
         let turns = tree_levels(from.beat.min(self.capacity - from.beat + 1) as usize);
         let rotation =
             f64::from(turns) * (from.beat as usize).next_power_of_two().min(self.capacity as usize) as f64 * two_way;
         let moving = (self.capacity - to.last) as f64 * if to.beats > 1 { 1.0 + two_way } else { 1.0 };
-        let counters = f64::from(bits_for(self.capacity as u128));
-        let control = Resources::logic(6.0 * counters + 2.0 * self.capacity as f64, counters + 4.0);
-        Resources::logic(rotation + moving, self.capacity as f64) * self.grain_bits() + control
+        let count_bits = f64::from(bits_for(self.capacity as u128));
+        device.logic(Term::Gearboxes, rotation + moving, self.capacity as f64) * self.grain_bits()
+            + device.logic(Term::Gearboxes, 5.0 * count_bits + 2.0 * self.capacity as f64, count_bits)
+            + counters([from.beats as usize, to.beats as usize], device)
     }
 
     fn instance(&self, _: &Device) -> Instance {

@@ -1,29 +1,18 @@
 //! What the backend needs to instantiate a unit's Verilog module.
 
+use std::rc::Rc;
+
 use super::Format;
-use super::memory::Memory;
+use super::arithmetic::circuit::Circuit;
+use super::bank::Bank;
 use crate::bits::Bits;
-use crate::target::Device;
 
-/// One read-only memory, which gives a word in the cycle after its address.
-pub struct Bank {
-    pub width: usize,
-    pub words: Bits,
-    pub is_block: bool,
-}
-
-impl Bank {
-    /// `word` appends the fields of the word at each address.
-    pub fn new(memory: Memory, device: &Device, mut word: impl FnMut(usize, &mut Bits)) -> Self {
-        let mut words = Bits::default();
-        (0..memory.depth).for_each(|address| word(address, &mut words));
-        assert_eq!(words.len(), memory.depth * memory.width, "the fields fill the words");
-        Self { width: memory.width, words, is_block: memory.is_block(device) }
-    }
-
-    pub fn depth(&self) -> usize {
-        self.words.len() / self.width
-    }
+/// Copies of a circuit, behind a module's ports `dot_INPUT` and `dot_sums`.
+pub struct Arithmetic {
+    pub circuit: Rc<Circuit>,
+    pub copies: usize,
+    /// Whether all read the same codes.
+    pub shares_codes: bool,
 }
 
 /// The banks behind a module's ports `NAME_address` and `NAME_data`, the first in the low bits of both.
@@ -63,13 +52,14 @@ pub struct Instance {
     pub module: &'static str,
     pub parameters: Vec<(&'static str, String)>,
     pub tables: Vec<Table>,
+    pub arithmetic: Option<Arithmetic>,
     /// What `in_data` is made of, from its low bits up. By default it is the inputs' beats side by side.
     pub wiring: Option<Vec<Piece>>,
 }
 
 impl Instance {
     pub fn of(module: &'static str) -> Self {
-        Self { module, parameters: Vec::new(), tables: Vec::new(), wiring: None }
+        Self { module, parameters: Vec::new(), tables: Vec::new(), arithmetic: None, wiring: None }
     }
 
     pub fn numbers<const N: usize>(mut self, numbers: [(&'static str, usize); N]) -> Self {
@@ -77,16 +67,12 @@ impl Instance {
         self
     }
 
-    pub fn bits(mut self, name: &'static str, bits: &Bits) -> Self {
-        self.parameters.push((name, format!("{}'h{}", bits.len(), bits.hex(0, bits.len()))));
-        self
-    }
-
     /// A parameter of a stated width, in two's complement if it is negative.
-    pub fn sized(self, name: &'static str, value: i64, width: u32) -> Self {
+    pub fn sized(mut self, name: &'static str, value: i64, width: u32) -> Self {
         let mut bits = Bits::default();
         bits.push(value.into(), width);
-        self.bits(name, &bits)
+        self.parameters.push((name, format!("{width}'h{}", bits.hex(0, bits.len()))));
+        self
     }
 
     pub fn table(mut self, name: &'static str, address_bits: u32, banks: Vec<Bank>) -> Self {
@@ -97,6 +83,10 @@ impl Instance {
     /// A table of one bank, whose address is as wide as its depth needs.
     pub fn rom(self, name: &'static str, bank: Bank) -> Self {
         self.table(name, crate::bits::index_bits(bank.depth()), vec![bank])
+    }
+
+    pub fn computing(self, arithmetic: Arithmetic) -> Self {
+        Self { arithmetic: Some(arithmetic), ..self }
     }
 
     pub fn wired(self, pieces: Vec<Piece>) -> Self {

@@ -2,20 +2,21 @@
 
 use num_integer::Integer;
 
+use super::bank::Bank;
 use super::dot::Dot;
-use super::instance::{Bank, Instance};
+use super::instance::Instance;
 use super::memory::{Memory, RamStyle};
+use super::parts::{adder_luts, counters, registers, selection};
 use super::results::Results;
 use super::rules::{Events, Pattern, Timing};
 use super::{Format, Unit};
 use crate::network::{Matrix, Stream};
-use crate::target::{Device, Resources};
+use crate::target::{Device, Resources, Term};
 
 pub struct MatVec<'a> {
     pub matrix: &'a Matrix,
     pub result: &'a Stream,
     pub code_bits: u32,
-    pub idle_code: i64,
     pub pe: usize,
     pub simd: usize,
     /// A vector comes in folds of this many of a group's channels, each fold with all its taps.
@@ -73,7 +74,7 @@ impl MatVec<'_> {
     }
 
     fn buffer(&self) -> Memory {
-        Memory::ram(2 * self.steps(), self.inputs()[0].width())
+        Memory::ram(2 * self.steps(), self.inputs()[0].width()).styled(self.ram_style)
     }
 
     /// For each position in a vector, the index of its weight in a row of the matrix.
@@ -92,9 +93,7 @@ impl MatVec<'_> {
         let output = output.min(self.matrix.outputs() - 1);
         let lifts: i128 = self.matrix.row(output).iter().map(|&weight| self.dot.lift(weight.into())).sum();
         let (idle, idle_lanes) = (self.dot.idle_weight(), self.steps() * self.simd - self.matrix.terms());
-        i128::from(self.matrix.biases[output])
-            - lifts
-            - idle_lanes as i128 * (i128::from(idle * self.idle_code) + self.dot.lift(idle))
+        i128::from(self.matrix.biases[output]) - lifts - idle_lanes as i128 * self.dot.lift(idle)
     }
 }
 
@@ -142,59 +141,73 @@ impl Unit for MatVec<'_> {
         )
     }
 
-    fn cost(&self, device: &Device) -> Resources {
+    fn logic_cost(&self, device: &Device) -> Resources {
         let (input, output, weights) = (self.inputs()[0], self.outputs()[0], self.weight_memory());
-        let vectors =
-            if self.is_buffered() { self.buffer().cost(device) } else { Resources::logic(0.0, input.width() as f64) };
-        let prefetch = Resources::logic(0.0, if weights.is_block(device) { weights.width as f64 } else { 0.0 });
-        let sum_bits = f64::from(output.bits);
-        let accumulator =
-            if self.steps() > 1 { Resources::logic(1.7 * sum_bits, sum_bits) } else { Resources::logic(sum_bits, 0.0) };
-        let choices = self.groups().min(self.passes()) - 1;
-        let group_selection = Resources::logic(0.5 * (choices * self.simd * self.code_bits as usize) as f64, 0.0);
-        let counters = (weights.depth as f64).log2();
-        (self.dot.cost(device) + accumulator + group_selection) * self.pe
-            + weights.cost(device)
-            + prefetch
-            + self.bias_memory().cost(device)
+        let vectors = match self.is_buffered() {
+            true => self.buffer().cost(device) + counters([self.steps(); 2], device),
+            false => registers(input.width(), device),
+        };
+        let idle_bits = (input.lanes - input.last_lanes()) * input.bits as usize;
+        let (sum_bits, accumulates) = (output.bits as usize, self.steps() > 1);
+        // On AMD parts, the choice of the bias joins the adder's LUTs, and the bits above the dot product need none.
+        let adder = match (device.family.is_amd(), accumulates && self.folds() > 1) {
+            (true, false) => self.dot.varying_bits() as f64,
+            (false, true) => adder_luts(sum_bits, device) + sum_bits as f64,
+            _ => adder_luts(sum_bits, device),
+        };
+        let accumulator = device.logic(Term::Accumulators, adder, if accumulates { sum_bits as f64 } else { 0.0 });
+        let own_codes = selection(self.groups().min(self.passes()), self.simd * self.code_bits as usize, device);
+        self.dot.cost(self.pe)
+            + (accumulator + own_codes) * self.pe
+            + registers(if weights.is_block(device) { weights.width } else { 0 }, device)
             + vectors
+            + device.logic(Term::Bypasses, if self.is_buffered() { idle_bits as f64 } else { 0.0 }, 0.0)
+            + counters([self.steps(), self.passes(), weights.depth, self.folds()], device)
+            + device.logic(Term::Queues, 6.0, 3.0 + 2.0 * self.dot.cycles() as f64)
             + self.results().cost(output.width(), device)
-            + Resources::logic(10.0 + 6.0 * counters, 10.0 + 3.0 * counters + 2.0 * self.dot.cycles() as f64)
+    }
+
+    fn table_cost(&self, device: &Device) -> Resources {
+        self.weight_memory().cost(device) + self.bias_memory().cost(device)
     }
 
     fn instance(&self, device: &Device) -> Instance {
         let (columns, steps, idle) = (self.columns(), self.steps(), self.dot.idle_weight());
         let rows: Vec<&[i32]> = self.matrix.weights.chunks(columns.len()).collect();
+        let mut lanes = Vec::new();
         let weights = Bank::new(self.weight_memory(), device, |address, word| {
             let (fold, step) = address.div_rem(&steps);
+            lanes.clear();
             for row in (fold * self.pe..(fold + 1) * self.pe).map(|output| rows.get(output)) {
-                for column in (step * self.simd..(step + 1) * self.simd).map(|position| columns.get(position)) {
-                    self.dot.encode(row.zip(column).map_or(idle, |(row, &column)| row[column].into()), word);
-                }
+                let columns = (step * self.simd..(step + 1) * self.simd).map(|position| columns.get(position));
+                lanes.extend(columns.map(|column| row.zip(column).map_or(idle, |(row, &column)| row[column].into())));
             }
+            self.dot.encode(&mut lanes, word);
         });
+        let starts: Vec<i128> = (0..self.folds() * self.pe).map(|output| self.start_value(output)).collect();
+        let has_fixed_biases = starts.chunks(self.pe).all(|fold| fold == &starts[..self.pe]);
+        // Otherwise the accumulator adds one in each step.
+        let excess = if has_fixed_biases || steps == 1 { 0 } else { steps as i128 };
         let biases = Bank::new(self.bias_memory(), device, |fold, word| {
-            (fold * self.pe..(fold + 1) * self.pe)
-                .for_each(|output| word.push(self.start_value(output), self.result.bits));
+            starts[fold * self.pe..][..self.pe].iter().for_each(|start| word.push(start - excess, self.result.bits));
         });
-        let instance = Instance::of("matvec")
-            .numbers([
-                ("PE", self.pe),
-                ("SIMD", self.simd),
-                ("STEPS", self.steps()),
-                ("LAST_LANES", self.inputs()[0].last_lanes()),
-                ("PASSES", self.passes()),
-                ("FOLDS", self.folds()),
-                ("GROUPS", self.groups()),
-                ("GROUP_OUTPUTS", self.group_outputs()),
-                ("CODE_BITS", self.code_bits as usize),
-                ("SUM_BITS", self.result.bits as usize),
-                ("BUFFERED", self.is_buffered().into()),
-                ("BUFFER_BLOCK", self.buffer().is_block(device).into()),
-                ("PREFETCH", weights.is_block.into()),
-                ("CREDITS", self.results().credits),
-            ])
-            .sized("IDLE_CODE", self.idle_code, self.code_bits);
-        self.dot.configure(instance).rom("weights", weights).rom("biases", biases)
+        let instance = Instance::of("matvec").numbers([
+            ("PE", self.pe),
+            ("SIMD", self.simd),
+            ("STEPS", self.steps()),
+            ("LAST_LANES", self.inputs()[0].last_lanes()),
+            ("PASSES", self.passes()),
+            ("FOLDS", self.folds()),
+            ("GROUPS", self.groups()),
+            ("GROUP_OUTPUTS", self.group_outputs()),
+            ("CODE_BITS", self.code_bits as usize),
+            ("SUM_BITS", self.result.bits as usize),
+            ("BUFFERED", self.is_buffered().into()),
+            ("BUFFER_STYLE", self.buffer().style_number(device)),
+            ("FIXED_BIASES", has_fixed_biases.into()),
+            ("PREFETCH", weights.is_block.into()),
+            ("CREDITS", self.results().credits),
+        ]);
+        self.dot.attach(instance, self.pe, self.groups() == 1).rom("weights", weights).rom("biases", biases)
     }
 }

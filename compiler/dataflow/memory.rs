@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::target::{Device, Family, Resources};
+use super::parts::{registers, selection, selection_luts};
+use crate::target::{Device, Family, Resources, Term};
+
+/// The words and the width of one UltraRAM.
+pub const ULTRA_SHAPE: (usize, usize) = (4096, 72);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -11,6 +15,8 @@ pub enum RamStyle {
     Auto,
     Block,
     Distributed,
+    /// For written memories alone, since a bitstream cannot fill an UltraRAM.
+    Ultra,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -30,57 +36,98 @@ impl Memory {
         Self { is_written: true, ..Self::rom(depth, width) }
     }
 
+    /// A layer's style is for its weights, except that `Ultra` is for its buffers.
     pub fn styled(self, style: RamStyle) -> Self {
-        Self { style, ..self }
+        if self.is_written == (style == RamStyle::Ultra) { Self { style, ..self } } else { self }
     }
 
-    /// Without a register on the output.
+    /// A table of unknown contents, with a register on the output.
+    fn table_in_luts(self, device: &Device) -> Resources {
+        // A shallow table has only so many different columns.
+        let columns = (self.width as f64).min((self.depth as f64).min(30.0).exp2() - 2.0);
+        let leaves = self.depth.div_ceil(1 << device.family.lut_inputs()) as f64;
+        device.logic(Term::TableLeaves, columns * leaves, columns)
+            + device.logic(Term::TableBranches, columns * (leaves - 1.0) * device.family.branch_luts(), 0.0)
+    }
+
+    /// A written memory, without a register on the output.
     pub fn in_luts(self, device: &Device) -> Resources {
-        let (depth, width) = (self.depth as f64, self.width as f64);
-        let slices = |words: usize, bits: usize| (self.depth.div_ceil(words) * self.width.div_ceil(bits)) as f64;
-        let selection = |words: usize| {
-            width * (self.depth.div_ceil(words) - 1) as f64 * if device.family.is_amd() { 0.4 } else { 0.8 }
+        let cells = |words: usize, bits: usize, luts: usize| {
+            let count = self.depth.div_ceil(words) * self.width.div_ceil(bits);
+            device.logic(Term::Storage, (luts * count) as f64, 0.0)
+                + selection(self.depth.div_ceil(words), self.width, device)
         };
-        match (self.is_written, device.family) {
-            (false, family) => {
-                // A shallow table has only so many different columns.
-                let columns = width.min(depth.min(30.0).exp2() - 2.0);
-                let leaves = depth / f64::from(1 << family.lut_inputs());
-                Resources::logic(columns * (leaves * if family == Family::Ice40 { 1.6 } else { 1.25 }).max(1.0), 0.0)
+        match device.family {
+            _ if self.depth == 1 => registers(self.width, device),
+            Family::Ice40 => {
+                device.logic(Term::Storage, self.depth as f64, (self.width * self.depth) as f64)
+                    + selection(self.depth, self.width, device)
             }
-            _ if self.depth == 1 => Resources::logic(0.0, width),
-            (_, Family::Ice40) => Resources::logic(0.8 * width * (depth - 1.0) + depth, width * depth),
-            (_, Family::Ecp5) => Resources::logic(6.0 * slices(16, 4) + selection(16), 0.0),
-            _ if self.depth <= 32 => Resources::logic(4.0 * slices(32, 6), 0.0),
-            _ => Resources::logic(4.0 * slices(64, 3) + selection(64), 0.0),
+            Family::Ecp5 => cells(16, 4, 6),
+            Family::Xc7 => std::cmp::min_by(cells(32, 6, 4), cells(64, 3, 4), |a, b| a.lut.total_cmp(&b.lut)),
+            Family::Xcup => std::cmp::min_by(cells(32, 14, 8), cells(64, 7, 8), |a, b| a.lut.total_cmp(&b.lut)),
         }
     }
 
-    fn in_blocks(self, device: &Device) -> Resources {
-        let layouts = device
-            .family
-            .block_shapes()
-            .iter()
-            .map(|&(depth, width)| (self.depth.div_ceil(depth), self.width.div_ceil(width)));
-        let (stacked, across) = layouts.min_by_key(|(stacked, across)| (stacked * across, *stacked)).unwrap_or((1, 1));
-        let selection = Resources::logic(0.5 * ((stacked - 1) * self.width) as f64, 0.0);
-        Resources { bram: (stacked * across) as f64, bram_bits: (self.depth * self.width) as f64, ..selection }
+    /// As Yosys lays it out: cut into stretches of a block's depth, which lie side by side in the blocks' width.
+    pub fn in_blocks(self, device: &Device) -> Resources {
+        let layouts = device.family.block_shapes().iter().map(|shape| {
+            let stretches = self.depth.div_ceil(shape.depth);
+            let width = if self.is_written { self.width.next_multiple_of(shape.write_bits) } else { self.width };
+            let count = (stretches * width).div_ceil(shape.width);
+            let choices = (stretches - 1) * self.width + if self.is_written && stretches > 1 { stretches } else { 0 };
+            (2 * count * shape.weight + choices, count * shape.blocks, stretches)
+        });
+        let (_, blocks, stretches) = layouts.min().unwrap_or_default();
+        let choices = device.logic(Term::BlockSelection, selection_luts(stretches, device) * self.width as f64, 0.0);
+        Resources { bram: blocks as f64, bram_bits: (self.depth * self.width) as f64, ..choices }
+    }
+
+    fn in_ultra(self, device: &Device) -> Resources {
+        let stretches = self.depth.div_ceil(ULTRA_SHAPE.0);
+        let count = (stretches * self.width.next_multiple_of(9)).div_ceil(ULTRA_SHAPE.1);
+        Resources {
+            uram: count as f64,
+            uram_bits: (self.depth * self.width) as f64,
+            ..selection(stretches, self.width, device)
+        }
+    }
+
+    fn cost_as(self, style: RamStyle, device: &Device) -> Resources {
+        match style {
+            RamStyle::Block => self.in_blocks(device),
+            RamStyle::Ultra => self.in_ultra(device),
+            _ if self.is_written => self.in_luts(device) + registers(self.width, device),
+            _ => self.table_in_luts(device),
+        }
+    }
+
+    /// Never `Auto`.
+    pub fn chosen_style(self, device: &Device) -> RamStyle {
+        let price = |style: RamStyle| device.price(self.cost_as(style, device));
+        match self.style {
+            _ if self.depth == 1 => RamStyle::Distributed,
+            RamStyle::Auto if price(RamStyle::Block) < price(RamStyle::Distributed) => RamStyle::Block,
+            RamStyle::Auto => RamStyle::Distributed,
+            style => style,
+        }
     }
 
     pub fn is_block(self, device: &Device) -> bool {
-        self.depth > 1
-            && match self.style {
-                RamStyle::Auto => device.price(self.in_blocks(device)) < device.price(self.in_luts(device)),
-                style => style == RamStyle::Block,
-            }
+        self.chosen_style(device) == RamStyle::Block
+    }
+
+    /// The parameter `STYLE` of `pleat_ram`.
+    pub fn style_number(self, device: &Device) -> usize {
+        match self.chosen_style(device) {
+            RamStyle::Block => 1,
+            RamStyle::Ultra => 2,
+            _ => 0,
+        }
     }
 
     /// With a register on the output.
     pub fn cost(self, device: &Device) -> Resources {
-        if self.is_block(device) {
-            return self.in_blocks(device);
-        }
-        let luts = self.in_luts(device);
-        luts + Resources::logic(0.0, if self.is_written { self.width as f64 } else { luts.lut.min(self.width as f64) })
+        self.cost_as(self.chosen_style(device), device)
     }
 }

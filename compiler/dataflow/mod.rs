@@ -1,6 +1,8 @@
 //! The design: hardware units joined by streams. Each unit's file has its parameters, its timing, its cost
 //! and the contents of its memories; its Verilog is in `hdl-templates/units`.
 
+pub mod arithmetic;
+pub mod bank;
 pub mod combine;
 pub mod dot;
 pub mod fifo;
@@ -9,13 +11,19 @@ pub mod gearbox;
 pub mod instance;
 pub mod matvec;
 pub mod memory;
+pub mod narrow;
+pub mod parts;
 pub mod pick;
 pub mod pool;
 pub mod requant;
 pub mod results;
 pub mod rules;
 pub mod topk;
+pub mod unrolled;
+pub mod widen;
 pub mod window;
+
+use std::cell::OnceCell;
 
 use serde::{Deserialize, Serialize};
 
@@ -96,7 +104,17 @@ pub trait Unit {
 
     fn timing(&self) -> Timing;
 
-    fn cost(&self, device: &Device) -> Resources;
+    /// All but the tables.
+    fn logic_cost(&self, device: &Device) -> Resources;
+
+    /// The tables by their shapes alone, which is quick enough for comparing foldings.
+    fn table_cost(&self, _: &Device) -> Resources {
+        Resources::default()
+    }
+
+    fn rough_cost(&self, device: &Device) -> Resources {
+        self.logic_cost(device) + self.table_cost(device)
+    }
 
     fn instance(&self, device: &Device) -> Instance;
 }
@@ -105,6 +123,24 @@ pub struct Placed<'a> {
     pub name: String,
     pub block: usize,
     pub unit: Box<dyn Unit + 'a>,
+    instance: OnceCell<Instance>,
+    cost: OnceCell<Resources>,
+}
+
+impl<'a> Placed<'a> {
+    pub fn new(name: String, block: usize, unit: Box<dyn Unit + 'a>) -> Self {
+        Self { name, block, unit, instance: OnceCell::new(), cost: OnceCell::new() }
+    }
+
+    pub fn instance(&self, device: &Device) -> &Instance {
+        self.instance.get_or_init(|| self.unit.instance(device))
+    }
+
+    /// With the tables by their contents.
+    pub fn cost(&self, device: &Device) -> Resources {
+        let banks = || self.instance(device).tables.iter().flat_map(|table| &table.banks);
+        *self.cost.get_or_init(|| self.unit.logic_cost(device) + banks().map(|bank| bank.cost(device)).sum())
+    }
 }
 
 /// One input or output of a unit.

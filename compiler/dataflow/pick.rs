@@ -1,8 +1,10 @@
 //! The two units that concatenate and select channels: beat by beat (`pleat_route`) where the channels keep
 //! their order and the lanes fit them, and otherwise a whole row at once (`pleat_join`).
 
-use super::instance::{Bank, Instance, wiring};
+use super::bank::Bank;
+use super::instance::{Instance, wiring};
 use super::memory::Memory;
+use super::parts::{counters, selection};
 use super::results::Results;
 use super::rules::{Events, Pattern, Timing};
 use super::{Format, Unit};
@@ -88,9 +90,11 @@ impl Unit for Route {
         })
     }
 
-    fn cost(&self, device: &Device) -> Resources {
-        let selection = 0.7 * ((self.inputs.len() - 1) * self.output.width()) as f64;
-        Resources::logic(selection + 15.0, 10.0) + RESULTS.cost(self.output.width(), device)
+    fn logic_cost(&self, device: &Device) -> Resources {
+        let steps = self.inputs.iter().map(|input| input.row_beats()).sum();
+        selection(self.inputs.len(), self.output.width() + 2, device)
+            + counters([steps], device)
+            + RESULTS.cost(self.output.width(), device)
     }
 
     fn instance(&self, device: &Device) -> Instance {
@@ -135,7 +139,7 @@ impl Unit for Join<'_> {
         RESULTS.rules(Timing::joining(), Events::In(0))
     }
 
-    fn cost(&self, device: &Device) -> Resources {
+    fn logic_cost(&self, device: &Device) -> Resources {
         RESULTS.cost(self.output.width(), device)
     }
 

@@ -1,14 +1,14 @@
 //! The pooling unit (`pleat_pool`).
 
-use super::dot::tree_cost;
 use super::instance::Instance;
 use super::memory::Memory;
+use super::parts::{adder_luts, counters, registers};
 use super::results::Results;
 use super::rules::{Events, Timing};
 use super::{Format, Unit};
 use crate::bits::tree_levels;
 use crate::network::Reduction;
-use crate::target::{Device, Resources};
+use crate::target::{Device, Resources, Term};
 
 pub struct Pool {
     pub reduction: Reduction,
@@ -51,13 +51,18 @@ impl Unit for Pool {
         self.results().rules_for_last(Timing::default(), Events::In(0), self.steps() * self.folds, self.folds)
     }
 
-    fn cost(&self, device: &Device) -> Resources {
-        let (width, passes) = (self.output.width(), if self.reduction == Reduction::Max { 2 } else { 1 });
-        let trees = tree_cost(self.taps, self.code_bits(), device) * self.output.lanes;
-        (trees + Resources::logic(1.5 * width as f64, 0.0)) * passes
-            + Memory::ram(self.folds, width).in_luts(device)
+    fn logic_cost(&self, device: &Device) -> Resources {
+        let (width, bits) = (self.output.width(), self.output.bits as usize);
+        // The greater of two takes a comparison and a choice.
+        let join = adder_luts(bits, device) * if self.reduction == Reduction::Max { 2.0 } else { 1.0 };
+        let tree = device.logic(Term::Pools, join, bits as f64) * (self.taps - 1);
+        let running = device.logic(Term::Pools, join + bits as f64, 0.0) * self.output.lanes
+            + Memory::ram(self.folds, width).in_luts(device);
+        tree * self.output.lanes
+            + running * usize::from(self.steps() > 1)
+            + registers(self.input.width(), device)
+            + counters([self.folds, self.steps()], device)
             + self.results().cost(width, device)
-            + Resources::logic(20.0, 15.0 + self.input.width() as f64)
     }
 
     fn instance(&self, _: &Device) -> Instance {

@@ -1,9 +1,10 @@
 //! The queue that ends every pipeline (`pleat_results`).
 
 use super::memory::Memory;
+use super::parts::counters;
 use super::rules::{Events, Pattern, Timing};
-use crate::bits::index_bits;
-use crate::target::{Device, Resources};
+use crate::bits::bits_for;
+use crate::target::{Device, Resources, Term};
 
 #[derive(Clone, Copy)]
 pub struct Results {
@@ -31,8 +32,9 @@ impl Results {
     }
 
     pub fn cost(self, width: usize, device: &Device) -> Resources {
-        let counters = f64::from(index_bits(self.credits));
+        let bits = f64::from(bits_for(self.credits as u128));
         Memory::ram(self.credits, width).in_luts(device)
-            + Resources::logic(4.0 + 6.0 * counters, self.delay as f64 + 4.0 + 4.0 * counters)
+            + counters([self.credits; 2], device)
+            + device.logic(Term::Queues, 2.0 + 3.0 * bits, self.delay as f64 + 2.0 + 2.0 * bits)
     }
 }

@@ -1,11 +1,12 @@
 //! The top-k unit (`pleat_topk`).
 
 use super::instance::Instance;
+use super::parts::counters;
 use super::results::Results;
 use super::rules::{Events, Timing};
 use super::{Format, Unit};
 use crate::bits::tree_levels;
-use crate::target::{Device, Resources};
+use crate::target::{Device, Resources, Term};
 
 pub struct TopK {
     pub input: Format,
@@ -36,11 +37,11 @@ impl Unit for TopK {
         self.results().rules_for_last(Timing::default(), Events::In(0), self.input.row_beats(), 1)
     }
 
-    fn cost(&self, device: &Device) -> Resources {
+    fn logic_cost(&self, device: &Device) -> Resources {
         let entry = f64::from(self.input.bits + self.output.bits);
-        Resources::logic(2.0 * entry, 2.0 * entry) * (self.input.lanes * self.output.lanes)
+        device.logic(Term::Ranking, 2.0 * entry, 2.0 * entry) * (self.input.lanes * self.output.lanes)
             + self.results().cost(self.output.width(), device)
-            + Resources::logic(20.0, 12.0)
+            + counters([self.input.row_beats(), self.input.channels], device)
     }
 
     fn instance(&self, _: &Device) -> Instance {

@@ -1,13 +1,15 @@
 //! The window unit (`pleat_window`), and the schedule that its tables hold.
 
-use super::instance::{Bank, Instance};
-use super::memory::Memory;
+use super::bank::Bank;
+use super::instance::Instance;
+use super::memory::{Memory, RamStyle};
+use super::parts::{counters, selection};
 use super::results::Results;
 use super::rules::{Events, Pattern, Timing};
 use super::{Format, Unit};
 use crate::bits::{Bits, index_bits, signed_bits};
 use crate::network::window::{Axis, Window};
-use crate::target::{Device, Resources};
+use crate::target::{Device, Resources, Term};
 
 /// From the cycle that starts a read to the word at the queue.
 const READ_CYCLES: usize = 3;
@@ -102,6 +104,7 @@ pub struct WindowUnit<'a> {
     pub output: Format,
     pub groups: usize,
     pub ports: usize,
+    pub ram_style: RamStyle,
 }
 
 impl WindowUnit<'_> {
@@ -119,7 +122,7 @@ impl WindowUnit<'_> {
     }
 
     fn ring(&self) -> Memory {
-        Memory::ram(self.capacity() + GUARD_WORDS, self.input.width())
+        Memory::ram(self.capacity() + GUARD_WORDS, self.input.width()).styled(self.ram_style)
     }
 
     fn mark_bits(&self) -> u32 {
@@ -175,17 +178,25 @@ impl Unit for WindowUnit<'_> {
             .wait(Events::In(0), Events::Step, 1, freed)
     }
 
-    fn cost(&self, device: &Device) -> Resources {
+    fn logic_cost(&self, device: &Device) -> Resources {
         let (address, marks) = (f64::from(index_bits(self.ring().depth)), f64::from(self.mark_bits()));
-        let padding = if self.schedule.window.is_padded() { self.input.width() as f64 } else { 0.0 };
-        let port = self.ring().cost(device) + Resources::logic(4.0 * address + padding, 2.0 * address + 4.0);
-        // Most entries of a table are alike, so that few of its columns differ.
-        let tables: Resources =
-            self.table_memories().iter().map(|table| Memory::rom(table.depth, 6).cost(device)).sum();
+        let (window, ring) = (self.schedule.window, self.ring());
+        let turns = window.taps().div_ceil(self.ports);
+        let port = ring.cost(device)
+            + selection(1 + usize::from(window.is_padded()), ring.width, device)
+            + device.logic(Term::WindowPorts, address * if turns > 1 { 4.0 } else { 3.0 }, 2.0 * address + 4.0);
         port * self.ports
-            + tables
+            + counters(
+                [ring.depth, turns, self.folds() as usize, window.rows.positions(), window.columns.positions()],
+                device,
+            )
             + Results::new(READ_CYCLES, 1).cost(self.output.width(), device)
-            + Resources::logic(30.0 + 6.0 * address + 7.0 * marks, 20.0 + 2.0 * address + 2.0 * marks)
+            + device.logic(Term::Windows, 4.0 * address + 6.0 * marks, address + 2.0 * marks)
+    }
+
+    /// Most entries of a table are alike, so that few of its columns differ.
+    fn table_cost(&self, device: &Device) -> Resources {
+        self.table_memories().iter().map(|table| Memory::rom(table.depth, 6).cost(device)).sum()
     }
 
     fn instance(&self, device: &Device) -> Instance {
@@ -221,7 +232,7 @@ impl Unit for WindowUnit<'_> {
                 ("ROWS", window.rows.positions()),
                 ("COLUMNS", window.columns.positions()),
                 ("DEPTH", depth),
-                ("BLOCK", self.ring().is_block(device).into()),
+                ("STYLE", self.ring().style_number(device)),
                 ("MARK_BITS", mark_bits as usize),
                 ("CREDITS", Results::new(READ_CYCLES, 1).credits),
             ])

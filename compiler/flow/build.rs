@@ -51,9 +51,9 @@ pub fn build(options: &Options) -> Result<()> {
     let (network, mut warnings) = frontend::import(&options.model, &options.import)?;
     finish_step("import");
 
-    let plans = LayerPlan::all(&network);
+    let plans = LayerPlan::all(&network, device);
     let settings = match &options.folding {
-        Some(path) => Settings::read(path, &plans, device.capacity.dsp > 0.0, &mut warnings)?,
+        Some(path) => Settings::read(path, &plans, device, &mut warnings)?,
         None => Settings::open(plans.len()),
     };
     let compiled = passes::compile(&plans, &settings, options.goal, device, &mut warnings)?;
@@ -73,7 +73,7 @@ pub fn build(options: &Options) -> Result<()> {
         blocks: bench::write(design, performance, top, &mut files),
         performance: performance.clone(),
     };
-    estimates::write(design, &network, performance, placement.clock_mhz, &mut files);
+    estimates::write(&compiled, &plans, &network, placement.clock_mhz, &mut files);
     files.insert(FOLDING_FILE.to_string(), settings.write(&plans, &compiled.foldings, design));
     files.insert("interface.json".to_string(), pretty(&interface::describe(design, &network, top)));
     files.insert(NETWORK_FILE.to_string(), stored(&network));

@@ -10,6 +10,7 @@ use super::folding_file::Settings;
 use crate::analysis::events::{Depth, Model};
 use crate::analysis::interval::{self, Interval, Verdict};
 use crate::analysis::performance::{block_cycles, bottleneck};
+use crate::dataflow::{Block, Design};
 use crate::error::{Error, Result, suggest};
 
 struct Sizer<'a> {
@@ -111,14 +112,31 @@ impl Sizer<'_> {
     }
 }
 
+/// Whether a stream's name is that of a gearbox or a requantizer, which the compiler adds to a layer as it sees fit.
+fn comes_and_goes(design: &Design, name: &str) -> bool {
+    let is_optional = |block: &Block, unit: &str| {
+        let fed = unit.strip_suffix("_gearbox");
+        let is_own = |fed: &str| {
+            design.units[block.units.clone()].iter().any(|placed| placed.name == fed.trim_end_matches(char::is_numeric))
+        };
+        fed.unwrap_or(unit) == "requant" || fed.is_some_and(is_own)
+    };
+    name.split_once('.')
+        .is_some_and(|(layer, unit)| design.blocks.iter().any(|block| block.name == layer && is_optional(block, unit)))
+}
+
 /// The (link, depth) pairs that the settings fix, those that the user named last.
-fn set_depths(model: &Model, settings: &Settings) -> Result<Vec<(usize, usize)>> {
+fn set_depths(model: &Model, settings: &Settings, warnings: &mut Vec<Error>) -> Result<Vec<(usize, usize)>> {
     let design = model.design;
     let names: Vec<String> = design.inner_links().map(|link| design.link_name(link)).collect();
     let (mut set, mut errors) = (Vec::new(), Vec::new());
     for fifo in &settings.fifos {
         match names.iter().position(|name| *name == fifo.name) {
             Some(position) => set.push((design.inner_links().start + position, fifo.depth)),
+            None if comes_and_goes(design, &fifo.name) => {
+                let message = format!("this design needs no stream `{}`, so it has no FIFO there", fifo.name);
+                warnings.push(Error::warning("folding", message, "remove the line").at(&fifo.place));
+            }
             None => {
                 let remedy = suggest(&fifo.name, names.iter().map(String::as_str));
                 errors.push(
@@ -139,7 +157,7 @@ fn set_depths(model: &Model, settings: &Settings) -> Result<Vec<(usize, usize)>>
 /// The depth of every link, and the interval that results.
 pub fn size(model: &Model, settings: &Settings, warnings: &mut Vec<Error>) -> Result<(Vec<usize>, Interval)> {
     let (design, all) = (model.design, model.all_units());
-    let set = set_depths(model, settings)?;
+    let set = set_depths(model, settings, warnings)?;
     let links = design.links.len();
     let interval = Interval::whole(block_cycles(design, bottleneck(design)));
     let mut sizer = Sizer { model, depths: vec![Some(0); links], is_free: vec![true; links], interval };

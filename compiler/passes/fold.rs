@@ -30,21 +30,23 @@ impl Chooser<'_> {
     fn folding(self, layer: usize, pe: usize, simd: usize) -> Folding {
         let (plan, pinned) = (&self.plans[layer], self.pins[layer]);
         let is_wide = plan.product_bits().is_none_or(|(codes, weights)| codes * weights >= LEAST_MULTIPLIER_BITS);
-        let preferred = if is_wide && self.device.capacity.dsp > 0.0 { ResType::Dsp } else { ResType::Lut };
-        Folding {
+        let folding = Folding {
             pe: pinned.pe.unwrap_or(pe).min(plan.max_pe()),
             simd: pinned.simd.unwrap_or(simd).min(plan.max_simd().unwrap_or(1)),
             ram_style: pinned.ram_style.unwrap_or_default(),
-            res_type: pinned.res_type.unwrap_or(preferred),
-        }
+            res_type: ResType::Lut,
+        };
+        // Constant weights are a few adders each.
+        let multiplies = is_wide && self.device.capacity.dsp > 0.0 && !plan.is_fully_parallel(folding);
+        Folding { res_type: pinned.res_type.unwrap_or(if multiplies { ResType::Dsp } else { ResType::Lut }), ..folding }
     }
 
     fn cycles(self, layer: usize, lanes: usize) -> usize {
-        chain_cycles(&self.plans[layer].chain(self.folding(layer, lanes, lanes), self.device))
+        self.plans[layer].cycles(self.folding(layer, lanes, lanes))
     }
 
     fn cost(self, layer: usize, folding: Folding) -> Resources {
-        chain_cost(&self.plans[layer].chain(folding, self.device), self.device)
+        chain_cost(&self.plans[layer].chain(folding), self.device)
     }
 
     /// For each PE, the least SIMD that is enough, and the next ones that suit the layer or its producer.
@@ -80,15 +82,16 @@ impl Chooser<'_> {
                 if folding.pe * folding.simd > most_lanes {
                     break;
                 }
-                let chain = plan.chain(folding, self.device);
+                let chain = plan.chain(folding);
                 if chain_cycles(&chain) > target {
                     continue;
                 }
                 // Far more lanes than the fewest that will do never pay.
                 most_lanes = most_lanes.min(folding.pe * folding.simd * 3 / 2 + 2);
-                let gearboxes = offered.iter().zip(chain[0].inputs()).filter_map(|(from, to)| gearbox((*from)?, to));
+                let gearboxes =
+                    offered.iter().zip(chain[0].inputs()).filter_map(|(from, to)| gearbox((*from)?, to, self.device));
                 let price = self.device.price(
-                    gearboxes.map(|gearbox| gearbox.cost(self.device)).sum::<Resources>()
+                    gearboxes.map(|gearbox| gearbox.rough_cost(self.device)).sum::<Resources>()
                         + chain_cost(&chain, self.device),
                 );
                 if best.is_none_or(|best| price < best.0) {
@@ -132,7 +135,7 @@ impl Chooser<'_> {
         let capacity = self.device.capacity;
         let attempt = |target: usize| self.share_multipliers(self.fold(target), capacity.dsp * DEFAULT_SHARE);
         let fits = |foldings: &[Folding]| {
-            let used = resources::total(&lower::design(self.plans, foldings, self.device));
+            let used = resources::rough_total(&lower::design(self.plans, foldings, self.device));
             (used.lut / capacity.lut).max(used.ff / capacity.ff) <= DEFAULT_SHARE * FIFO_ALLOWANCE
         };
         let slowest = (0..self.plans.len()).map(|layer| self.cycles(layer, 1)).max().unwrap_or(1).max(fastest);

@@ -13,6 +13,7 @@ use crate::dataflow::dot::ResType;
 use crate::dataflow::fifo::MAX_DEPTH;
 use crate::dataflow::memory::RamStyle;
 use crate::error::{Error, Result, suggest};
+use crate::target::Device;
 
 const VERSION: usize = 1;
 const SECTIONS: [&str; 5] = ["version", "defaults", "layers", "fifo_sizing", "fifos"];
@@ -140,6 +141,7 @@ impl<'a> Entry<'a> {
 struct Reader<'a> {
     path: &'a Path,
     plans: &'a [LayerPlan<'a>],
+    device: &'a Device,
     errors: Vec<Error>,
     warnings: Vec<Error>,
 }
@@ -194,37 +196,40 @@ impl Reader<'_> {
         match entry.key.as_str() {
             "pe" => pinned.pe = lanes(plan.map(LayerPlan::max_pe))?,
             "simd" => pinned.simd = lanes(plan.and_then(LayerPlan::max_simd))?,
-            "ram_style" if entry.text() == "ultra" => {
-                return Err(entry.fault(
-                    "UltraRAM cannot hold weights, since a bitstream cannot fill it".to_string(),
-                    "use `block`",
-                ));
-            }
-            "ram_style" => pinned.ram_style = entry.choice(&["auto", "block", "distributed"])?,
+            "ram_style" => pinned.ram_style = entry.choice(&["auto", "block", "distributed", "ultra"])?,
             "res_type" => pinned.res_type = entry.choice(&["auto", "lut", "dsp"])?,
             _ => return Err(entry.unknown("key", valid)),
         }
         Ok(())
     }
 
-    fn pin(&mut self, mut pinned: Pinned, parent: &Entry, plan: Option<&LayerPlan>, has_multipliers: bool) -> Pinned {
+    fn pin(&mut self, mut pinned: Pinned, parent: &Entry, plan: Option<&LayerPlan>) -> Pinned {
         for entry in self.entries(parent) {
             let outcome = self.set(&mut pinned, &entry, plan);
             self.errors.extend(outcome.err());
-            if entry.key == "res_type" && pinned.res_type == Some(ResType::Dsp) && !has_multipliers {
-                self.errors.push(
-                    entry.fault("the device has no hard multipliers".to_string(), "use `lut`, or another --device"),
-                );
-            }
+            let capacity = self.device.capacity;
+            let missing = match entry.key.as_str() {
+                "res_type" if pinned.res_type == Some(ResType::Dsp) && capacity.dsp == 0.0 => {
+                    ("hard multipliers", "lut")
+                }
+                "ram_style" if pinned.ram_style == Some(RamStyle::Ultra) && capacity.uram == 0.0 => {
+                    ("UltraRAM", "block")
+                }
+                _ => continue,
+            };
+            self.errors.push(entry.fault(
+                format!("the device has no {}", missing.0),
+                format!("use `{}`, or another --device", missing.1),
+            ));
         }
         pinned
     }
 
-    fn settings(&mut self, root: &Entry, has_multipliers: bool) -> Settings {
+    fn settings(&mut self, root: &Entry) -> Settings {
         let (sections, plans) = (self.entries(root), self.plans);
         let mut settings = Settings::open(plans.len());
         if let Some(section) = sections.iter().find(|section| section.key == "defaults") {
-            let defaults = self.pin(Pinned::default(), section, None, has_multipliers);
+            let defaults = self.pin(Pinned::default(), section, None);
             let for_layer = |plan: &LayerPlan| Pinned { simd: plan.max_simd().and(defaults.simd), ..defaults };
             settings.layers = plans.iter().map(for_layer).collect();
         }
@@ -245,8 +250,7 @@ impl Reader<'_> {
                     for entry in self.entries(section) {
                         match plans.iter().position(|plan| plan.layer.name == entry.key) {
                             Some(layer) => {
-                                settings.layers[layer] =
-                                    self.pin(settings.layers[layer], &entry, Some(&plans[layer]), has_multipliers)
+                                settings.layers[layer] = self.pin(settings.layers[layer], &entry, Some(&plans[layer]))
                             }
                             None => self
                                 .errors
@@ -280,7 +284,7 @@ impl Settings {
     pub fn read<'a>(
         path: &'a Path,
         plans: &'a [LayerPlan<'a>],
-        has_multipliers: bool,
+        device: &'a Device,
         warnings: &mut Vec<Error>,
     ) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
@@ -289,11 +293,12 @@ impl Settings {
             Error::input("folding", cause.without_snippet(), "write it like the folding.yaml of a build")
                 .at(format!("{}{place}", path.display()))
         })?;
-        let mut reader = Reader { path, plans, errors: Vec::new(), warnings: Vec::new() };
-        let settings = reader.settings(
-            &Entry { key: "the file".to_string(), value: &tree, place: format!("{}:1", path.display()) },
-            has_multipliers,
-        );
+        let mut reader = Reader { path, plans, device, errors: Vec::new(), warnings: Vec::new() };
+        let settings = reader.settings(&Entry {
+            key: "the file".to_string(),
+            value: &tree,
+            place: format!("{}:1", path.display()),
+        });
         if matches!(&tree, Tree::Mapping(sections) if sections.is_empty()) {
             warnings
                 .push(Error::warning("folding", "the file sets nothing", "check that it was saved").at(path.display()));

@@ -30,7 +30,7 @@ impl<'a> Design<'a> {
             .enumerate()
             .map(|(index, format)| (Some(Pin { unit: number, index }), format))
             .collect();
-        self.units.push(Placed { name, block, unit });
+        self.units.push(Placed::new(name, block, unit));
         self.blocks[block].units.end = self.units.len();
         outputs
     }
@@ -38,7 +38,7 @@ impl<'a> Design<'a> {
     fn place_chain(&mut self, chain: Chain<'a>, mut sources: Vec<Source>) -> Source {
         let (first, several) = (chain[0].role(), sources.len() > 1);
         for (index, (source, wanted)) in sources.iter_mut().zip(chain[0].inputs()).enumerate() {
-            if let Some(gearbox) = gearbox(source.1, wanted) {
+            if let Some(gearbox) = gearbox(source.1, wanted, self.device) {
                 let number = if several { index.to_string() } else { String::new() };
                 *source = self.place(format!("{first}{number}_gearbox"), gearbox, &[*source])[0];
             }
@@ -74,7 +74,7 @@ pub fn design<'a>(plans: &'a [LayerPlan<'a>], foldings: &[Folding], device: &'st
     let mut design = Design { device, blocks: Vec::new(), units: Vec::new(), links: Vec::new() };
     let mut streams: Vec<Vec<Source>> = Vec::new();
     for (index, (plan, &folding)) in plans.iter().zip(foldings).enumerate() {
-        let chain = plan.chain(folding, device);
+        let chain = plan.chain(folding);
         if index == 0 {
             // The input port takes the format that the first layer wants.
             streams.push(design.branch((None, chain[0].inputs()[0]), readers[0]));

@@ -1,5 +1,6 @@
 //! From a network and the user's settings to a design.
 
+pub mod alternatives;
 pub mod fifos;
 pub mod fold;
 pub mod folding_file;

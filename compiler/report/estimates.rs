@@ -4,37 +4,67 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
 use super::{
-    FIFO_SIZING, LAYER_CYCLES, LAYER_RESOURCES, NETWORK_PERFORMANCE, OPERATION_COUNTS, bram_key, number, pretty,
+    ALTERNATIVES, COST_TERMS, FIFO_SIZING, LAYER_CYCLES, LAYER_RESOURCES, NETWORK_PERFORMANCE, OPERATION_COUNTS,
+    bram_key, number, pretty,
 };
 use crate::analysis::performance::{Performance, block_cycles, bottleneck, critical_path_cycles};
 use crate::analysis::resources;
 use crate::backend::Files;
 use crate::dataflow::Design;
 use crate::dataflow::fifo::Fifo;
+use crate::dataflow::memory::ULTRA_SHAPE;
 use crate::network::Network;
-use crate::target::Resources;
+use crate::passes::Compiled;
+use crate::passes::alternatives::{self, Alternative};
+use crate::passes::layer_plan::LayerPlan;
+use crate::target::{Family, Resources};
 
 fn by_block(design: &Design, value: impl Fn(usize) -> Value) -> Map<String, Value> {
     design.blocks.iter().enumerate().map(|(index, block)| (block.name.clone(), value(index))).collect()
 }
 
+fn rounded(used: Resources) -> Resources {
+    Resources { lut: used.lut.round(), ff: used.ff.round(), ..used }
+}
+
+fn resource_entry(used: Resources, family: Family) -> Value {
+    let Resources { lut, ff, bram, uram, dsp, bram_bits, uram_bits, .. } = rounded(used);
+    let efficiency = |bits: f64, blocks: f64, block_bits: usize| {
+        if blocks == 0.0 { 1.0 } else { bits / (blocks * block_bits as f64) }
+    };
+    json!({
+        bram_key(family): number(bram), "BRAM_efficiency": efficiency(bram_bits, bram, family.block_bits()),
+        "LUT": number(lut), "FF": number(ff),
+        "URAM": number(uram), "URAM_efficiency": efficiency(uram_bits, uram, ULTRA_SHAPE.0 * ULTRA_SHAPE.1),
+        "DSP": number(dsp),
+    })
+}
+
 fn layer_resources(design: &Design) -> Value {
     let family = design.device.family;
-    let rounded = |block: usize| {
-        let used = resources::of_block(design, block);
-        Resources { lut: used.lut.round(), ff: used.ff.round(), ..used }
-    };
-    let mut report = by_block(design, |block| {
-        let Resources { lut, ff, bram, uram, dsp, bram_bits } = rounded(block);
-        let efficiency = if bram == 0.0 { 1.0 } else { bram_bits / (bram * family.block_bits() as f64) };
-        json!({
-            bram_key(family): number(bram), "BRAM_efficiency": efficiency, "LUT": number(lut), "FF": number(ff),
-            "URAM": number(uram), "URAM_efficiency": 1.0, "DSP": number(dsp),
-        })
-    });
-    let Resources { lut, ff, bram, uram, dsp, .. } = (0..design.blocks.len()).map(rounded).sum();
+    let mut report = by_block(design, |block| resource_entry(resources::of_block(design, block), family));
+    let Resources { lut, ff, bram, uram, dsp, .. } =
+        (0..design.blocks.len()).map(|block| rounded(resources::of_block(design, block))).sum();
     report.insert("total".to_string(), json!({bram_key(family): bram, "LUT": lut, "FF": ff, "URAM": uram, "DSP": dsp}));
     report.into()
+}
+
+fn layer_alternatives<'a>(compiled: &Compiled, plans: &'a [LayerPlan<'a>]) -> Value {
+    let design = &compiled.design;
+    let entry = |Alternative { res_type, ram_style, cost }| {
+        let labels = [("res_type", json!(res_type)), ("ram_style", json!(ram_style))];
+        let labels = labels.into_iter().filter(|label| !label.1.is_null()).map(|(key, value)| (key.to_string(), value));
+        labels
+            .chain(resource_entry(cost, design.device.family).as_object().cloned().unwrap_or_default())
+            .collect::<Value>()
+    };
+    let of_block =
+        |block| alternatives::of_block(design, block, plans, &compiled.foldings).into_iter().map(entry).collect();
+    by_block(design, of_block).into()
+}
+
+fn cost_terms(design: &Design) -> Value {
+    by_block(design, |block| json!(resources::of_block(design, block).terms().collect::<IndexMap<_, _>>())).into()
 }
 
 fn network_performance(design: &Design, performance: &Performance, clock_mhz: f64) -> Value {
@@ -82,10 +112,19 @@ fn fifo_sizing(design: &Design) -> Value {
     })
 }
 
-pub fn write(design: &Design, network: &Network, performance: &Performance, clock_mhz: f64, files: &mut Files) {
+pub fn write<'a>(
+    compiled: &Compiled,
+    plans: &'a [LayerPlan<'a>],
+    network: &Network,
+    clock_mhz: f64,
+    files: &mut Files,
+) {
+    let (design, performance) = (&compiled.design, &compiled.performance);
     let reports = [
         (LAYER_CYCLES, by_block(design, |block| block_cycles(design, block).into()).into()),
         (LAYER_RESOURCES, layer_resources(design)),
+        (ALTERNATIVES, layer_alternatives(compiled, plans)),
+        (COST_TERMS, cost_terms(design)),
         (NETWORK_PERFORMANCE, network_performance(design, performance, clock_mhz)),
         (OPERATION_COUNTS, operation_counts(design, network)),
         (FIFO_SIZING, fifo_sizing(design)),

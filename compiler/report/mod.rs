@@ -11,6 +11,9 @@ use crate::target::Family;
 
 pub const LAYER_CYCLES: &str = "report/estimate_layer_cycles.json";
 pub const LAYER_RESOURCES: &str = "report/estimate_layer_resources.json";
+pub const ALTERNATIVES: &str = "report/estimate_layer_config_alternatives.json";
+/// What scripts/fit-costs reads. It is no part of the interface.
+const COST_TERMS: &str = "state/cost_terms.json";
 pub const NETWORK_PERFORMANCE: &str = "report/estimate_network_performance.json";
 pub const OPERATION_COUNTS: &str = "report/op_and_param_counts.json";
 pub const FIFO_SIZING: &str = "report/fifo_sizing.json";

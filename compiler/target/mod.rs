@@ -1,14 +1,33 @@
 //! Devices: what each holds, and the shapes of its family's cells.
 
-use std::iter::Sum;
-use std::ops::{Add, Mul};
+mod resources;
+
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
 use crate::error::{Error, Result, suggest};
+pub use resources::{Resources, Term};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+/// One setting of a block RAM.
+pub struct BlockShape {
+    pub depth: usize,
+    pub width: usize,
+    /// The fewest bits that can be written alone.
+    pub write_bits: usize,
+    /// In the family's smallest blocks.
+    pub blocks: usize,
+    /// What it counts for when Yosys chooses a layout, against half for each bit that is chosen among blocks.
+    pub weight: usize,
+}
+
+macro_rules! shapes {
+    ($($blocks:literal $weight:literal: $($depth:literal x $width:literal / $write_bits:literal),*;)*) => {
+        &[$($(BlockShape { depth: $depth, width: $width, write_bits: $write_bits, blocks: $blocks, weight: $weight },)*)*]
+    };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Family {
     Ice40,
@@ -26,16 +45,35 @@ impl Family {
         if self.is_amd() { 6 } else { 4 }
     }
 
-    /// The (depth, width) settings of one block RAM, the widest last.
-    pub fn block_shapes(self) -> &'static [(usize, usize)] {
+    /// The LUTs for each two-way choice among the pieces of a table. AMD's wide multiplexers make most of them.
+    pub fn branch_luts(self) -> f64 {
+        if self.is_amd() { 0.2 } else { 0.7 }
+    }
+
+    pub fn block_shapes(self) -> &'static [BlockShape] {
         match self {
-            Self::Ice40 => &[(2048, 2), (1024, 4), (512, 8), (256, 16)],
-            _ => &[(16384, 1), (8192, 2), (4096, 4), (2048, 9), (1024, 18), (512, 36)],
+            Self::Ice40 => shapes![1 64: 2048 x 2 / 2, 1024 x 4 / 4, 512 x 8 / 8, 256 x 16 / 1;],
+            Self::Ecp5 => {
+                shapes![1 128: 16384 x 1 / 1, 8192 x 2 / 2, 4096 x 4 / 4, 2048 x 9 / 9, 1024 x 18 / 9, 512 x 36 / 9;]
+            }
+            Self::Xc7 | Self::Xcup => shapes![
+                1 129: 16384 x 1 / 1, 8192 x 2 / 2, 4096 x 4 / 4, 2048 x 9 / 9, 1024 x 18 / 9, 512 x 36 / 9;
+                2 257: 32768 x 1 / 1, 16384 x 2 / 2, 8192 x 4 / 4, 4096 x 9 / 9, 2048 x 18 / 9, 1024 x 36 / 9, 512 x 72 / 9;
+            ],
         }
     }
 
     pub fn block_bits(self) -> usize {
-        self.block_shapes().last().map_or(0, |(depth, width)| depth * width)
+        if self == Self::Ice40 { 4 << 10 } else { 18 << 10 }
+    }
+
+    /// Yosys leaves a narrower product to LUTs.
+    pub fn least_product_bits(self) -> usize {
+        match self {
+            Self::Ice40 => 11,
+            Self::Ecp5 => 1,
+            Self::Xc7 | Self::Xcup => 9,
+        }
     }
 
     /// The operand widths of one hard multiplier, the wider first.
@@ -46,65 +84,6 @@ impl Family {
             Self::Xc7 => (25, 18),
             Self::Xcup => (27, 18),
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-pub struct Resources {
-    pub lut: f64,
-    pub ff: f64,
-    pub bram: f64,
-    pub uram: f64,
-    pub dsp: f64,
-    /// The bits that are stored in the block RAM.
-    #[serde(skip)]
-    pub bram_bits: f64,
-}
-
-impl Resources {
-    pub fn logic(lut: f64, ff: f64) -> Self {
-        Self { lut, ff, ..Self::default() }
-    }
-
-    pub fn named(&self) -> [(&'static str, f64); 5] {
-        [("LUT", self.lut), ("FF", self.ff), ("BRAM", self.bram), ("URAM", self.uram), ("DSP", self.dsp)]
-    }
-}
-
-impl Add for Resources {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            lut: self.lut + other.lut,
-            ff: self.ff + other.ff,
-            bram: self.bram + other.bram,
-            uram: self.uram + other.uram,
-            dsp: self.dsp + other.dsp,
-            bram_bits: self.bram_bits + other.bram_bits,
-        }
-    }
-}
-
-impl Mul<usize> for Resources {
-    type Output = Self;
-
-    fn mul(self, copies: usize) -> Self {
-        let copies = copies as f64;
-        Self {
-            lut: self.lut * copies,
-            ff: self.ff * copies,
-            bram: self.bram * copies,
-            uram: self.uram * copies,
-            dsp: self.dsp * copies,
-            bram_bits: self.bram_bits * copies,
-        }
-    }
-}
-
-impl Sum for Resources {
-    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        parts.fold(Self::default(), Add::add)
     }
 }
 
@@ -133,7 +112,7 @@ impl Device {
     pub fn price(&self, used: Resources) -> f64 {
         // Hard blocks are priced below their share of the device, since they otherwise lie idle.
         let block = 0.4 * self.capacity.lut / self.capacity.bram;
-        used.lut + 0.25 * used.ff + block * used.bram + 50.0 * used.dsp
+        used.lut + 0.25 * used.ff + block * (used.bram + 4.0 * used.uram) + 50.0 * used.dsp
     }
 
     /// Each resource of which `used` needs more than there is.

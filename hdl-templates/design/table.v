@@ -1,15 +1,20 @@
 // The {{ contents }}. Each bank gives its word in the cycle after its address.
 `default_nettype none
 
-module {{ module }} (
+{% if is_kept_apart %}(* keep_hierarchy *)
+{% endif %}module {{ module }} (
     input wire clk,
     input wire [{{ address_width - 1 }}:0] address,
     output wire [{{ data_width - 1 }}:0] data
 );
   wire unused = &{1'b0, clk, address};
+{%- if let Some(core) = core %}
+  wire [{{ core.data_width - 1 }}:0] varying;
+  {{ core.module }} luts (.clk(clk), .address(address), .data(varying));
+{%- endif %}
 {%- for bank in banks %}
 {%- let n = loop.index0 %}
-{% if let Some(word) = bank.constant %}
+{% if let Some(word) = bank.expression %}
   assign data[{{ bank.data_start }}+:{{ bank.width }}] = {{ word }};
 {%- else %}
   (* rom_style = "{{ bank.style }}" *) reg [{{ bank.width - 1 }}:0] bank{{ n }}[0:{{ bank.depth - 1 }}];

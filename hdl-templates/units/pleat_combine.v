@@ -7,10 +7,10 @@ module pleat_combine #(
     parameter PRODUCT = 0,
     parameter CODE_BITS = 1,
     parameter OUT_BITS = 2,
-    parameter DOT_CYCLES = 1,  // this and the next two describe pleat_dot
+    parameter DOT_CYCLES = 1,  // from the ports dot_codes and dot_weights to dot_sums
     parameter WEIGHT_BITS = 1,
-    parameter FORM = 2,
     parameter CREDITS = 4,
+    parameter TERMS = 2 + PRODUCT,
     parameter FOLD_BITS = FOLDS > 1 ? $clog2(FOLDS) : 1
 ) (
     input wire clk,
@@ -24,10 +24,11 @@ module pleat_combine #(
     output wire [FOLD_BITS-1:0] factors_address,
     input wire [2*LANES*WEIGHT_BITS-1:0] factors_data,
     output wire [FOLD_BITS-1:0] offsets_address,
-    input wire [LANES*OUT_BITS-1:0] offsets_data
+    input wire [LANES*OUT_BITS-1:0] offsets_data,
+    output wire [LANES*TERMS*CODE_BITS-1:0] dot_codes,
+    output wire [LANES*TERMS*WEIGHT_BITS-1:0] dot_weights,
+    input wire [LANES*OUT_BITS-1:0] dot_sums
 );
-  localparam TERMS = 2 + PRODUCT;
-
   wire can_start, unused_last_fold;
   wire push = can_start && &in_valid;
   wire [FOLD_BITS-1:0] unused_next_fold;
@@ -48,7 +49,6 @@ module pleat_combine #(
       wire [2*WEIGHT_BITS-1:0] factors = factors_data[2*n*WEIGHT_BITS+:2*WEIGHT_BITS];
       wire [TERMS*CODE_BITS-1:0] codes;
       wire [TERMS*WEIGHT_BITS-1:0] weights;
-      wire [OUT_BITS-1:0] sum;
       if (PRODUCT != 0) begin : multiplied
         assign codes = {a, b, a};
         assign weights = {{(WEIGHT_BITS - CODE_BITS) {1'b0}}, b, factors};
@@ -56,9 +56,9 @@ module pleat_combine #(
         assign codes = {b, a};
         assign weights = factors;
       end
-      pleat_dot #(.LANES(TERMS), .CODE_BITS(CODE_BITS), .WEIGHT_BITS(WEIGHT_BITS), .SUM_BITS(OUT_BITS), .FORM(FORM)) dot (
-          .clk(clk), .codes(codes), .weights(weights), .sum(sum));
-      assign totals[n*OUT_BITS+:OUT_BITS] = sum + offsets_data[n*OUT_BITS+:OUT_BITS];
+      assign dot_codes[n*TERMS*CODE_BITS+:TERMS*CODE_BITS] = codes;
+      assign dot_weights[n*TERMS*WEIGHT_BITS+:TERMS*WEIGHT_BITS] = weights;
+      assign totals[n*OUT_BITS+:OUT_BITS] = dot_sums[n*OUT_BITS+:OUT_BITS] + offsets_data[n*OUT_BITS+:OUT_BITS];
     end
   endgenerate
 

@@ -49,7 +49,7 @@ module pleat_fifo #(
         just_pushed <= push;
       end
       assign oldest = just_pushed && fill == 1 ? newest : stored;
-      pleat_ram #(.WIDTH(WIDTH), .DEPTH(DEPTH), .BLOCK(1)) slots (
+      pleat_ram #(.WIDTH(WIDTH), .DEPTH(DEPTH), .STYLE(1)) slots (
           .clk(clk), .write(push), .write_address(tail), .write_data(in_data), .read_address(next_head), .read_data(stored));
     end else begin : in_luts
       wire unused = &{1'b0, next_head, fill};

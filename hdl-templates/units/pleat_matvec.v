@@ -14,20 +14,15 @@ module pleat_matvec #(
     parameter GROUPS = 1,
     parameter GROUP_OUTPUTS = 2,
     parameter CODE_BITS = 1,
-    parameter [CODE_BITS-1:0] IDLE_CODE = 0,  // stands in the lanes that are not in use
     parameter SUM_BITS = 1,
     parameter BUFFERED = 1,  // needed where a vector of several beats is used several times
-    parameter BUFFER_BLOCK = 0,
+    parameter BUFFER_STYLE = 0,
     parameter PREFETCH = 0,  // reads the weights a cycle early, to put a register after a block RAM
     parameter CREDITS = 2,
-    parameter DOT_CYCLES = 0,  // this and the following describe pleat_dot
+    parameter DOT_CYCLES = 0,  // from the ports dot_codes and dot_weights to dot_sums
     parameter WEIGHT_BITS = 1,
-    parameter FORM = 2,
-    parameter PRODUCT_BITS = 1,
-    parameter PRODUCTS = 4'b1000,
-    parameter CLUSTER = 1,
-    parameter CLUSTER_BITS = 1,
-    parameter CLUSTER_SUMS = 2'b10,
+    parameter FIXED_BIASES = 0,  // every fold has the same biases
+    parameter CODE_ROWS = GROUPS == 1 ? 1 : PE,
     parameter WORD_BITS = STEPS * FOLDS > 1 ? $clog2(STEPS * FOLDS) : 1,
     parameter FOLD_BITS = FOLDS > 1 ? $clog2(FOLDS) : 1
 ) (
@@ -42,7 +37,10 @@ module pleat_matvec #(
     output wire [WORD_BITS-1:0] weights_address,
     input wire [PE*SIMD*WEIGHT_BITS-1:0] weights_data,
     output wire [FOLD_BITS-1:0] biases_address,
-    input wire [PE*SUM_BITS-1:0] biases_data
+    input wire [PE*SUM_BITS-1:0] biases_data,
+    output wire [CODE_ROWS*SIMD*CODE_BITS-1:0] dot_codes,
+    output wire [PE*SIMD*WEIGHT_BITS-1:0] dot_weights,
+    input wire [PE*SUM_BITS-1:0] dot_sums
 );
   localparam BEAT_BITS = SIMD * GROUPS * CODE_BITS;
   localparam STEP_BITS = STEPS > 1 ? $clog2(STEPS) : 1;
@@ -70,17 +68,17 @@ module pleat_matvec #(
 
   // The codes and the weights of a step, in the cycle after it
   wire [BEAT_BITS-1:0] beat, codes;
-  wire [PE*SIMD*WEIGHT_BITS-1:0] weights;
   assign weights_address = PREFETCH != 0 ? next_word : word;
   pleat_delay #(.WIDTH(PE * SIMD * WEIGHT_BITS), .CYCLES(PREFETCH)) weight_register (
-      .clk(clk), .rst_n(1'b1), .now(weights_data), .later(weights));
+      .clk(clk), .rst_n(1'b1), .now(weights_data), .later(dot_weights));
 
   generate
     if (LAST_LANES < SIMD) begin : ragged
-      localparam USED = LAST_LANES * GROUPS;
-      assign beat = in_last ? {{(SIMD * GROUPS - USED) {IDLE_CODE}}, in_data[USED*CODE_BITS-1:0]} : in_data;
+      localparam USED = LAST_LANES * GROUPS * CODE_BITS;
+      localparam [BEAT_BITS-USED-1:0] IDLE = 0;
+      assign beat = in_last ? {IDLE, in_data[USED-1:0]} : in_data;
     end else begin : even
-      wire unused = &{1'b0, in_last, IDLE_CODE};
+      wire unused = &{1'b0, in_last};
       assign beat = in_data;
     end
 
@@ -93,7 +91,7 @@ module pleat_matvec #(
       assign has_codes = full[read_bank] || written != step;
       pleat_counter #(.COUNT(STEPS)) write_counter (
           .clk(clk), .rst_n(rst_n), .advance(push), .value(written), .next(unused_next), .last(in_last));
-      pleat_ram #(.WIDTH(BEAT_BITS), .DEPTH(2 * STEPS), .BLOCK(BUFFER_BLOCK)) vectors (
+      pleat_ram #(.WIDTH(BEAT_BITS), .DEPTH(2 * STEPS), .STYLE(BUFFER_STYLE)) vectors (
           .clk(clk), .write(push), .write_address({written, write_bank}), .write_data(beat),
           .read_address({step, read_bank}), .read_data(codes));
       always @(posedge clk) begin
@@ -104,7 +102,7 @@ module pleat_matvec #(
         if (!rst_n) {full, write_bank, read_bank} <= 4'b0;
       end
     end else begin : direct
-      wire unused = &{1'b0, push, step, BUFFER_BLOCK == 0};
+      wire unused = &{1'b0, push, step, BUFFER_STYLE == 0};
       reg [BEAT_BITS-1:0] held;
       assign in_ready = pass == 0 && may_step;
       assign has_codes = pass != 0 || in_valid;
@@ -118,6 +116,7 @@ module pleat_matvec #(
   wire almost_steps, almost_last, unused_last_fold;
   wire [FOLD_BITS-1:0] unused_next_fold;
   reg adds, was_last, is_first;
+  wire restarts = !rst_n || adds && was_last;
   reg [PASS_BITS-1:0] codes_pass;
   pleat_delay #(.WIDTH(2), .CYCLES(DOT_CYCLES)) flags (
       .clk(clk), .rst_n(rst_n), .now({steps, last_step}), .later({almost_steps, almost_last}));
@@ -132,46 +131,46 @@ module pleat_matvec #(
     else if (almost_steps) was_last <= almost_last;
   end
 
-  wire [GROUPS*ROW_BITS-1:0] by_group;
   wire [PE*SUM_BITS-1:0] totals;
 
   genvar p, g, s;
   generate
     if (GROUPS == 1) begin : one_group
       wire unused = &{1'b0, codes_pass, GROUP_OUTPUTS == 0};
-      assign by_group = codes;
+      assign dot_codes = codes;
     end else begin : several_groups
+      wire [GROUPS*ROW_BITS-1:0] by_group;
       for (g = 0; g < GROUPS; g = g + 1) begin : group
         for (s = 0; s < SIMD; s = s + 1) begin : lane
           assign by_group[(g*SIMD+s)*CODE_BITS+:CODE_BITS] = codes[(s*GROUPS+g)*CODE_BITS+:CODE_BITS];
         end
       end
-    end
-
-    for (p = 0; p < PE; p = p + 1) begin : element
-      wire [ROW_BITS-1:0] own_codes;
-      wire [SUM_BITS-1:0] dot;
-      reg [SUM_BITS-1:0] partial;
-      wire [SUM_BITS-1:0] total = dot + (STEPS == 1 || is_first ? biases_data[p*SUM_BITS+:SUM_BITS] : partial);
-      always @(posedge clk) if (adds) partial <= total;
-      assign totals[p*SUM_BITS+:SUM_BITS] = total;
-
-      if (GROUPS == 1) begin : shared
-        assign own_codes = by_group;
-      end else begin : chosen
+      for (p = 0; p < PE; p = p + 1) begin : element
         wire [PASSES*ROW_BITS-1:0] by_pass;
         for (s = 0; s < PASSES; s = s + 1) begin : in_pass
           assign by_pass[s*ROW_BITS+:ROW_BITS] = by_group[(s*PE+p)/GROUP_OUTPUTS%GROUPS*ROW_BITS+:ROW_BITS];
         end
-        pleat_select #(.WIDTH(ROW_BITS), .COUNT(PASSES)) select (.options(by_pass), .index(codes_pass), .chosen(own_codes));
+        pleat_select #(.WIDTH(ROW_BITS), .COUNT(PASSES)) select (
+            .options(by_pass), .index(codes_pass), .chosen(dot_codes[p*ROW_BITS+:ROW_BITS]));
       end
+    end
 
-      pleat_dot #(
-          .LANES(SIMD), .CODE_BITS(CODE_BITS), .WEIGHT_BITS(WEIGHT_BITS), .SUM_BITS(SUM_BITS), .FORM(FORM),
-          .PRODUCT_BITS(PRODUCT_BITS), .PRODUCTS(PRODUCTS),
-          .CLUSTER(CLUSTER), .CLUSTER_BITS(CLUSTER_BITS), .CLUSTER_SUMS(CLUSTER_SUMS)
-      ) multiplier (
-          .clk(clk), .codes(own_codes), .weights(weights[p*SIMD*WEIGHT_BITS+:SIMD*WEIGHT_BITS]), .sum(dot));
+    for (p = 0; p < PE; p = p + 1) begin : element
+      wire [SUM_BITS-1:0] dot = dot_sums[p*SUM_BITS+:SUM_BITS], bias = biases_data[p*SUM_BITS+:SUM_BITS];
+      wire [SUM_BITS-1:0] total;
+      reg [SUM_BITS-1:0] partial;
+      assign totals[p*SUM_BITS+:SUM_BITS] = total;
+      if (STEPS > 1 && FIXED_BIASES != 0) begin : preset
+        // A constant goes in through the registers' set and reset inputs.
+        wire unused = &{1'b0, is_first};
+        assign total = partial + dot;
+        always @(posedge clk) if (restarts) partial <= bias; else if (adds) partial <= total;
+      end else begin : chosen
+        // Written as a difference, the choice joins the adder's LUTs. That adds one, which the biases allow for.
+        wire unused = &{1'b0, restarts};
+        assign total = STEPS == 1 ? dot + bias : dot - ~(is_first ? bias : partial);
+        always @(posedge clk) if (adds) partial <= total;
+      end
     end
   endgenerate
 

@@ -54,7 +54,7 @@ module pleat_pool #(
       for (t = 0; t < TAPS; t = t + 1) begin : tap
         assign terms[t*IN_BITS+:IN_BITS] = beat[(t*LANES+n)*IN_BITS+:IN_BITS];
       end
-      pleat_tree #(.COUNT(TAPS), .TERM_BITS(IN_BITS), .KIND(2 * GREATEST)) tree (.clk(clk), .terms(terms), .result(reduced));
+      pleat_tree #(.COUNT(TAPS), .TERM_BITS(IN_BITS), .GREATEST(GREATEST)) tree (.clk(clk), .terms(terms), .result(reduced));
       pleat_resize #(.FROM(TREE_BITS), .TO(OUT_BITS)) to_result (.value(reduced), .resized(fresh));
       assign totals[n*OUT_BITS+:OUT_BITS] = GREATEST == 0 ? partial + fresh : STEPS > 1 && partial > fresh ? partial : fresh;
     end

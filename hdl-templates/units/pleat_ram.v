@@ -4,7 +4,7 @@
 module pleat_ram #(
     parameter WIDTH = 1,
     parameter DEPTH = 2,
-    parameter BLOCK = 0,  // block RAM, rather than LUTs
+    parameter STYLE = 0,  // 0: LUTs; 1: block RAM; 2: UltraRAM
     parameter ADDRESS_BITS = $clog2(DEPTH)
 ) (
     input wire clk,
@@ -15,7 +15,11 @@ module pleat_ram #(
     output reg [WIDTH-1:0] read_data
 );
   generate
-    if (BLOCK != 0) begin : in_blocks
+    if (STYLE == 2) begin : in_ultra
+      (* ram_style = "ultra", no_rw_check *) reg [WIDTH-1:0] words[0:DEPTH-1];
+      always @(posedge clk) if (write) words[write_address] <= write_data;
+      always @(posedge clk) read_data <= words[read_address];
+    end else if (STYLE == 1) begin : in_blocks
       (* ram_style = "block", no_rw_check *) reg [WIDTH-1:0] words[0:DEPTH-1];
       always @(posedge clk) if (write) words[write_address] <= write_data;
       always @(posedge clk) read_data <= words[read_address];

@@ -4,16 +4,16 @@
 module pleat_tree #(
     parameter COUNT = 2,
     parameter TERM_BITS = 1,
-    parameter KIND = 0,  // 0: the sum; 1: the sum with term n shifted left by n; 2: the greatest
+    parameter GREATEST = 0,  // rather than the sum
     parameter LEVELS = $clog2(COUNT),
-    parameter RESULT_BITS = TERM_BITS + (KIND == 2 || LEVELS == 0 ? 0 : KIND == 1 ? 1 << LEVELS : LEVELS)
+    parameter RESULT_BITS = TERM_BITS + (GREATEST != 0 ? 0 : LEVELS)
 ) (
     input wire clk,
     input wire [COUNT*TERM_BITS-1:0] terms,
     output wire [RESULT_BITS-1:0] result
 );
   function integer bits_at(input integer height);
-    bits_at = TERM_BITS + (KIND == 2 || height == 0 ? 0 : KIND == 1 ? 1 << height : height);
+    bits_at = TERM_BITS + (GREATEST != 0 ? 0 : height);
   endfunction
 
   function integer nodes_at(input integer height);
@@ -32,19 +32,17 @@ module pleat_tree #(
           assign value = terms[n*TERM_BITS+:TERM_BITS];
         end else begin : inner
           localparam BELOW = bits_at(l - 1);
-          localparam SHIFT = KIND == 1 ? 1 << (l - 1) : 0;
           wire [BELOW-1:0] left = level[l-1].node[2*n].value;
           reg [BITS-1:0] held;
           assign value = held;
           if (2 * n + 1 == nodes_at(l - 1)) begin : alone
             always @(posedge clk) held <= {{(BITS - BELOW) {1'b0}}, left};
-          end else if (KIND == 2) begin : greater
+          end else if (GREATEST != 0) begin : greater
             wire [BELOW-1:0] right = level[l-1].node[2*n+1].value;
             always @(posedge clk) held <= left > right ? left : right;
           end else begin : sum
             wire [BELOW-1:0] right = level[l-1].node[2*n+1].value;
-            always @(posedge clk)
-              held <= {{(BITS - BELOW) {1'b0}}, left} + ({{(BITS - BELOW) {1'b0}}, right} << SHIFT);
+            always @(posedge clk) held <= {1'b0, left} + {1'b0, right};
           end
         end
       end

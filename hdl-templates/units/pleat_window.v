@@ -20,7 +20,7 @@ module pleat_window #(
     parameter ROWS = 1,
     parameter COLUMNS = 2,
     parameter DEPTH = 8,
-    parameter BLOCK = 0,
+    parameter STYLE = 0,  // of pleat_ram
     parameter MARK_BITS = 5,
     parameter ADDRESS_BITS = $clog2(DEPTH),
     parameter [ADDRESS_BITS-1:0] FIRST_BASE = 0,
@@ -127,7 +127,7 @@ module pleat_window #(
       pleat_select #(.WIDTH(ADDRESS_BITS + 1), .COUNT(TURNS)) tap (
           .options(by_turn), .index(turn), .chosen({is_inside, offset}));
       pleat_delay #(.CYCLES(3)) until_word (.clk(clk), .rst_n(1'b1), .now(is_inside), .later(was_inside));
-      pleat_ram #(.WIDTH(WORD_BITS), .DEPTH(DEPTH), .BLOCK(BLOCK)) ring (
+      pleat_ram #(.WIDTH(WORD_BITS), .DEPTH(DEPTH), .STYLE(STYLE)) ring (
           .clk(clk), .write(push), .write_address(tail), .write_data(in_data), .read_address(address), .read_data(word));
 
       for (c = 0; c < LANES; c = c + 1) begin : channel

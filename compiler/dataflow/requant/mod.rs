@@ -1,18 +1,24 @@
 //! Requantizers: a map in the cheapest of the forms that give every one of its steps.
 
 mod fit;
+mod rounding;
 mod scale;
 mod search;
 
-use super::dot::ResType;
-use super::instance::{Bank, Instance};
+use std::cell::OnceCell;
+
+use super::bank::Bank;
+use super::dot::{Dot, Form, ResType, WeightSet};
+use super::instance::Instance;
 use super::memory::Memory;
+use super::parts::{counters, registers};
 use super::{Format, Unit};
 use crate::bits::index_bits;
 use crate::network::map::Map;
 use crate::network::{Layer, Stream};
 use crate::target::{Device, Resources};
 use fit::Fit;
+pub use rounding::{Rounding, Shift};
 use scale::Scale;
 use search::{Search, Survey};
 
@@ -24,6 +30,8 @@ pub struct Plan<'a> {
     channels_are_alike: bool,
     survey: Survey,
     fit: Option<Fit>,
+    /// The multiplier of one lane, for each `ResType`.
+    dots: [OnceCell<Dot>; 2],
 }
 
 impl<'a> Plan<'a> {
@@ -31,7 +39,33 @@ impl<'a> Plan<'a> {
         let map = layer.requant.as_ref()?;
         let channels_are_alike = map.classes.iter().all(|class| class.iter().all(|&curve| curve == class[0]));
         let (survey, fit) = (Survey::of(&map.curves), Fit::of(&map.curves));
-        Some(Self { map, input: &layer.result, output: &layer.output, channels_are_alike, survey, fit })
+        Some(Self {
+            map,
+            input: &layer.result,
+            output: &layer.output,
+            channels_are_alike,
+            survey,
+            fit,
+            dots: Default::default(),
+        })
+    }
+
+    pub fn as_shift(&self) -> Option<Shift> {
+        let fit =
+            self.fit.as_ref().filter(|fit| fit.lines.iter().all(|line| line.0.unsigned_abs().count_ones() <= 1))?;
+        let [class] = &self.map.classes[..] else { return None };
+        let lines = class.iter().map(|&curve| fit.lines[curve as usize]).collect();
+        Some(Shift { lines, rounding: Rounding::new(fit, self.output.bits) })
+    }
+
+    fn dot(&self, fit: &Fit, res_type: ResType, device: &Device) -> &Dot {
+        self.dots[res_type as usize].get_or_init(|| {
+            let form = match (res_type, fit.factors.span()) {
+                (ResType::Lut, 0) => Form::Constant(vec![fit.factors.low]),
+                _ => Form::new(self.input.bits, WeightSet::spanning(fit.factors), res_type, 1, device),
+            };
+            Dot::new(form, 1, self.input.bits, Rounding::new(fit, self.output.bits).sum_bits, device)
+        })
     }
 
     /// With `ResType::Dsp`, hard multipliers may be used.
@@ -40,10 +74,11 @@ impl<'a> Plan<'a> {
         let mut units: Vec<Box<dyn Unit + 'a>> = Search::forms(sets).map(|search| Box::new(search) as _).collect();
         if let Some(fit) = &self.fit {
             units.extend(
-                [ResType::Lut, res_type].map(|res_type| Box::new(Scale::new(sets, fit, res_type, device)) as _),
+                [ResType::Lut, res_type]
+                    .map(|res_type| Box::new(Scale::new(sets, fit, self.dot(fit, res_type, device))) as _),
             );
         }
-        let price = |unit: &dyn Unit| device.price(unit.cost(device));
+        let price = |unit: &dyn Unit| device.price(unit.rough_cost(device));
         units
             .into_iter()
             .min_by(|a, b| price(&**a).total_cmp(&price(&**b)))
@@ -92,8 +127,7 @@ impl Sets<'_> {
     }
 
     fn cost(self, device: &Device) -> Resources {
-        let counters = f64::from(self.bits() + index_bits(self.row_memory().depth));
-        self.row_memory().cost(device) + Resources::logic(2.0 * counters, 2.0 * counters)
+        counters([self.folds(), self.row_memory().depth], device) + registers(self.bits() as usize, device)
     }
 
     fn instance(self, module: &'static str, device: &Device) -> Instance {

@@ -1,39 +1,37 @@
 //! The requantizer that multiplies and shifts (`pleat_scale`).
 
-use super::Sets;
-use super::fit::{Fit, Ties};
-use crate::dataflow::dot::{Dot, ResType, WeightSet};
-use crate::dataflow::instance::{Bank, Instance};
+use super::fit::Fit;
+use super::{Rounding, Sets};
+use crate::dataflow::bank::Bank;
+use crate::dataflow::dot::Dot;
+use crate::dataflow::instance::Instance;
 use crate::dataflow::memory::Memory;
+use crate::dataflow::parts::{adder_luts, clamp, delay};
 use crate::dataflow::results::Results;
 use crate::dataflow::rules::{Events, Timing};
 use crate::dataflow::{Format, Unit};
-use crate::target::{Device, Resources};
+use crate::target::{Device, Resources, Term};
 
 pub struct Scale<'a> {
     sets: Sets<'a>,
     fit: &'a Fit,
-    dot: Dot,
+    rounding: Rounding,
+    dot: &'a Dot,
 }
 
 impl<'a> Scale<'a> {
-    pub(super) fn new(sets: Sets<'a>, fit: &'a Fit, res_type: ResType, device: &Device) -> Self {
-        let codes = (sets.input().bits, sets.plan.input.range());
-        Self { sets, fit, dot: Dot::new(1, codes, &WeightSet::spanning(fit.factors), res_type, device) }
-    }
-
-    fn sum_bits(&self) -> u32 {
-        self.fit.sum_bits.max(self.fit.shift + self.sets.output().bits + 1)
+    pub(super) fn new(sets: Sets<'a>, fit: &'a Fit, dot: &'a Dot) -> Self {
+        Self { sets, fit, rounding: Rounding::new(fit, sets.output().bits), dot }
     }
 
     fn results(&self) -> Results {
-        Results::new(self.dot.cycles() + usize::from(self.fit.ties != Ties::Up) + 3, 1)
+        Results::new(self.dot.cycles() + usize::from(self.rounding.has_ties()) + 3, 1)
     }
 
     fn memories(&self) -> [Memory; 2] {
         let factor_sets = if self.fit.factors.span() == 0 { 1 } else { self.sets.count() };
         let memory = |depth: usize, bits: u32| Memory::rom(depth, self.sets.lanes * bits as usize);
-        [memory(factor_sets, self.dot.weight_bits), memory(self.sets.count(), self.sum_bits())]
+        [memory(factor_sets, self.dot.weight_bits), memory(self.sets.count(), self.rounding.sum_bits)]
     }
 
     fn lines(&self, set: usize) -> impl Iterator<Item = (i64, i128)> + '_ {
@@ -58,40 +56,37 @@ impl Unit for Scale<'_> {
         self.results().rules(Timing::default(), Events::In(0))
     }
 
-    fn cost(&self, device: &Device) -> Resources {
-        let mut product = self.dot.cost(device);
-        if self.fit.factors.span() == 0 && product.dsp == 0.0 {
-            // A constant factor needs an adder for each set bit after the first, and no selection.
-            let adders = self.fit.factors.low.count_ones().min(self.dot.weight_bits).saturating_sub(1);
-            product.lut = f64::from(adders * (self.sets.input().bits + 2));
-        }
-        let (in_bits, sum_bits, out_bits) =
-            (f64::from(self.sets.input().bits), f64::from(self.sum_bits()), f64::from(self.sets.output().bits));
-        (product + Resources::logic(sum_bits + 2.0 * out_bits, 2.0 * in_bits + sum_bits - f64::from(self.fit.shift)))
-            * self.sets.lanes
-            + self.memories().iter().map(|memory| memory.cost(device)).sum()
+    fn logic_cost(&self, device: &Device) -> Resources {
+        let (Rounding { sum_bits, out_bits, .. }, lanes) = (self.rounding, self.sets.lanes);
+        let deciding_bits = self.rounding.deciding_bits();
+        // On AMD parts, adding a constant takes the carry chain alone.
+        let adder = adder_luts(sum_bits as usize, device)
+            / if device.family.is_amd() && self.sets.count() == 1 { 2.0 } else { 1.0 };
+        self.dot.cost(lanes)
+            + (device.logic(Term::Accumulators, adder, deciding_bits.into()) + clamp(deciding_bits, out_bits, device))
+                * lanes
+            + delay(self.sets.input().width(), 2, device)
+            + delay(self.sets.bits() as usize, self.dot.cycles(), device)
             + self.sets.cost(device)
             + self.results().cost(self.sets.output().width(), device)
+    }
+
+    fn table_cost(&self, device: &Device) -> Resources {
+        self.memories().into_iter().chain([self.sets.row_memory()]).map(|memory| memory.cost(device)).sum()
     }
 
     fn instance(&self, device: &Device) -> Instance {
         let [factor_memory, offset_memory] = self.memories();
         let factors = Bank::new(factor_memory, device, |set, word| {
-            self.lines(set).for_each(|(factor, _)| self.dot.encode(factor, word))
+            self.lines(set).for_each(|(factor, _)| self.dot.encode(&mut [factor], word))
         });
         let offsets = Bank::new(offset_memory, device, |set, word| {
-            self.lines(set).for_each(|(factor, offset)| word.push(offset - self.dot.lift(factor), self.sum_bits()));
+            self.lines(set)
+                .for_each(|(factor, offset)| word.push(offset - self.dot.lift(factor), self.rounding.sum_bits));
         });
-        let instance = (self.sets.instance("scale", device))
-            .numbers([
-                ("SUM_BITS", self.sum_bits() as usize),
-                ("SHIFT", self.fit.shift as usize),
-                ("TIES", self.fit.ties as usize),
-                ("CREDITS", self.results().credits),
-            ])
-            .sized("LOW", self.fit.levels.low, self.sets.output().bits)
-            .sized("HIGH", self.fit.levels.high, self.sets.output().bits);
-        self.dot.configure(instance).table("factors", self.sets.bits(), vec![factors]).table(
+        let instance =
+            self.rounding.configure(self.sets.instance("scale", device)).numbers([("CREDITS", self.results().credits)]);
+        self.dot.attach(instance, self.sets.lanes, false).table("factors", self.sets.bits(), vec![factors]).table(
             "offsets",
             self.sets.bits(),
             vec![offsets],

@@ -2,13 +2,15 @@
 
 use super::Sets;
 use crate::bits::{bits_for, index_bits};
-use crate::dataflow::instance::{Bank, Instance};
+use crate::dataflow::bank::Bank;
+use crate::dataflow::instance::Instance;
 use crate::dataflow::memory::Memory;
+use crate::dataflow::parts::delay;
 use crate::dataflow::results::Results;
 use crate::dataflow::rules::{Events, Timing};
 use crate::dataflow::{Format, Unit};
 use crate::network::map::{Curve, Staircase};
-use crate::target::{Device, Resources};
+use crate::target::{Device, Resources, Term};
 
 const MAX_STAGES: u32 = 17;
 const MAX_TABLE_INPUT_BITS: u32 = 12;
@@ -136,15 +138,19 @@ impl Unit for Search<'_> {
         self.results().rules(Timing::default(), Events::In(0))
     }
 
-    fn cost(&self, device: &Device) -> Resources {
+    fn logic_cost(&self, device: &Device) -> Resources {
         let (in_bits, stages) = (f64::from(self.sets.input().bits), f64::from(self.stages));
-        let comparator = if device.family.is_amd() { 0.7 } else { 1.2 } * in_bits;
         let pipeline =
-            Resources::logic(stages * (comparator + 1.0), (2.0 * stages).max(1.0) * in_bits + stages * stages);
-        let thresholds: Resources = (0..self.stages).map(|stage| self.threshold_memory(stage).cost(device)).sum();
-        (pipeline + thresholds + self.level_memory().cost(device)) * self.sets.lanes
+            device.logic(Term::Comparators, stages * in_bits, (2.0 * stages).max(1.0) * in_bits + stages * stages);
+        pipeline * self.sets.lanes
+            + delay(self.sets.bits() as usize, 2, device) * self.stages as usize
             + self.sets.cost(device)
             + self.results().cost(self.sets.output().width(), device)
+    }
+
+    fn table_cost(&self, device: &Device) -> Resources {
+        let thresholds: Resources = (0..self.stages).map(|stage| self.threshold_memory(stage).cost(device)).sum();
+        (thresholds + self.level_memory().cost(device)) * self.sets.lanes + self.sets.row_memory().cost(device)
     }
 
     fn instance(&self, device: &Device) -> Instance {

@@ -1,0 +1,160 @@
+//! The module of a unit's circuit of adders and multipliers.
+
+use askama::Template;
+
+use super::concatenation;
+use crate::dataflow::arithmetic::circuit::{Circuit, Net, Op, Wire, inverse};
+use crate::dataflow::instance::Arithmetic;
+
+pub struct Input {
+    pub name: &'static str,
+    /// For one copy, and for all.
+    width: usize,
+    pub port_width: usize,
+}
+
+#[derive(Template)]
+#[template(path = "circuit.v")]
+pub struct CircuitModule {
+    pub module: String,
+    owner: String,
+    pub inputs: Vec<Input>,
+    output_width: usize,
+    pub port_width: usize,
+    copies: usize,
+    cycles: usize,
+    /// The statements of each stage.
+    stages: Vec<Vec<String>>,
+    output: String,
+    unused: String,
+}
+
+struct Printer<'a>(&'a Circuit);
+
+impl Printer<'_> {
+    fn name(&self, net: u32) -> String {
+        match self.0.nets[net as usize].op {
+            Op::Input(name) => format!("own_{name}"),
+            Op::Register => format!("r{net}"),
+            Op::Add => format!("s{net}"),
+            Op::Multiply => format!("p{net}"),
+            _ => format!("g{net}"),
+        }
+    }
+
+    /// Neighbouring bits of one net, or constants, or copies of one bit.
+    fn run(&self, wires: &[Wire]) -> String {
+        let (first, count) = (wires[0], wires.len());
+        if first.is_constant() {
+            return format!(
+                "{count}'b{}",
+                wires.iter().rev().map(|wire| if wire.inverted { '1' } else { '0' }).collect::<String>()
+            );
+        }
+        let name = format!("{}{}", if first.inverted { "~" } else { "" }, self.name(first.net));
+        match wires[count - 1].index {
+            last if last == first.index && count > 1 => format!("{{{count}{{{name}[{last}]}}}}"),
+            _ if count == self.0.nets[first.net as usize].width => name,
+            last if count == 1 => format!("{name}[{last}]"),
+            last => format!("{name}[{last}:{}]", first.index),
+        }
+    }
+
+    fn runs(&self, mut row: &[Wire]) -> Vec<String> {
+        let mut runs = Vec::new();
+        while !row.is_empty() {
+            let length = |continues: fn(&Wire, &Wire) -> bool| row.chunk_by(continues).next().map_or(1, <[Wire]>::len);
+            let rising = length(|a, b| a.next() == *b || a.is_constant() && b.is_constant());
+            let (run, rest) = row.split_at(rising.max(length(|a, b| a == b)));
+            runs.push(self.run(run));
+            row = rest;
+        }
+        runs
+    }
+
+    fn row(&self, row: &[Wire]) -> String {
+        concatenation(self.runs(row).into_iter())
+    }
+
+    fn adder(&self, name: &str, net: &Net) -> String {
+        let above = vec![Wire::ZERO; net.width - net.operands[0].len()];
+        let [first, second] = [0, 1].map(|operand| [&net.operands[operand][..], &above].concat());
+        let (carry, top) = (&net.operands[2][..], net.width - 1);
+        if self.0.family.is_amd() {
+            // In a difference, synthesis cannot swap the operands, and so the second one's logic joins the adder's LUTs.
+            let (first, second) = ([carry, &first].concat(), inverse(&[&[Wire::ZERO], &second[..]].concat()));
+            let difference = format!("{} - {}", self.row(&first), self.row(&second));
+            return format!(
+                "wire [{top}:0] {name}; wire unused_{name}; assign {{{name}, unused_{name}}} = {difference};"
+            );
+        }
+        let carry = (carry != [Wire::ZERO]).then(|| [carry, &vec![Wire::ZERO; top]].concat());
+        let operands: Vec<String> = [first, second].into_iter().chain(carry).map(|row| self.row(&row)).collect();
+        format!("wire [{top}:0] {name} = {};", operands.join(" + "))
+    }
+
+    fn statement(&self, number: usize, net: &Net) -> Option<String> {
+        let (name, top) = (self.name(number as u32), net.width - 1);
+        let rows = || net.operands.iter().map(|row| self.row(row)).collect::<Vec<_>>();
+        let value = match net.op {
+            Op::Input(_) => return None,
+            Op::Add => return Some(self.adder(&name, net)),
+            Op::Register => {
+                return Some(format!("reg [{top}:0] {name}; always @(posedge clk) {name} <= {};", rows()[0]));
+            }
+            Op::Copy | Op::And => rows().join(" & "),
+            Op::Xor => rows().join(" ^ "),
+            Op::Majority => {
+                let rows = rows();
+                format!("{0} & {1} | {2} & ({0} | {1})", rows[0], rows[1], rows[2])
+            }
+            Op::Choose => {
+                let rows = rows();
+                format!("{} & {} | {} & {}", rows[0], rows[1], self.row(&inverse(&net.operands[0])), rows[2])
+            }
+            Op::Multiply => rows().iter().map(|row| format!("$signed({row})")).collect::<Vec<_>>().join(" * "),
+        };
+        Some(format!("wire [{top}:0] {name} = {value};"))
+    }
+
+    /// The nets with bits that nothing reads.
+    fn partly_used(&self) -> Vec<String> {
+        let mut is_read: Vec<Vec<bool>> = self.0.nets.iter().map(|net| vec![false; net.width]).collect();
+        for wire in self.0.nets.iter().flat_map(|net| &net.operands).flatten().chain(&self.0.output) {
+            is_read[wire.net as usize][wire.index as usize] = true;
+        }
+        let unread = |(net, is_read): (usize, Vec<bool>)| {
+            let bits = (0..is_read.len() as u32).filter(|&index| !is_read[index as usize]);
+            self.runs(&bits.map(|index| Wire { net: net as u32, index, inverted: false }).collect::<Vec<_>>())
+        };
+        is_read.into_iter().enumerate().skip(1).flat_map(unread).collect()
+    }
+}
+
+impl CircuitModule {
+    pub fn new(module: String, owner: String, arithmetic: &Arithmetic) -> Self {
+        let (circuit, copies) = (&*arithmetic.circuit, arithmetic.copies);
+        let printer = Printer(circuit);
+        let input = |(name, width)| Input {
+            name,
+            width,
+            port_width: if name == "codes" && arithmetic.shares_codes { width } else { width * copies },
+        };
+        let mut stages = vec![Vec::new(); circuit.cycles + 1];
+        for (number, net) in circuit.nets.iter().enumerate().skip(1) {
+            stages[net.stage].extend(printer.statement(number, net));
+        }
+        Self {
+            module,
+            owner,
+            inputs: circuit.inputs().map(input).collect(),
+            output_width: circuit.output.len(),
+            port_width: circuit.output.len() * copies,
+            copies,
+            cycles: circuit.cycles,
+            stages,
+            output: printer.row(&circuit.output),
+            unused: concatenation(printer.partly_used().into_iter().chain(["clk", "1'b0"].map(String::from))),
+        }
+    }
+}

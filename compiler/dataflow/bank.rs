@@ -1,0 +1,76 @@
+//! A read-only memory with its contents, and what they leave for synthesis to build.
+
+use std::collections::HashMap;
+
+use super::memory::Memory;
+use crate::bits::Bits;
+use crate::target::{Device, Resources, Term};
+
+/// It gives a word in the cycle after its address.
+pub struct Bank {
+    pub width: usize,
+    pub words: Bits,
+    pub is_block: bool,
+}
+
+impl Bank {
+    /// `word` appends the fields of the word at each address.
+    pub fn new(memory: Memory, device: &Device, mut word: impl FnMut(usize, &mut Bits)) -> Self {
+        let mut words = Bits::default();
+        (0..memory.depth).for_each(|address| word(address, &mut words));
+        assert_eq!(words.len(), memory.depth * memory.width, "the fields fill the words");
+        Self { width: memory.width, words, is_block: memory.is_block(device) }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.words.len() / self.width
+    }
+
+    /// The bits of a word that are not the same in all.
+    pub fn varying_columns(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.width).step_by(64).flat_map(|start| {
+            let field =
+                |address: usize| self.words.field(address * self.width + start, (self.width - start).min(64) as u32);
+            let varying = (1..self.depth()).fold(0, |varying, address| varying | field(address) ^ field(0));
+            (0..64).filter(move |bit| varying >> bit & 1 == 1).map(move |bit| start + bit)
+        })
+    }
+
+    /// Synthesis drops constant columns. In LUTs, it also builds equal pieces of columns only once.
+    pub fn cost(&self, device: &Device) -> Resources {
+        if self.is_block {
+            return Memory::rom(self.depth(), self.varying_columns().count()).in_blocks(device);
+        }
+        let leaf_words = 1 << device.family.lut_inputs();
+        // A piece's number, by its height and contents. The constants are 0 and 1.
+        let mut pieces: HashMap<(u32, u64), u64> = HashMap::new();
+        let mut number = |height: u32, contents: u64| {
+            let next = pieces.len() as u64 + 2;
+            *pieces.entry((height, contents)).or_insert(next)
+        };
+        let mut columns: Vec<u64> = Vec::new();
+        for column in self.varying_columns() {
+            let leaf = |start: usize| {
+                let addresses = start..self.depth().min(start + leaf_words);
+                let bits = addresses
+                    .clone()
+                    .fold(0, |bits, address| bits << 1 | self.words.field(address * self.width + column, 1));
+                if bits == 0 || bits.count_ones() as usize == addresses.len() { bits & 1 } else { number(0, bits) }
+            };
+            let mut row: Vec<u64> = (0..self.depth()).step_by(leaf_words).map(leaf).collect();
+            for height in 1..=crate::bits::tree_levels(row.len()) {
+                let branch = |pair: &[u64]| match *pair {
+                    [low, high] if low != high => number(height, low << 32 | high),
+                    _ => pair[0],
+                };
+                row = row.chunks(2).map(branch).collect();
+            }
+            columns.extend(row);
+        }
+        columns.sort_unstable();
+        columns.dedup();
+        let leaves = pieces.keys().filter(|piece| piece.0 == 0).count();
+        device.logic(Term::TableLeaves, leaves as f64, columns.len() as f64)
+            + device.logic(Term::TableBranches, (pieces.len() - leaves) as f64 * device.family.branch_luts(), 0.0)
+    }
+}

@@ -1,0 +1,4 @@
+# Written by scripts/fit-costs.
+xc7: {}
+ecp5: {}
+ice40: {}

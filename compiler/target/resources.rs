@@ -1,0 +1,139 @@
+//! Amounts of a device's resources, and the terms of the cost model that estimates them.
+
+use std::collections::HashMap;
+use std::iter::Sum;
+use std::ops::{Add, Mul};
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Device, Family};
+
+macro_rules! terms {
+    ($($(#[$note:meta])* $term:ident,)*) => {
+        /// A kind of structure. Units count how much they have of each, and `costs.yaml` has a factor for each
+        /// family that turns the count into what synthesis makes of it.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum Term { $($(#[$note])* $term,)* }
+        const TERMS: &[Term] = &[$(Term::$term,)*];
+    };
+}
+
+terms! {
+    Adders,
+    /// The functions of a circuit that no adder takes in.
+    Gates,
+    /// The registers behind hard multipliers, which some families take in.
+    Products,
+    Accumulators,
+    /// Plain registers for data.
+    Registers,
+    Counters,
+    /// The control of result queues and FIFOs.
+    Queues,
+    /// The cells of written memory that is not in blocks.
+    Storage,
+    /// Choices among several words.
+    Selection,
+    /// The distinct LUTs that hold a table, and the choices among them.
+    TableLeaves,
+    TableBranches,
+    /// The choices among blocks of memory.
+    BlockSelection,
+    Bypasses,
+    Gearboxes,
+    Windows,
+    WindowPorts,
+    Comparators,
+    Clamps,
+    Pools,
+    Ranking,
+}
+
+const TERM_COUNT: usize = TERMS.len();
+
+/// For LUTs and for flip-flops.
+type Pair = [f64; 2];
+
+static FACTORS: LazyLock<HashMap<Family, HashMap<Term, Pair>>> =
+    LazyLock::new(|| serde_saphyr::from_str(include_str!("costs.yaml")).expect("the fitted factors are valid"));
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+pub struct Resources {
+    pub lut: f64,
+    pub ff: f64,
+    pub bram: f64,
+    pub uram: f64,
+    pub dsp: f64,
+    /// The bits that are stored in the block RAM, and in the UltraRAM.
+    #[serde(skip)]
+    pub bram_bits: f64,
+    #[serde(skip)]
+    pub uram_bits: f64,
+    /// The counts from which `lut` and `ff` were estimated.
+    #[serde(skip)]
+    pub counts: [[f32; 2]; TERM_COUNT],
+}
+
+impl Resources {
+    pub fn logic(lut: f64, ff: f64) -> Self {
+        Self { lut, ff, ..Self::default() }
+    }
+
+    pub fn named(&self) -> [(&'static str, f64); 5] {
+        [("LUT", self.lut), ("FF", self.ff), ("BRAM", self.bram), ("URAM", self.uram), ("DSP", self.dsp)]
+    }
+
+    pub fn terms(self) -> impl Iterator<Item = (Term, [f32; 2])> {
+        TERMS.iter().copied().zip(self.counts).filter(|(_, counts)| *counts != [0.0; 2])
+    }
+
+    fn zip(self, other: Self, join: impl Fn(f64, f64) -> f64) -> Self {
+        let count = |term: usize, kind: usize| join(self.counts[term][kind].into(), other.counts[term][kind].into());
+        Self {
+            lut: join(self.lut, other.lut),
+            ff: join(self.ff, other.ff),
+            bram: join(self.bram, other.bram),
+            uram: join(self.uram, other.uram),
+            dsp: join(self.dsp, other.dsp),
+            bram_bits: join(self.bram_bits, other.bram_bits),
+            uram_bits: join(self.uram_bits, other.uram_bits),
+            counts: std::array::from_fn(|term| [0, 1].map(|kind| count(term, kind) as f32)),
+        }
+    }
+}
+
+impl Add for Resources {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        self.zip(other, Add::add)
+    }
+}
+
+impl Mul<usize> for Resources {
+    type Output = Self;
+
+    fn mul(self, copies: usize) -> Self {
+        self.zip(self, |amount, _| amount * copies as f64)
+    }
+}
+
+impl Sum for Resources {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), Add::add)
+    }
+}
+
+impl Device {
+    /// The estimate for a structure that would have so many LUTs and flip-flops if it were built as written.
+    pub fn logic(&self, term: Term, lut: f64, ff: f64) -> Resources {
+        // UltraScale+ has the LUTs of the 7 series.
+        let family = if self.family.is_amd() { Family::Xc7 } else { self.family };
+        let [lut_factor, ff_factor] = FACTORS[&family].get(&term).copied().unwrap_or([1.0; 2]);
+        let mut used = Resources::logic(lut * lut_factor, ff * ff_factor);
+        used.counts[term as usize] = [lut as f32, ff as f32];
+        used
+    }
+}

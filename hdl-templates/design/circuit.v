@@ -1,0 +1,33 @@
+// The sums of products of {{ owner }}, which come {{ cycles }} cycles after their inputs.
+// Nets are named by their kind: g for gates, s for sums, p for products and r for registers.
+`default_nettype none
+
+module {{ module }} (
+    input wire clk,
+{%- for input in inputs %}
+    input wire [{{ input.port_width - 1 }}:0] {{ input.name }},
+{%- endfor %}
+    output wire [{{ port_width - 1 }}:0] sums
+);
+  genvar n;
+  generate
+    for (n = 0; n < {{ copies }}; n = n + 1) begin : copy
+{%- for input in inputs %}
+      wire [{{ input.width - 1 }}:0] own_{{ input.name }} = {{ input.name }}{% if input.port_width > input.width %}[n*{{ input.width }}+:{{ input.width }}]{% endif %};
+{%- endfor %}
+{%- for stage in stages %}
+
+      // Stage {{ loop.index0 }}
+{%- for statement in stage %}
+      {{ statement }}
+{%- endfor %}
+{%- endfor %}
+
+      assign sums[n*{{ output_width }}+:{{ output_width }}] = {{ output }};
+      wire unused = &{{ unused }};
+    end
+  endgenerate
+endmodule
+
+`default_nettype wire
+
