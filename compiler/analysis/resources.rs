@@ -29,7 +29,14 @@ pub fn rough_total(design: &Design) -> Resources {
 }
 
 /// Under FINN's keys, which name the widths.
-pub fn operations_and_parameters(network: &Network, layer: &Layer) -> IndexMap<String, usize> {
+pub type Counts = IndexMap<String, usize>;
+
+/// For each layer.
+pub fn operations_and_parameters(network: &Network) -> Vec<Counts> {
+    network.layers.iter().map(|layer| layer_counts(network, layer)).collect()
+}
+
+fn layer_counts(network: &Network, layer: &Layer) -> Counts {
     let mut counts = IndexMap::new();
     if let Op::Matrix(matrix) = &layer.op {
         let (code_bits, weight_bits) =

@@ -4,6 +4,7 @@ use askama::Template;
 use serde::{Deserialize, Serialize};
 
 use super::rtl::block_module;
+use super::table::KEPT_SUFFIX;
 use super::{Files, port_width, render};
 use crate::dataflow::Design;
 use crate::target::Family;
@@ -41,6 +42,8 @@ struct YosysScript<'a> {
     sources: &'a [String],
     modules: Vec<String>,
     command: &'a str,
+    /// The modules that may use the wide functions that `command` forbids.
+    wide_modules: Vec<&'a str>,
 }
 
 #[derive(Template)]
@@ -96,14 +99,18 @@ pub fn write(
     let command = match design.device.family {
         Family::Ice40 if design.device.capacity.dsp > 0.0 => "synth_ice40 -dsp",
         Family::Ice40 => "synth_ice40",
-        Family::Ecp5 => "synth_ecp5",
+        // Wide functions copy LUTs for a speed that routing takes away again.
+        Family::Ecp5 => "synth_ecp5 -nowidelut",
         Family::Xc7 => "synth_xilinx -family xc7 -flatten -noiopad -noclkbuf",
-        Family::Xcup => "synth_xilinx -family xcup -flatten -noiopad -noclkbuf",
+        Family::Xcup => "synth_xilinx -family xcup -uram -flatten -noiopad -noclkbuf",
     };
+    let tables =
+        sources.iter().filter_map(|source| source.strip_suffix(".v")).filter(|name| name.ends_with(KEPT_SUFFIX));
+    let wide_modules = tables.filter(|_| design.device.family == Family::Ecp5).collect();
     let modules = design.blocks.iter().map(|block| block_module(top, &block.name)).collect();
     files.insert(
         "synth/synth.ys".to_string(),
-        render(&YosysScript { device: &design.device.name, top, root: &root, sources, modules, command }),
+        render(&YosysScript { device: &design.device.name, top, root: &root, sources, modules, command, wide_modules }),
     );
     let timing = design.device.family.is_amd().then(|| timing_commands(top));
     files.insert("synth/run.sh".to_string(), render(&RunScript { router: router.as_ref(), timing }));

@@ -18,6 +18,7 @@ const PAGE_BITS: usize = 2048;
 /// A table in LUTs with more words than this gets a module that synthesis keeps apart. Amid slower logic, Yosys
 /// maps it for the least area by a heuristic that comes out at three times the LUTs.
 const MOST_MERGED_WORDS: usize = 16;
+pub const KEPT_SUFFIX: &str = "_luts";
 
 struct Page {
     start: usize,
@@ -28,7 +29,7 @@ struct Page {
 struct BankView {
     /// The word, if the bank has no memory here.
     expression: Option<String>,
-    style: &'static str,
+    is_block: bool,
     width: usize,
     depth: usize,
     data_start: usize,
@@ -46,6 +47,8 @@ pub struct TableModule {
     pub data_width: usize,
     banks: Vec<BankView>,
     is_kept_apart: bool,
+    /// With a second cycle, in which a block's word and the other banks' address wait in a register.
+    is_slow: bool,
     /// The module with the varying columns of the banks that are kept apart.
     pub core: Option<Box<TableModule>>,
 }
@@ -82,7 +85,16 @@ fn varying_part(bank: &Bank, runs: &[(Range<usize>, bool)]) -> Bank {
 
 impl TableModule {
     fn empty(module: String, contents: String, address_width: usize, is_kept_apart: bool) -> Self {
-        Self { module, contents, address_width, data_width: 0, banks: Vec::new(), is_kept_apart, core: None }
+        Self {
+            module,
+            contents,
+            address_width,
+            data_width: 0,
+            banks: Vec::new(),
+            is_kept_apart,
+            is_slow: false,
+            core: None,
+        }
     }
 
     fn add(&mut self, bank: &Bank, address_start: usize, expression: Option<String>) {
@@ -95,7 +107,7 @@ impl TableModule {
         self.banks.push(BankView {
             pages: (0..depth).step_by(page_words).take_while(|_| expression.is_none()).map(page).collect(),
             expression,
-            style: if bank.is_block { "block" } else { "logic" },
+            is_block: bank.is_block,
             width,
             depth,
             data_start: self.data_width,
@@ -107,8 +119,12 @@ impl TableModule {
 
     pub fn new(module: String, contents: String, table: &Table) -> Self {
         let address_width = table.banks.len() * table.address_bits as usize;
-        let mut core =
-            Self::empty(format!("{module}_luts"), format!("varying bits of the {contents}"), address_width, true);
+        let mut core = Self::empty(
+            format!("{module}{KEPT_SUFFIX}"),
+            format!("varying bits of the {contents}"),
+            address_width,
+            true,
+        );
         let mut whole = Self::empty(module, contents, address_width, false);
         for (bank, address_start) in table.banks.iter().zip((0..).step_by(table.address_bits as usize)) {
             let runs = column_runs(bank);
@@ -129,6 +145,6 @@ impl TableModule {
             }
             whole.add(bank, address_start, expression);
         }
-        Self { core: (core.data_width > 0).then(|| Box::new(core)), ..whole }
+        Self { core: (core.data_width > 0).then(|| Box::new(core)), is_slow: table.cycles > 1, ..whole }
     }
 }

@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::memory::Memory;
+use super::memory::{Memory, RamStyle};
 use crate::bits::Bits;
 use crate::target::{Device, Resources, Term};
 
-/// It gives a word in the cycle after its address.
 pub struct Bank {
     pub width: usize,
     pub words: Bits,
@@ -39,7 +38,7 @@ impl Bank {
     /// Synthesis drops constant columns. In LUTs, it also builds equal pieces of columns only once.
     pub fn cost(&self, device: &Device) -> Resources {
         if self.is_block {
-            return Memory::rom(self.depth(), self.varying_columns().count()).in_blocks(device);
+            return Memory::rom(self.depth(), self.varying_columns().count()).styled(RamStyle::Block).cost(device);
         }
         let leaf_words = 1 << device.family.lut_inputs();
         // A piece's number, by its height and contents. The constants are 0 and 1.

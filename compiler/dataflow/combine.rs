@@ -3,7 +3,7 @@
 use super::bank::Bank;
 use super::dot::{Dot, Form, ResType, WeightSet};
 use super::instance::{Instance, wiring};
-use super::memory::Memory;
+use super::memory::{Memory, read_cycles};
 use super::parts::{adder_luts, counters, registers};
 use super::results::Results;
 use super::rules::{Events, Timing};
@@ -18,6 +18,7 @@ pub struct Combine<'a> {
     output: Format,
     dot: Dot,
     folds: usize,
+    read_cycles: usize,
 }
 
 fn code_bits(inputs: [Format; 2]) -> u32 {
@@ -39,11 +40,12 @@ impl<'a> Combine<'a> {
         };
         let dot = Dot::new(form, 2 + usize::from(product), code_bits(inputs), output.bits, device);
         let folds = if blends.iter().all(|blend| *blend == blends[0]) { 1 } else { output.row_beats() };
-        Self { blends, product, inputs, output, dot, folds }
+        let unit = Self { blends, product, inputs, output, dot, folds, read_cycles: 1 };
+        Self { read_cycles: read_cycles(unit.memories(), device), ..unit }
     }
 
     fn results(&self) -> Results {
-        Results::new(self.dot.cycles() + 1, 1)
+        Results::new(self.dot.cycles() + self.read_cycles, 1)
     }
 
     fn memories(&self) -> [Memory; 2] {
@@ -106,13 +108,14 @@ impl Unit for Combine<'_> {
             ("PRODUCT", self.product.into()),
             ("CODE_BITS", code_bits(self.inputs) as usize),
             ("OUT_BITS", self.output.bits as usize),
+            ("READ_CYCLES", self.read_cycles),
             ("CREDITS", self.results().credits),
         ]);
         let lanes = (0..2).flat_map(|input| (0..self.output.lanes).map(move |lane| (input, lane)));
         self.dot
             .attach(instance, self.output.lanes, false)
-            .rom("factors", factors)
-            .rom("offsets", offsets)
+            .rom("factors", factors, self.read_cycles)
+            .rom("offsets", offsets, self.read_cycles)
             .wired(wiring(&self.inputs, lanes, code_bits(self.inputs)))
     }
 }

@@ -35,7 +35,7 @@ impl Fifo {
         let (width, bits) = (self.memory.width as f64, f64::from(bits_for(self.memory.depth as u128)));
         let storage = match self.memory.is_block(device) {
             true => {
-                self.memory.cost(device)
+                self.memory.in_blocks(device)
                     + device.logic(Term::Bypasses, if device.family.is_amd() { 0.0 } else { width }, width)
             }
             false => self.memory.in_luts(device),

@@ -21,6 +21,8 @@ pub struct Table {
     /// Of each bank's share of the address port.
     pub address_bits: u32,
     pub banks: Vec<Bank>,
+    /// From an address to its word: one or two.
+    pub cycles: usize,
 }
 
 /// Some bits of an input's beat, or zeros.
@@ -75,14 +77,14 @@ impl Instance {
         self
     }
 
-    pub fn table(mut self, name: &'static str, address_bits: u32, banks: Vec<Bank>) -> Self {
-        self.tables.push(Table { name, address_bits, banks });
+    pub fn table(mut self, name: &'static str, address_bits: u32, banks: Vec<Bank>, cycles: usize) -> Self {
+        self.tables.push(Table { name, address_bits, banks, cycles });
         self
     }
 
     /// A table of one bank, whose address is as wide as its depth needs.
-    pub fn rom(self, name: &'static str, bank: Bank) -> Self {
-        self.table(name, crate::bits::index_bits(bank.depth()), vec![bank])
+    pub fn rom(self, name: &'static str, bank: Bank, cycles: usize) -> Self {
+        self.table(name, crate::bits::index_bits(bank.depth()), vec![bank], cycles)
     }
 
     pub fn computing(self, arithmetic: Arithmetic) -> Self {

@@ -5,7 +5,7 @@ use num_integer::Integer;
 use super::bank::Bank;
 use super::dot::Dot;
 use super::instance::Instance;
-use super::memory::{Memory, RamStyle};
+use super::memory::{Memory, RamStyle, read_cycles};
 use super::parts::{adder_luts, counters, registers, selection};
 use super::results::Results;
 use super::rules::{Events, Pattern, Timing};
@@ -23,6 +23,7 @@ pub struct MatVec<'a> {
     pub fold_channels: usize,
     pub dot: Dot,
     pub ram_style: RamStyle,
+    pub device: &'a Device,
 }
 
 /// The groups that share one vector: the fewest whose outputs fill whole folds.
@@ -60,8 +61,13 @@ impl MatVec<'_> {
         self.steps() > 1 && self.passes() > 1
     }
 
+    fn read_cycles(&self) -> usize {
+        let buffer = self.is_buffered().then(|| self.buffer());
+        read_cycles(buffer.into_iter().chain([self.weight_memory(), self.bias_memory()]), self.device)
+    }
+
     fn results(&self) -> Results {
-        Results::new(self.dot.cycles() + 1, self.steps())
+        Results::new(self.dot.cycles() + self.read_cycles(), self.steps())
     }
 
     fn weight_memory(&self) -> Memory {
@@ -159,7 +165,7 @@ impl Unit for MatVec<'_> {
         let own_codes = selection(self.groups().min(self.passes()), self.simd * self.code_bits as usize, device);
         self.dot.cost(self.pe)
             + (accumulator + own_codes) * self.pe
-            + registers(if weights.is_block(device) { weights.width } else { 0 }, device)
+            + registers(input.width() * (self.read_cycles() - 1), device)
             + vectors
             + device.logic(Term::Bypasses, if self.is_buffered() { idle_bits as f64 } else { 0.0 }, 0.0)
             + counters([self.steps(), self.passes(), weights.depth, self.folds()], device)
@@ -205,9 +211,13 @@ impl Unit for MatVec<'_> {
             ("BUFFERED", self.is_buffered().into()),
             ("BUFFER_STYLE", self.buffer().style_number(device)),
             ("FIXED_BIASES", has_fixed_biases.into()),
-            ("PREFETCH", weights.is_block.into()),
+            ("READ_CYCLES", self.read_cycles()),
             ("CREDITS", self.results().credits),
         ]);
-        self.dot.attach(instance, self.pe, self.groups() == 1).rom("weights", weights).rom("biases", biases)
+        self.dot.attach(instance, self.pe, self.groups() == 1).rom("weights", weights, self.read_cycles()).rom(
+            "biases",
+            biases,
+            self.read_cycles(),
+        )
     }
 }

@@ -19,6 +19,11 @@ pub enum RamStyle {
     Ultra,
 }
 
+/// From address to word, for memories that are read in step. A block takes most of a cycle, so a register follows it.
+pub fn read_cycles(memories: impl IntoIterator<Item = Memory>, device: &Device) -> usize {
+    1 + usize::from(memories.into_iter().any(|memory| memory.chosen_style(device) != RamStyle::Distributed))
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {
     pub depth: usize,
@@ -95,8 +100,8 @@ impl Memory {
 
     fn cost_as(self, style: RamStyle, device: &Device) -> Resources {
         match style {
-            RamStyle::Block => self.in_blocks(device),
-            RamStyle::Ultra => self.in_ultra(device),
+            RamStyle::Block => self.in_blocks(device) + registers(self.width, device),
+            RamStyle::Ultra => self.in_ultra(device) + registers(self.width, device),
             _ if self.is_written => self.in_luts(device) + registers(self.width, device),
             _ => self.table_in_luts(device),
         }

@@ -111,7 +111,7 @@ impl Unit for Route {
                 ("STEPS", schedule.len()),
                 ("CREDITS", RESULTS.credits),
             ])
-            .rom("schedule", table)
+            .rom("schedule", table, 1)
             .wired(wiring(&self.inputs, lanes, self.output.bits))
     }
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::arithmetic::circuit::{Circuit, Row, Wire, extended};
 use super::arithmetic::constants::{self, Sum};
+use super::arithmetic::heap::{Heap, Outcome};
 use super::instance::{Arithmetic, Instance};
 use super::parts::clamp;
 use super::requant::{Rounding, Shift};
@@ -29,23 +30,18 @@ pub struct Unrolled {
     circuit: Rc<Circuit>,
 }
 
-/// Sums with the fewest LUTs in the stages that the slowest needs anyway, and the last of their levels.
+/// Sums with the fewest LUTs in the stages that the slowest needs anyway, and the number of the last stage.
 fn add_up(circuit: &mut Circuit, inputs: &[(Row, Range)], sums: &[Sum], levels_after: usize) -> (Vec<Row>, usize) {
     let heaps = constants::heaps(circuit, inputs, sums, FIRST_LEVEL);
-    let ways: Vec<Vec<_>> = heaps.iter().map(|heap| heap.ways(circuit).collect()).collect();
+    let outcomes: Vec<Vec<Outcome>> = heaps.iter().map(|heap| heap.outcomes(circuit)).collect();
     let stage_levels = circuit.stage_levels;
-    let stage = |level: usize| (level + levels_after).saturating_sub(1) / stage_levels;
-    let last = ways.iter().filter_map(|ways| ways.iter().map(|way| stage(way.0)).min()).max().unwrap_or(0);
-    let cheapest =
-        |ways: Vec<(usize, usize, usize)>| ways.into_iter().filter(|way| stage(way.0) <= last).min_by_key(|way| way.1);
-    (
-        heaps
-            .into_iter()
-            .zip(ways)
-            .map(|(heap, ways)| heap.sum_by(cheapest(ways).map_or(0, |way| way.2), circuit).0)
-            .collect(),
-        last,
-    )
+    let stage = |outcome: &Outcome| (outcome.level + levels_after).saturating_sub(1) / stage_levels;
+    let last = outcomes.iter().filter_map(|outcomes| outcomes.iter().map(stage).min()).max().unwrap_or(0);
+    let sum = |(heap, outcomes): (Heap, Vec<Outcome>)| {
+        let cheapest = outcomes.into_iter().filter(|outcome| stage(outcome) <= last).min_by_key(|outcome| outcome.luts);
+        heap.sum_by(cheapest.map(|outcome| outcome.way).unwrap_or_default(), circuit).0
+    };
+    (heaps.into_iter().zip(outcomes).map(sum).collect(), last)
 }
 
 impl Unrolled {

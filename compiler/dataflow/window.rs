@@ -2,7 +2,7 @@
 
 use super::bank::Bank;
 use super::instance::Instance;
-use super::memory::{Memory, RamStyle};
+use super::memory::{Memory, RamStyle, read_cycles};
 use super::parts::{counters, selection};
 use super::results::Results;
 use super::rules::{Events, Pattern, Timing};
@@ -11,8 +11,8 @@ use crate::bits::{Bits, index_bits, signed_bits};
 use crate::network::window::{Axis, Window};
 use crate::target::{Device, Resources, Term};
 
-/// From the cycle that starts a read to the word at the queue.
-const READ_CYCLES: usize = 3;
+/// From the cycle that starts a read to its address at the memory.
+const ADDRESS_CYCLES: usize = 2;
 /// A read reaches the memory two cycles after its word was given up, so the writer stays that far behind.
 const GUARD_WORDS: usize = 2;
 
@@ -105,6 +105,7 @@ pub struct WindowUnit<'a> {
     pub groups: usize,
     pub ports: usize,
     pub ram_style: RamStyle,
+    pub device: &'a Device,
 }
 
 impl WindowUnit<'_> {
@@ -123,6 +124,10 @@ impl WindowUnit<'_> {
 
     fn ring(&self) -> Memory {
         Memory::ram(self.capacity() + GUARD_WORDS, self.input.width()).styled(self.ram_style)
+    }
+
+    fn results(&self) -> Results {
+        Results::new(ADDRESS_CYCLES + read_cycles([self.ring()], self.device), 1)
     }
 
     fn mark_bits(&self) -> u32 {
@@ -172,7 +177,7 @@ impl Unit for WindowUnit<'_> {
             }
             Some(pixel * beats - 1)
         });
-        Results::new(READ_CYCLES, 1)
+        self.results()
             .rules(Timing::with_steps(reads), Events::Step)
             .wait(Events::Step, Events::In(0), 1, written)
             .wait(Events::In(0), Events::Step, 1, freed)
@@ -190,7 +195,7 @@ impl Unit for WindowUnit<'_> {
                 [ring.depth, turns, self.folds() as usize, window.rows.positions(), window.columns.positions()],
                 device,
             )
-            + Results::new(READ_CYCLES, 1).cost(self.output.width(), device)
+            + self.results().cost(self.output.width(), device)
             + device.logic(Term::Windows, 4.0 * address + 6.0 * marks, address + 2.0 * marks)
     }
 
@@ -234,13 +239,13 @@ impl Unit for WindowUnit<'_> {
                 ("DEPTH", depth),
                 ("STYLE", self.ring().style_number(device)),
                 ("MARK_BITS", mark_bits as usize),
-                ("CREDITS", Results::new(READ_CYCLES, 1).credits),
+                ("CREDITS", self.results().credits),
             ])
             .sized("PADDING", window.padding, self.input.bits)
             .sized("FIRST_BASE", in_ring(first.base * folds), address_bits)
             .sized("FIRST_LEAD", -(first.need + 1) * folds, mark_bits)
             .sized("FIRST_ROOM", first.keep * folds + self.capacity() as i64 - 1, mark_bits)
-            .rom("rows", rows)
-            .rom("columns", columns)
+            .rom("rows", rows, 1)
+            .rom("columns", columns, 1)
     }
 }

@@ -6,13 +6,14 @@ use std::time::Instant;
 use super::folder::{DESIGN_FILE, NETWORK_FILE, StoredDesign, step_times};
 use super::output::{self, FOLDING_FILE};
 use super::say;
+use crate::analysis::resources;
 use crate::backend::synthesis::{self, Placement};
 use crate::backend::{Files, bench, interface, rtl};
 use crate::error::{Error, Result};
 use crate::frontend::{self, ImportOptions};
-use crate::passes::folding_file::Settings;
+use crate::passes::folding_file::{IdleChannels, Settings};
 use crate::passes::layer_plan::LayerPlan;
-use crate::passes::{self, fold::Goal};
+use crate::passes::{self, fold::Goal, prune};
 use crate::report::{STEP_TIMES, estimates, pretty, table};
 use crate::target::{Device, Family};
 
@@ -48,14 +49,18 @@ pub fn build(options: &Options) -> Result<()> {
         times.push((step, std::mem::replace(&mut started, Instant::now()).elapsed().as_secs_f64()))
     };
 
-    let (network, mut warnings) = frontend::import(&options.model, &options.import)?;
+    let (mut network, mut warnings) = frontend::import(&options.model, &options.import)?;
+    let (operations, channels) = (resources::operations_and_parameters(&network), network.inner_channels());
+    let mut settings = match &options.folding {
+        Some(path) => Settings::read(path, &network, device, &mut warnings)?,
+        None => Settings::open(network.layers.len()),
+    };
+    if let Some(layers) = settings.removes_idle_channels().then(|| prune::without_idle_channels(&network)).flatten() {
+        (network.layers, settings.idle_channels) = (layers, Some(IdleChannels::Remove));
+    }
     finish_step("import");
 
     let plans = LayerPlan::all(&network, device);
-    let settings = match &options.folding {
-        Some(path) => Settings::read(path, &plans, device, &mut warnings)?,
-        None => Settings::open(plans.len()),
-    };
     let compiled = passes::compile(&plans, &settings, options.goal, device, &mut warnings)?;
     let (design, performance) = (&compiled.design, &compiled.performance);
     finish_step("fold_and_size_fifos");
@@ -73,8 +78,8 @@ pub fn build(options: &Options) -> Result<()> {
         blocks: bench::write(design, performance, top, &mut files),
         performance: performance.clone(),
     };
-    estimates::write(&compiled, &plans, &network, placement.clock_mhz, &mut files);
-    files.insert(FOLDING_FILE.to_string(), settings.write(&plans, &compiled.foldings, design));
+    estimates::write(&compiled, &plans, &operations, placement.clock_mhz, &mut files);
+    files.insert(FOLDING_FILE.to_string(), settings.write(&network.layers, &compiled.foldings, design));
     files.insert("interface.json".to_string(), pretty(&interface::describe(design, &network, top)));
     files.insert(NETWORK_FILE.to_string(), stored(&network));
     files.insert(DESIGN_FILE.to_string(), stored(&description));
@@ -83,6 +88,12 @@ pub fn build(options: &Options) -> Result<()> {
     files.insert(STEP_TIMES.to_string(), pretty(&step_times(times.into_iter())));
     output::install(&options.folder, files, options.folding.as_deref(), &mut warnings)?;
     say(table::after_build(&network, &plans, &compiled, placement.clock_mhz));
+    if network.inner_channels() < channels {
+        say(format!(
+            "Removed: {} of {channels} channels, which are constant or unread",
+            channels - network.inner_channels()
+        ));
+    }
     say(format!("Wrote {}", options.folder.display()));
     warnings.iter().for_each(Error::print);
     Ok(())

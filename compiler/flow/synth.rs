@@ -43,9 +43,9 @@ pub fn synth(path: &Path, routes: bool) -> Result<()> {
     let started = Instant::now();
     let netlist = netlist::synthesize(&yosys, path)?;
     let names = design.blocks.iter().map(|block| block.name.as_str());
-    let modules: Vec<String> = names.clone().map(|name| block_module(&design.top, name)).collect();
-    let blocks: Vec<(&str, Cells)> = names.zip(modules.iter().map(|module| netlist.cells(module, &[]))).collect();
-    let total = netlist.cells(&design.top, &modules);
+    let blocks: Vec<(&str, Cells)> =
+        names.map(|name| (name, netlist.cells(&block_module(&design.top, name)))).collect();
+    let total = netlist.cells(&design.top);
     let entry = |&(name, cells): &(&str, Cells)| (name.to_string(), synthesis::cells(cells, device.family).into());
     folder.write_report(
         SYNTHESIS,

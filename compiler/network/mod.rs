@@ -181,6 +181,29 @@ pub struct Layer {
     pub output: Stream,
 }
 
+impl Layer {
+    pub fn max_pe(&self) -> usize {
+        if let Op::TopK(_) = self.op { self.operands[0].channels } else { self.result.channels() }
+    }
+
+    /// Absent where the layer has no such setting.
+    pub fn max_simd(&self) -> Option<usize> {
+        match &self.op {
+            Op::Matrix(matrix) => Some(matrix.terms()),
+            Op::Pool { window, .. } => window.as_ref().map(Window::taps),
+            _ => None,
+        }
+    }
+
+    pub fn has_weights(&self) -> bool {
+        matches!(self.op, Op::Matrix(_))
+    }
+
+    pub fn can_multiply(&self) -> bool {
+        self.has_weights() || self.requant.is_some()
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Network {
     pub input: InputPort,
@@ -197,6 +220,11 @@ impl Network {
 
     pub fn operand(&self, operand: Operand) -> Stream {
         self.stream(operand.stream).regrouped(operand.channels)
+    }
+
+    /// Of all the streams that layers write.
+    pub fn inner_channels(&self) -> usize {
+        self.layers.iter().map(|layer| layer.output.channels()).sum()
     }
 
     pub fn output_stream(&self) -> &Stream {

@@ -37,10 +37,11 @@ pub fn of_block<'a>(
         let units = plan.chain(folding).into_iter().map(|unit| Placed::new(String::new(), block, unit).cost(device));
         ahead + units.sum()
     };
-    let res_types = choices(plan.can_multiply(), &[(ResType::Lut, true), (ResType::Dsp, device.capacity.dsp > 0.0)]);
+    let res_types =
+        choices(plan.layer.can_multiply(), &[(ResType::Lut, true), (ResType::Dsp, device.capacity.dsp > 0.0)]);
     let styles =
         [(RamStyle::Block, true), (RamStyle::Distributed, true), (RamStyle::Ultra, device.capacity.uram > 0.0)];
-    let ram_styles = choices(plan.has_weights(), &styles);
+    let ram_styles = choices(plan.layer.has_weights(), &styles);
     let alternative = |(res_type, ram_style): (Option<ResType>, Option<RamStyle>)| {
         let folding = Folding {
             res_type: res_type.unwrap_or(chosen.res_type),

@@ -15,9 +15,27 @@ const LEAST_MULTIPLIER_BITS: u32 = 32;
 const DEFAULT_SHARE: f64 = 0.25;
 /// Part of that share is left for the FIFOs, which are sized later.
 const FIFO_ALLOWANCE: f64 = 0.97;
+/// The partial designs that the search carries from one layer to the next.
+const STARTS: usize = 5;
+/// A layer of up to this many weights may be unrolled even where the target does not call for it.
+const MOST_SPARE_CONSTANTS: usize = 1 << 14;
 
 /// The most cycles for a frame, if the user has said.
 pub type Goal = Option<usize>;
+
+struct LayerOption {
+    folding: Folding,
+    price: f64,
+    inputs: Vec<Format>,
+    output: Format,
+}
+
+/// The foldings of the first layers, and the format of each stream so far.
+struct Start {
+    price: f64,
+    foldings: Vec<Folding>,
+    formats: Vec<Option<Format>>,
+}
 
 #[derive(Clone, Copy)]
 struct Chooser<'a> {
@@ -31,8 +49,8 @@ impl Chooser<'_> {
         let (plan, pinned) = (&self.plans[layer], self.pins[layer]);
         let is_wide = plan.product_bits().is_none_or(|(codes, weights)| codes * weights >= LEAST_MULTIPLIER_BITS);
         let folding = Folding {
-            pe: pinned.pe.unwrap_or(pe).min(plan.max_pe()),
-            simd: pinned.simd.unwrap_or(simd).min(plan.max_simd().unwrap_or(1)),
+            pe: pinned.pe.unwrap_or(pe).min(plan.layer.max_pe()),
+            simd: pinned.simd.unwrap_or(simd).min(plan.layer.max_simd().unwrap_or(1)),
             ram_style: pinned.ram_style.unwrap_or_default(),
             res_type: ResType::Lut,
         };
@@ -50,19 +68,19 @@ impl Chooser<'_> {
     }
 
     /// For each PE, the least SIMD that is enough, and the next ones that suit the layer or its producer.
-    fn candidates(self, layer: usize, target: usize, offered_lanes: usize) -> Vec<Folding> {
+    fn candidates(self, layer: usize, target: usize, offered_lanes: &[usize]) -> Vec<Folding> {
         let plan = &self.plans[layer];
-        let (outputs, terms) = (plan.max_pe(), plan.max_simd().unwrap_or(1));
+        let (outputs, terms) = (plan.layer.max_pe(), plan.layer.max_simd().unwrap_or(1));
         let mut candidates = Vec::new();
-        for pe in useful_lanes(outputs).chain([offered_lanes]).map(|pe| self.folding(layer, pe, 1).pe) {
+        for pe in useful_lanes(outputs).chain(offered_lanes.iter().copied()).map(|pe| self.folding(layer, pe, 1).pe) {
             let steps = target / (plan.layer.result.rows * outputs.div_ceil(pe));
             let least = terms.div_ceil(steps.max(1));
             let dividing = |whole: usize| {
                 (least..=whole).find(|simd| whole.is_multiple_of(*simd)).unwrap_or(least.next_multiple_of(whole))
             };
-            let suited =
-                [least, dividing(terms), dividing(plan.operands[0].channels()), least.next_multiple_of(offered_lanes)];
-            candidates.extend(suited.into_iter().filter(|_| steps > 0).map(|simd| self.folding(layer, pe, simd)));
+            let suited = [least, dividing(terms), dividing(plan.operands[0].channels())];
+            let suited = suited.into_iter().chain(offered_lanes.iter().map(|&lanes| least.next_multiple_of(lanes)));
+            candidates.extend(suited.filter(|_| steps > 0).map(|simd| self.folding(layer, pe, simd)));
         }
         candidates.push(self.folding(layer, usize::MAX, usize::MAX));
         candidates.sort_by_key(|folding| (folding.pe * folding.simd, folding.pe));
@@ -70,39 +88,59 @@ impl Chooser<'_> {
         candidates
     }
 
-    /// The cheapest folding of each layer in turn that takes at most `target` cycles, with its gearboxes.
+    /// A layer's foldings that take at most `target` cycles and are worth comparing.
+    fn options(self, layer: usize, target: usize, offered_lanes: &[usize]) -> Vec<LayerOption> {
+        let (plan, mut options, mut fewest_lanes) = (&self.plans[layer], Vec::new(), usize::MAX);
+        for folding in self.candidates(layer, target, offered_lanes) {
+            // Far more lanes than the fewest that will do never pay, unless the weights become constants.
+            let lanes = folding.pe * folding.simd;
+            let allowance = if plan.is_fully_parallel(folding) && lanes <= MOST_SPARE_CONSTANTS { 4.0 } else { 1.5 };
+            if lanes as f64 > fewest_lanes as f64 * allowance + 2.0 {
+                continue;
+            }
+            let chain = plan.chain(folding);
+            if chain_cycles(&chain) <= target {
+                fewest_lanes = fewest_lanes.min(lanes);
+                let price = self.device.price(chain_cost(&chain, self.device));
+                options.push(LayerOption { folding, price, inputs: chain[0].inputs(), output: chain_output(&chain) });
+            }
+        }
+        options
+    }
+
+    /// The cheapest foldings that take at most `target` cycles, with the gearboxes between them. The layers are
+    /// taken in turn, and the best few starts that end in different formats are carried on.
     fn fold(self, target: usize) -> Vec<Folding> {
-        let (mut foldings, mut formats): (Vec<Folding>, Vec<Option<Format>>) = (Vec::new(), vec![None]);
+        let mut starts = vec![Start { price: 0.0, foldings: Vec::new(), formats: vec![None] }];
         for (layer, plan) in self.plans.iter().enumerate() {
-            let offered: Vec<Option<Format>> =
-                plan.layer.operands.iter().map(|operand| formats[operand.stream]).collect();
-            let mut best: Option<(f64, Folding, Format)> = None;
-            let mut most_lanes = usize::MAX;
-            for folding in self.candidates(layer, target, offered[0].map_or(1, |format| format.lanes)) {
-                if folding.pe * folding.simd > most_lanes {
-                    break;
-                }
-                let chain = plan.chain(folding);
-                if chain_cycles(&chain) > target {
-                    continue;
-                }
-                // Far more lanes than the fewest that will do never pay.
-                most_lanes = most_lanes.min(folding.pe * folding.simd * 3 / 2 + 2);
-                let gearboxes =
-                    offered.iter().zip(chain[0].inputs()).filter_map(|(from, to)| gearbox((*from)?, to, self.device));
-                let price = self.device.price(
-                    gearboxes.map(|gearbox| gearbox.rough_cost(self.device)).sum::<Resources>()
-                        + chain_cost(&chain, self.device),
-                );
-                if best.is_none_or(|best| price < best.0) {
-                    best = Some((price, folding, chain_output(&chain)));
+            let offered = |start: &Start| -> Vec<_> {
+                plan.layer.operands.iter().map(|operand| start.formats[operand.stream]).collect()
+            };
+            let lanes: Vec<usize> =
+                starts.iter().map(|start| offered(start)[0].map_or(1, |format| format.lanes)).collect();
+            let options = self.options(layer, target, &lanes);
+            let join = |(start, option): (&Start, &LayerOption)| -> f64 {
+                let pairs = offered(start).into_iter().zip(&option.inputs);
+                let gearboxes = pairs.filter_map(|(from, &to)| gearbox(from?, to, self.device));
+                start.price + option.price + self.device.price(gearboxes.map(|unit| unit.rough_cost(self.device)).sum())
+            };
+            let pairs = starts.iter().flat_map(|start| options.iter().map(move |option| (start, option)));
+            let mut joined: Vec<_> = pairs.map(|pair| (join(pair), pair)).collect();
+            joined.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let mut longer: Vec<Start> = Vec::new();
+            for (price, (start, option)) in joined {
+                if longer.len() < STARTS && longer.iter().all(|other| other.formats[layer + 1] != Some(option.output)) {
+                    let foldings = [&start.foldings[..], &[option.folding]].concat();
+                    longer.push(Start {
+                        price,
+                        foldings,
+                        formats: [&start.formats[..], &[Some(option.output)]].concat(),
+                    });
                 }
             }
-            let (_, folding, format) = best.expect("the target is within every layer's reach");
-            foldings.push(folding);
-            formats.push(Some(format));
+            starts = longer;
         }
-        foldings
+        starts.into_iter().next().expect("the target is within every layer's reach").foldings
     }
 
     /// Leaves hard multipliers to the layers where each saves most, as long as `budget` lasts.
@@ -121,7 +159,7 @@ impl Chooser<'_> {
             }
         }
         claims.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, multipliers, layer) in claims {
+        for (_, multipliers, layer) in claims.into_iter().filter(|claim| claim.0 > 0.0) {
             if multipliers <= budget {
                 budget -= multipliers;
                 foldings[layer].res_type = ResType::Dsp;

@@ -7,16 +7,17 @@ use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor}
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use super::layer_plan::{Folding, LayerPlan};
+use super::layer_plan::Folding;
 use crate::dataflow::Design;
 use crate::dataflow::dot::ResType;
 use crate::dataflow::fifo::MAX_DEPTH;
 use crate::dataflow::memory::RamStyle;
 use crate::error::{Error, Result, suggest};
+use crate::network::{Layer, Network};
 use crate::target::Device;
 
 const VERSION: usize = 1;
-const SECTIONS: [&str; 5] = ["version", "defaults", "layers", "fifo_sizing", "fifos"];
+const SECTIONS: [&str; 6] = ["version", "idle_channels", "defaults", "layers", "fifo_sizing", "fifos"];
 const KEYS: [&str; 4] = ["pe", "simd", "ram_style", "res_type"];
 
 /// What the file sets for one layer.
@@ -35,7 +36,16 @@ pub struct FifoSetting {
     pub place: String,
 }
 
+/// What becomes of the channels that are constant or unread.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum IdleChannels {
+    Keep,
+    Remove,
+}
+
 pub struct Settings {
+    pub idle_channels: Option<IdleChannels>,
     pub layers: Vec<Pinned>,
     pub sizes_fifos: bool,
     pub fifos: Vec<FifoSetting>,
@@ -140,14 +150,14 @@ impl<'a> Entry<'a> {
 
 struct Reader<'a> {
     path: &'a Path,
-    plans: &'a [LayerPlan<'a>],
+    layers: &'a [Layer],
     device: &'a Device,
     errors: Vec<Error>,
     warnings: Vec<Error>,
 }
 
-fn applicable_keys(plan: &LayerPlan) -> Vec<&'static str> {
-    let applies = [true, plan.max_simd().is_some(), plan.has_weights(), plan.can_multiply()];
+fn applicable_keys(layer: &Layer) -> Vec<&'static str> {
+    let applies = [true, layer.max_simd().is_some(), layer.has_weights(), layer.can_multiply()];
     KEYS.into_iter().zip(applies).filter(|key| key.1).map(|key| key.0).collect()
 }
 
@@ -175,27 +185,27 @@ impl Reader<'_> {
         entries
     }
 
-    fn set(&mut self, pinned: &mut Pinned, entry: &Entry, plan: Option<&LayerPlan>) -> Result<()> {
-        let valid = plan.map_or(KEYS.to_vec(), applicable_keys);
-        if let Some(plan) = plan.filter(|_| KEYS.contains(&entry.key.as_str()) && !valid.contains(&entry.key.as_str()))
+    fn set(&mut self, pinned: &mut Pinned, entry: &Entry, layer: Option<&Layer>) -> Result<()> {
+        let valid = layer.map_or(KEYS.to_vec(), applicable_keys);
+        if let Some(layer) =
+            layer.filter(|_| KEYS.contains(&entry.key.as_str()) && !valid.contains(&entry.key.as_str()))
         {
-            return Err(entry
-                .fault(format!("`{}` does not apply to {}", entry.key, plan.layer.name), suggest(&entry.key, valid)));
+            return Err(
+                entry.fault(format!("`{}` does not apply to {}", entry.key, layer.name), suggest(&entry.key, valid))
+            );
         }
         let mut lanes = |most: Option<usize>| -> Result<Option<usize>> {
             let lanes = (entry.text() != "auto").then(|| entry.count(1, u32::MAX as usize)).transpose()?;
-            if let (Some(plan), Some(most)) = (plan, most.filter(|&most| lanes > Some(most))) {
-                let message = format!(
-                    "{} has work for a `{}` of {most} at most, which is used instead",
-                    plan.layer.name, entry.key
-                );
+            if let (Some(layer), Some(most)) = (layer, most.filter(|&most| lanes > Some(most))) {
+                let message =
+                    format!("{} has work for a `{}` of {most} at most, which is used instead", layer.name, entry.key);
                 self.warnings.push(Error::warning("folding", message, "lower it").at(&entry.place));
             }
             Ok(lanes)
         };
         match entry.key.as_str() {
-            "pe" => pinned.pe = lanes(plan.map(LayerPlan::max_pe))?,
-            "simd" => pinned.simd = lanes(plan.and_then(LayerPlan::max_simd))?,
+            "pe" => pinned.pe = lanes(layer.map(Layer::max_pe))?,
+            "simd" => pinned.simd = lanes(layer.and_then(Layer::max_simd))?,
             "ram_style" => pinned.ram_style = entry.choice(&["auto", "block", "distributed", "ultra"])?,
             "res_type" => pinned.res_type = entry.choice(&["auto", "lut", "dsp"])?,
             _ => return Err(entry.unknown("key", valid)),
@@ -203,9 +213,9 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn pin(&mut self, mut pinned: Pinned, parent: &Entry, plan: Option<&LayerPlan>) -> Pinned {
+    fn pin(&mut self, mut pinned: Pinned, parent: &Entry, layer: Option<&Layer>) -> Pinned {
         for entry in self.entries(parent) {
-            let outcome = self.set(&mut pinned, &entry, plan);
+            let outcome = self.set(&mut pinned, &entry, layer);
             self.errors.extend(outcome.err());
             let capacity = self.device.capacity;
             let missing = match entry.key.as_str() {
@@ -226,12 +236,12 @@ impl Reader<'_> {
     }
 
     fn settings(&mut self, root: &Entry) -> Settings {
-        let (sections, plans) = (self.entries(root), self.plans);
-        let mut settings = Settings::open(plans.len());
+        let (sections, layers) = (self.entries(root), self.layers);
+        let mut settings = Settings::open(layers.len());
         if let Some(section) = sections.iter().find(|section| section.key == "defaults") {
             let defaults = self.pin(Pinned::default(), section, None);
-            let for_layer = |plan: &LayerPlan| Pinned { simd: plan.max_simd().and(defaults.simd), ..defaults };
-            settings.layers = plans.iter().map(for_layer).collect();
+            let for_layer = |layer: &Layer| Pinned { simd: layer.max_simd().and(defaults.simd), ..defaults };
+            settings.layers = layers.iter().map(for_layer).collect();
         }
         for section in &sections {
             match (section.key.as_str(), section.text().as_str()) {
@@ -240,6 +250,10 @@ impl Reader<'_> {
                 ("fifo_sizing", text) => self
                     .errors
                     .push(section.fault(format!("`fifo_sizing` cannot be `{text}`"), suggest(text, ["auto", "off"]))),
+                ("idle_channels", _) => match section.choice(&["auto", "keep", "remove"]) {
+                    Ok(choice) => settings.idle_channels = choice,
+                    Err(error) => self.errors.push(error),
+                },
                 ("version", text) if section.count(VERSION, VERSION).is_err() => {
                     self.errors.push(
                         section.fault(format!("this pleat reads version {VERSION}, not `{text}`"), "upgrade pleat"),
@@ -248,13 +262,13 @@ impl Reader<'_> {
                 ("version", _) => {}
                 ("layers", _) => {
                     for entry in self.entries(section) {
-                        match plans.iter().position(|plan| plan.layer.name == entry.key) {
-                            Some(layer) => {
-                                settings.layers[layer] = self.pin(settings.layers[layer], &entry, Some(&plans[layer]))
+                        match layers.iter().position(|layer| layer.name == entry.key) {
+                            Some(index) => {
+                                settings.layers[index] = self.pin(settings.layers[index], &entry, Some(&layers[index]))
                             }
-                            None => self
-                                .errors
-                                .push(entry.unknown("layer", plans.iter().map(|plan| plan.layer.name.as_str()))),
+                            None => {
+                                self.errors.push(entry.unknown("layer", layers.iter().map(|layer| layer.name.as_str())))
+                            }
                         }
                     }
                 }
@@ -278,22 +292,32 @@ impl Reader<'_> {
 impl Settings {
     /// Settings that leave everything to the compiler.
     pub fn open(layers: usize) -> Self {
-        Self { layers: vec![Pinned::default(); layers], sizes_fifos: true, fifos: Vec::new() }
+        Self { idle_channels: None, layers: vec![Pinned::default(); layers], sizes_fifos: true, fifos: Vec::new() }
+    }
+
+    /// Lanes and depths that a file sets are meant for the model's own shapes, unless it says otherwise.
+    pub fn removes_idle_channels(&self) -> bool {
+        let sets_nothing =
+            self.fifos.is_empty() && self.layers.iter().all(|pinned| pinned.pe.or(pinned.simd).is_none());
+        self.idle_channels.map_or(sets_nothing, |choice| choice == IdleChannels::Remove)
     }
 
     pub fn read<'a>(
         path: &'a Path,
-        plans: &'a [LayerPlan<'a>],
+        network: &'a Network,
         device: &'a Device,
         warnings: &mut Vec<Error>,
     ) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
-        let tree: Tree = serde_saphyr::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| {
-            let place = cause.location().map_or(String::new(), |location| format!(":{}", location.line()));
-            Error::input("folding", cause.without_snippet(), "write it like the folding.yaml of a build")
-                .at(format!("{}{place}", path.display()))
-        })?;
-        let mut reader = Reader { path, plans, device, errors: Vec::new(), warnings: Vec::new() };
+        // The parser can keep only a few comments in a row, and a written file has one for each stream.
+        let options = serde_saphyr::options! { emit_comments: false };
+        let tree: Tree =
+            serde_saphyr::from_str_with_options(&encoding_rs::UTF_8.decode(&bytes).0, options).map_err(|cause| {
+                let place = cause.location().map_or(String::new(), |location| format!(":{}", location.line()));
+                Error::input("folding", cause.without_snippet(), "write it like the folding.yaml of a build")
+                    .at(format!("{}{place}", path.display()))
+            })?;
+        let mut reader = Reader { path, layers: &network.layers, device, errors: Vec::new(), warnings: Vec::new() };
         let settings = reader.settings(&Entry {
             key: "the file".to_string(),
             value: &tree,
@@ -308,20 +332,23 @@ impl Settings {
     }
 
     /// The file for a design. Depths that the sizer chose are comments, so that they follow the user's next edit.
-    pub fn write(&self, plans: &[LayerPlan], foldings: &[Folding], design: &Design) -> String {
-        let mut text = format!("# Edit this file, and build again with --folding.\nversion: {VERSION}\nlayers:\n");
-        for (plan, folding) in plans.iter().zip(foldings) {
+    pub fn write(&self, layers: &[Layer], foldings: &[Folding], design: &Design) -> String {
+        let mut text = format!("# Edit this file, and build again with --folding.\nversion: {VERSION}\n");
+        if let Some(choice) = self.idle_channels {
+            text += &format!("idle_channels: {choice:?}\n").to_lowercase();
+        }
+        text += "layers:\n";
+        for (layer, folding) in layers.iter().zip(foldings) {
             let values = [
                 folding.pe.to_string(),
                 folding.simd.to_string(),
                 format!("{:?}", folding.ram_style),
                 format!("{:?}", folding.res_type),
             ];
-            let pairs = KEYS.iter().zip(values).filter(|(key, _)| applicable_keys(plan).contains(key));
+            let pairs = KEYS.iter().zip(values).filter(|(key, _)| applicable_keys(layer).contains(key));
             let pairs: Vec<String> = pairs.map(|(key, value)| format!("{key}: {}", value.to_lowercase())).collect();
-            let simd = plan.max_simd().map_or(String::new(), |most| format!(", simd up to {most}"));
-            let _ =
-                writeln!(text, "  {}: {{{}}}  # pe up to {}{simd}", plan.layer.name, pairs.join(", "), plan.max_pe());
+            let simd = layer.max_simd().map_or(String::new(), |most| format!(", simd up to {most}"));
+            let _ = writeln!(text, "  {}: {{{}}}  # pe up to {}{simd}", layer.name, pairs.join(", "), layer.max_pe());
         }
         let _ = writeln!(text, "fifo_sizing: {}\nfifos:", if self.sizes_fifos { "auto" } else { "off" });
         for link in design.inner_links() {

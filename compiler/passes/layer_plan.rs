@@ -99,27 +99,6 @@ impl<'a> LayerPlan<'a> {
         network.layers.iter().map(plan).collect()
     }
 
-    pub fn max_pe(&self) -> usize {
-        if let Op::TopK(_) = self.layer.op { self.operands[0].channels() } else { self.layer.result.channels() }
-    }
-
-    /// Absent where the layer has no such setting.
-    pub fn max_simd(&self) -> Option<usize> {
-        match &self.layer.op {
-            Op::Matrix(matrix) => Some(matrix.terms()),
-            Op::Pool { window, .. } => window.as_ref().map(|window| window.taps()),
-            _ => None,
-        }
-    }
-
-    pub fn has_weights(&self) -> bool {
-        self.weights.is_some()
-    }
-
-    pub fn can_multiply(&self) -> bool {
-        self.has_weights() || self.requant.is_some()
-    }
-
     /// The bits of the codes and of the weights.
     pub fn product_bits(&self) -> Option<(u32, u32)> {
         self.weights.as_ref().map(|weights| (self.operands[0].bits, weights.bits()))
@@ -127,7 +106,7 @@ impl<'a> LayerPlan<'a> {
 
     /// Whether the folding makes all of a matrix's products at once.
     pub fn is_fully_parallel(&self, folding: Folding) -> bool {
-        self.has_weights() && (folding.pe, Some(folding.simd)) == (self.max_pe(), self.max_simd())
+        self.layer.has_weights() && (folding.pe, Some(folding.simd)) == (self.layer.max_pe(), self.layer.max_simd())
     }
 
     /// The cycles of a frame, found without building an unrolled matrix or a wide dot product.
@@ -144,7 +123,7 @@ impl<'a> LayerPlan<'a> {
         let inputs = |lanes: usize| self.operands.iter().map(|operand| Format::of(operand, lanes)).collect::<Vec<_>>();
         let mut chain: Chain = match &self.layer.op {
             Op::Pass => {
-                return self.requant.iter().map(|plan| plan.unit(folding.pe, folding.res_type, device)).collect();
+                return self.requant.iter().map(|plan| plan.unit(folding.pe, 0, folding.res_type, device)).collect();
             }
             Op::Matrix(matrix) if self.is_fully_parallel(folding) && folding.res_type == ResType::Lut => {
                 let (chain, requantizes) = self.unrolled_chain(matrix, folding);
@@ -182,7 +161,7 @@ impl<'a> LayerPlan<'a> {
             let fewest = sums.channels.div_ceil(pace / sums.rows).min(sums.lanes);
             let dividing = divisors(sums.lanes).find(|&lanes| lanes >= fewest).unwrap_or(sums.lanes);
             let option = |lanes: usize| {
-                let unit = plan.unit(lanes, folding.res_type, device);
+                let unit = plan.unit(lanes, pace, folding.res_type, device);
                 let gearbox = gearbox(sums, unit.inputs()[0], device).map(|gearbox| gearbox as Box<dyn Unit + 'a>);
                 (gearbox.into_iter().chain([unit]).collect(), ())
             };
@@ -199,9 +178,9 @@ impl<'a> LayerPlan<'a> {
         ports: usize,
         ram_style: RamStyle,
     ) -> Option<Box<dyn Unit + 'a>> {
-        self.schedule
-            .as_ref()
-            .map(|schedule| Box::new(WindowUnit { schedule, input, output, groups, ports, ram_style }) as _)
+        self.schedule.as_ref().map(|schedule| {
+            Box::new(WindowUnit { schedule, input, output, groups, ports, ram_style, device: self.device }) as _
+        })
     }
 
     fn pool_chain(&'a self, reduction: Reduction, input: Format, output: Format, taps: usize) -> Chain<'a> {
@@ -227,7 +206,17 @@ impl<'a> LayerPlan<'a> {
     fn matvec(&'a self, matrix: &'a Matrix, folding: Folding, dot: Dot) -> MatVec<'a> {
         let (input, Folding { pe, simd, ram_style, .. }) = (&self.operands[0], folding);
         let fold_channels = input.channels() / matrix.groups;
-        MatVec { matrix, result: &self.layer.result, code_bits: input.bits, pe, simd, fold_channels, dot, ram_style }
+        MatVec {
+            matrix,
+            result: &self.layer.result,
+            code_bits: input.bits,
+            pe,
+            simd,
+            fold_channels,
+            dot,
+            ram_style,
+            device: self.device,
+        }
     }
 
     /// The window and the gearbox ahead of a convolution's unit, and the channels of a group that they read at a time.

@@ -6,6 +6,7 @@ pub mod fold;
 pub mod folding_file;
 pub mod layer_plan;
 pub mod lower;
+pub mod prune;
 
 use crate::analysis::events::Model;
 use crate::analysis::performance::{self, Performance};

@@ -8,12 +8,11 @@ use super::{
     bram_key, number, pretty,
 };
 use crate::analysis::performance::{Performance, block_cycles, bottleneck, critical_path_cycles};
-use crate::analysis::resources;
+use crate::analysis::resources::{self, Counts};
 use crate::backend::Files;
 use crate::dataflow::Design;
 use crate::dataflow::fifo::Fifo;
 use crate::dataflow::memory::ULTRA_SHAPE;
-use crate::network::Network;
 use crate::passes::Compiled;
 use crate::passes::alternatives::{self, Alternative};
 use crate::passes::layer_plan::LayerPlan;
@@ -81,10 +80,8 @@ fn network_performance(design: &Design, performance: &Performance, clock_mhz: f6
     })
 }
 
-fn operation_counts(design: &Design, network: &Network) -> Value {
-    let counts = |block: usize| {
-        design.blocks[block].layer.map(|layer| resources::operations_and_parameters(network, &network.layers[layer]))
-    };
+fn operation_counts(design: &Design, operations: &[Counts]) -> Value {
+    let counts = |block: usize| design.blocks[block].layer.map(|layer| operations[layer].clone());
     let mut total: IndexMap<String, f64> = IndexMap::new();
     for (key, count) in (0..design.blocks.len()).filter_map(counts).flatten() {
         *total.entry(key).or_default() += count as f64;
@@ -115,7 +112,7 @@ fn fifo_sizing(design: &Design) -> Value {
 pub fn write<'a>(
     compiled: &Compiled,
     plans: &'a [LayerPlan<'a>],
-    network: &Network,
+    operations: &[Counts],
     clock_mhz: f64,
     files: &mut Files,
 ) {
@@ -126,7 +123,7 @@ pub fn write<'a>(
         (ALTERNATIVES, layer_alternatives(compiled, plans)),
         (COST_TERMS, cost_terms(design)),
         (NETWORK_PERFORMANCE, network_performance(design, performance, clock_mhz)),
-        (OPERATION_COUNTS, operation_counts(design, network)),
+        (OPERATION_COUNTS, operation_counts(design, operations)),
         (FIFO_SIZING, fifo_sizing(design)),
     ];
     files.extend(reports.map(|(path, report)| (path.to_string(), pretty(&report))));

@@ -85,7 +85,7 @@ pub fn after_build(network: &Network, plans: &[LayerPlan], compiled: &Compiled, 
         let mut cells = vec![block.name.clone()];
         cells.extend(block.layer.map_or(Default::default(), |layer| describe(&plans[layer])));
         cells.push(block.layer.map_or(String::new(), |layer| compiled.foldings[layer].pe.to_string()));
-        let simd = |layer: usize| plans[layer].max_simd().map(|_| compiled.foldings[layer].simd.to_string());
+        let simd = |layer: usize| plans[layer].layer.max_simd().map(|_| compiled.foldings[layer].simd.to_string());
         cells.extend([block.layer.and_then(simd).unwrap_or_default(), figure(block_cycles(design, index) as f64)]);
         cells.extend(resource_cells(resources::of_block(design, index)));
         cells.extend((index == bottleneck(design)).then(|| "< bottleneck".to_string()));

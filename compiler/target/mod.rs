@@ -45,9 +45,9 @@ impl Family {
         if self.is_amd() { 6 } else { 4 }
     }
 
-    /// The LUTs for each two-way choice among the pieces of a table. AMD's wide multiplexers make most of them.
+    /// The LUTs for each two-way choice among the pieces of a table. Wide multiplexers make most of them.
     pub fn branch_luts(self) -> f64 {
-        if self.is_amd() { 0.2 } else { 0.7 }
+        if self == Self::Ice40 { 0.7 } else { 0.2 }
     }
 
     pub fn block_shapes(self) -> &'static [BlockShape] {
@@ -111,7 +111,7 @@ impl Device {
     /// One figure, in LUTs, for comparing two ways to build the same thing.
     pub fn price(&self, used: Resources) -> f64 {
         // Hard blocks are priced below their share of the device, since they otherwise lie idle.
-        let block = 0.4 * self.capacity.lut / self.capacity.bram;
+        let block = 0.3 * self.capacity.lut / self.capacity.bram;
         used.lut + 0.25 * used.ff + block * (used.bram + 4.0 * used.uram) + 50.0 * used.dsp
     }
 

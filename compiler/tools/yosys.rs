@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::{Tool, read_json, with_spinner};
 use crate::backend::bench::netlist::{SCRIPT, UNMODELLED};
@@ -73,7 +74,15 @@ struct Cell {
 
 #[derive(Deserialize)]
 struct Module {
+    #[serde(default)]
+    attributes: HashMap<String, IgnoredAny>,
     cells: HashMap<String, Cell>,
+}
+
+impl Module {
+    fn is_primitive(&self) -> bool {
+        ["blackbox", "whitebox"].iter().any(|mark| self.attributes.contains_key(*mark))
+    }
 }
 
 /// Read instead of the output of `stat -json`, which older versions of Yosys garble.
@@ -84,14 +93,19 @@ pub struct Netlist {
 }
 
 impl Netlist {
-    /// The cells of a module, and of those of the `inner` modules that it holds.
-    pub fn cells(&self, module: &str, inner: &[String]) -> Cells {
-        let kinds = |module: &str| {
-            self.modules.get(module).into_iter().flat_map(|module| module.cells.values()).map(|cell| &cell.kind)
-        };
-        let nested = kinds(module).filter(|kind| inner.contains(kind)).flat_map(|kind| kinds(kind));
+    fn count(&self, module: &Module, cells: &mut Cells) {
+        for Cell { kind } in module.cells.values() {
+            match self.modules.get(kind).filter(|inner| !inner.is_primitive()) {
+                Some(inner) => self.count(inner, cells),
+                None => cells.add(kind),
+            }
+        }
+    }
+
+    /// The cells of a module, and of the modules that it holds.
+    pub fn cells(&self, module: &str) -> Cells {
         let mut cells = Cells::default();
-        kinds(module).filter(|kind| !inner.contains(kind)).chain(nested).for_each(|kind| cells.add(kind));
+        self.modules.get(module).inspect(|module| self.count(module, &mut cells));
         cells
     }
 }
@@ -146,10 +160,12 @@ mod tests {
         let netlist: Netlist = serde_json::from_str(
             r#"{"creator": "Yosys", "modules": {
                 "top": {"cells": {"a": {"type": "LUT_layer"}, "b": {"type": "LUT_layer"}, "c": {"type": "FDRE"}}},
-                "LUT_layer": {"cells": {"a": {"type": "LUT6"}, "b": {"type": "LUT2"}, "c": {"type": "FDRE"}}}}}"#,
+                "LUT_layer": {"cells": {"a": {"type": "LUT6"}, "b": {"type": "table"}, "c": {"type": "FDRE"}}},
+                "table": {"cells": {"a": {"type": "LUT2"}}},
+                "FDRE": {"attributes": {"blackbox": "1"}, "cells": {"a": {"type": "$specify2"}}}}}"#,
         )
         .unwrap();
-        let (layer, top) = (netlist.cells("LUT_layer", &[]), netlist.cells("top", &["LUT_layer".to_string()]));
+        let (layer, top) = (netlist.cells("LUT_layer"), netlist.cells("top"));
         assert_eq!([(layer.lut, layer.ff), (top.lut, top.ff)], [(2, 1), (4, 3)]);
     }
 }

@@ -1,4 +1,4 @@
-// The {{ contents }}. Each bank gives its word in the cycle after its address.
+// The {{ contents }}. Each bank gives its word {% if is_slow %}two cycles{% else %}in the cycle{% endif %} after its address.
 `default_nettype none
 
 {% if is_kept_apart %}(* keep_hierarchy *)
@@ -7,20 +7,32 @@
     input wire [{{ address_width - 1 }}:0] address,
     output wire [{{ data_width - 1 }}:0] data
 );
-  wire unused = &{1'b0, clk, address};
+{%- if is_slow %}
+  reg [{{ address_width - 1 }}:0] lut_address;
+  always @(posedge clk) lut_address <= address;
+{%- else %}
+  wire [{{ address_width - 1 }}:0] lut_address = address;
+{%- endif %}
+  wire unused = &{1'b0, clk, lut_address};
 {%- if let Some(core) = core %}
   wire [{{ core.data_width - 1 }}:0] varying;
-  {{ core.module }} luts (.clk(clk), .address(address), .data(varying));
+  {{ core.module }} luts (.clk(clk), .address(lut_address), .data(varying));
 {%- endif %}
 {%- for bank in banks %}
 {%- let n = loop.index0 %}
 {% if let Some(word) = bank.expression %}
   assign data[{{ bank.data_start }}+:{{ bank.width }}] = {{ word }};
 {%- else %}
-  (* rom_style = "{{ bank.style }}" *) reg [{{ bank.width - 1 }}:0] bank{{ n }}[0:{{ bank.depth - 1 }}];
+  (* rom_style = "{% if bank.is_block %}block{% else %}logic{% endif %}" *) reg [{{ bank.width - 1 }}:0] bank{{ n }}[0:{{ bank.depth - 1 }}];
   reg [{{ bank.width - 1 }}:0] word{{ n }};
-  always @(posedge clk) word{{ n }} <= bank{{ n }}[address[{{ bank.address_start }}+:{{ bank.address_bits }}]];
+  always @(posedge clk) word{{ n }} <= bank{{ n }}[{% if !bank.is_block %}lut_{% endif %}address[{{ bank.address_start }}+:{{ bank.address_bits }}]];
+{%- if bank.is_block && is_slow %}
+  reg [{{ bank.width - 1 }}:0] held{{ n }};
+  always @(posedge clk) held{{ n }} <= word{{ n }};
+  assign data[{{ bank.data_start }}+:{{ bank.width }}] = held{{ n }};
+{%- else %}
   assign data[{{ bank.data_start }}+:{{ bank.width }}] = word{{ n }};
+{%- endif %}
 {%- for page in bank.pages %}
 {%- if page.words == 1 %}
   initial bank{{ n }}[{{ page.start }}] = {{ page.literal }};

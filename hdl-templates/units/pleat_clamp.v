@@ -18,7 +18,8 @@ module pleat_clamp #(
   localparam [SUM_BITS-1:0] DROPPED = ~({SUM_BITS{1'b1}} << SHIFT);
 
   wire is_tie = (sum & DROPPED) == 0;
-  wire [LEVEL_BITS-1:0] level, floor = sum[SUM_BITS-1:SHIFT];
+  wire [LEVEL_BITS-1:0] level;
+  wire [LEVEL_BITS-1:0] floor = sum[SUM_BITS-1:SHIFT];
   wire [LEVEL_BITS-1:0] settled =
       TIES == 0 ? floor
       : TIES == 1 ? {floor[LEVEL_BITS-1:1], floor[0] && !is_tie}

@@ -9,6 +9,7 @@ module pleat_combine #(
     parameter OUT_BITS = 2,
     parameter DOT_CYCLES = 1,  // from the ports dot_codes and dot_weights to dot_sums
     parameter WEIGHT_BITS = 1,
+    parameter READ_CYCLES = 1,  // of the factors and the offsets
     parameter CREDITS = 4,
     parameter TERMS = 2 + PRODUCT,
     parameter FOLD_BITS = FOLDS > 1 ? $clog2(FOLDS) : 1
@@ -33,12 +34,13 @@ module pleat_combine #(
   wire push = can_start && &in_valid;
   wire [FOLD_BITS-1:0] unused_next_fold;
   wire [LANES*OUT_BITS-1:0] totals;
-  reg [2*LANES*CODE_BITS-1:0] beat;
-  always @(posedge clk) beat <= in_data;
+  wire [2*LANES*CODE_BITS-1:0] beat;
   assign in_ready = {2{push}};
 
   pleat_counter #(.COUNT(FOLDS)) fold_counter (
       .clk(clk), .rst_n(rst_n), .advance(push), .value(factors_address), .next(unused_next_fold), .last(unused_last_fold));
+  pleat_delay #(.WIDTH(2 * LANES * CODE_BITS), .CYCLES(READ_CYCLES)) until_factors (
+      .clk(clk), .rst_n(1'b1), .now(in_data), .later(beat));
   pleat_delay #(.WIDTH(FOLD_BITS), .CYCLES(DOT_CYCLES)) until_offsets (
       .clk(clk), .rst_n(1'b1), .now(factors_address), .later(offsets_address));
 
@@ -62,7 +64,7 @@ module pleat_combine #(
     end
   endgenerate
 
-  pleat_results #(.WIDTH(LANES * OUT_BITS), .DELAY(DOT_CYCLES + 1), .CREDITS(CREDITS)) results (
+  pleat_results #(.WIDTH(LANES * OUT_BITS), .DELAY(DOT_CYCLES + READ_CYCLES), .CREDITS(CREDITS)) results (
       .clk(clk), .rst_n(rst_n), .start(push), .can_start(can_start), .result(totals),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule

@@ -17,7 +17,7 @@ module pleat_matvec #(
     parameter SUM_BITS = 1,
     parameter BUFFERED = 1,  // needed where a vector of several beats is used several times
     parameter BUFFER_STYLE = 0,
-    parameter PREFETCH = 0,  // reads the weights a cycle early, to put a register after a block RAM
+    parameter READ_CYCLES = 1,  // of the weights and the biases
     parameter CREDITS = 2,
     parameter DOT_CYCLES = 0,  // from the ports dot_codes and dot_weights to dot_sums
     parameter WEIGHT_BITS = 1,
@@ -56,7 +56,7 @@ module pleat_matvec #(
   wire push = in_valid && in_ready;
   wire [STEP_BITS-1:0] step, unused_next_step;
   wire [PASS_BITS-1:0] pass, unused_next_pass;
-  wire [WORD_BITS-1:0] word, next_word;
+  wire [WORD_BITS-1:0] unused_next_word;
 
   pleat_counter #(.COUNT(STEPS)) step_counter (
       .clk(clk), .rst_n(rst_n), .advance(steps), .value(step), .next(unused_next_step), .last(last_step));
@@ -64,13 +64,15 @@ module pleat_matvec #(
       .clk(clk), .rst_n(rst_n && !(FOLDS % PASSES != 0 && vector_done)), .advance(starts),
       .value(pass), .next(unused_next_pass), .last(pass_limit));
   pleat_counter #(.COUNT(STEPS * FOLDS)) word_counter (
-      .clk(clk), .rst_n(rst_n), .advance(steps), .value(word), .next(next_word), .last(last_word));
+      .clk(clk), .rst_n(rst_n), .advance(steps), .value(weights_address), .next(unused_next_word), .last(last_word));
 
-  // The codes and the weights of a step, in the cycle after it
-  wire [BEAT_BITS-1:0] beat, codes;
-  assign weights_address = PREFETCH != 0 ? next_word : word;
-  pleat_delay #(.WIDTH(PE * SIMD * WEIGHT_BITS), .CYCLES(PREFETCH)) weight_register (
-      .clk(clk), .rst_n(1'b1), .now(weights_data), .later(dot_weights));
+  // The codes of a step: in the cycle after it, and then with its weights
+  wire [BEAT_BITS-1:0] beat, early_codes, codes;
+  wire [PASS_BITS-1:0] codes_pass;
+  assign dot_weights = weights_data;
+  pleat_delay #(.WIDTH(BEAT_BITS), .CYCLES(READ_CYCLES - 1)) until_weights (
+      .clk(clk), .rst_n(1'b1), .now(early_codes), .later(codes));
+  pleat_delay #(.WIDTH(PASS_BITS), .CYCLES(READ_CYCLES)) with_codes (.clk(clk), .rst_n(1'b1), .now(pass), .later(codes_pass));
 
   generate
     if (LAST_LANES < SIMD) begin : ragged
@@ -93,7 +95,7 @@ module pleat_matvec #(
           .clk(clk), .rst_n(rst_n), .advance(push), .value(written), .next(unused_next), .last(in_last));
       pleat_ram #(.WIDTH(BEAT_BITS), .DEPTH(2 * STEPS), .STYLE(BUFFER_STYLE)) vectors (
           .clk(clk), .write(push), .write_address({written, write_bank}), .write_data(beat),
-          .read_address({step, read_bank}), .read_data(codes));
+          .read_address({step, read_bank}), .read_data(early_codes));
       always @(posedge clk) begin
         // Whole registers only: Yosys drops a write to a variable index within a concatenation.
         if (push && in_last) write_bank <= !write_bank;
@@ -104,28 +106,33 @@ module pleat_matvec #(
     end else begin : direct
       wire unused = &{1'b0, push, step, BUFFER_STYLE == 0};
       reg [BEAT_BITS-1:0] held;
-      assign in_ready = pass == 0 && may_step;
-      assign has_codes = pass != 0 || in_valid;
+      reg is_repeating;
+      assign in_ready = !is_repeating && may_step;
+      assign has_codes = is_repeating || in_valid;
       assign in_last = last_step;
-      assign codes = held;
-      always @(posedge clk) if (pass == 0) held <= beat;
+      assign early_codes = held;
+      always @(posedge clk) begin
+        if (!is_repeating) held <= beat;
+        if (starts) is_repeating <= PASSES > 1 && !vector_done;
+        if (!rst_n) is_repeating <= 1'b0;
+      end
     end
   endgenerate
 
-  // The step's flags, one cycle before its dot products come out and then with them
-  wire almost_steps, almost_last, unused_last_fold;
+  // The step's flags: when its biases are read, one cycle before its dot products come out, and with them
+  wire reads_steps, reads_last, almost_steps, almost_last, unused_last_fold;
   wire [FOLD_BITS-1:0] unused_next_fold;
   reg adds, was_last, is_first;
   wire restarts = !rst_n || adds && was_last;
-  reg [PASS_BITS-1:0] codes_pass;
-  pleat_delay #(.WIDTH(2), .CYCLES(DOT_CYCLES)) flags (
-      .clk(clk), .rst_n(rst_n), .now({steps, last_step}), .later({almost_steps, almost_last}));
+  pleat_delay #(.WIDTH(2), .CYCLES(DOT_CYCLES)) early_flags (
+      .clk(clk), .rst_n(rst_n), .now({steps, last_step}), .later({reads_steps, reads_last}));
+  pleat_delay #(.WIDTH(2), .CYCLES(READ_CYCLES - 1)) flags (
+      .clk(clk), .rst_n(rst_n), .now({reads_steps, reads_last}), .later({almost_steps, almost_last}));
   pleat_counter #(.COUNT(FOLDS)) fold_counter (
-      .clk(clk), .rst_n(rst_n), .advance(almost_steps && almost_last),
+      .clk(clk), .rst_n(rst_n), .advance(reads_steps && reads_last),
       .value(biases_address), .next(unused_next_fold), .last(unused_last_fold));
   always @(posedge clk) begin
-    codes_pass <= pass;
-    adds <= almost_steps;
+    adds <= rst_n && almost_steps;
     is_first <= was_last;
     if (!rst_n) was_last <= 1'b1;
     else if (almost_steps) was_last <= almost_last;
@@ -174,7 +181,7 @@ module pleat_matvec #(
     end
   endgenerate
 
-  pleat_results #(.WIDTH(PE * SUM_BITS), .DELAY(DOT_CYCLES + 1), .CREDITS(CREDITS)) results (
+  pleat_results #(.WIDTH(PE * SUM_BITS), .DELAY(DOT_CYCLES + READ_CYCLES), .CREDITS(CREDITS)) results (
       .clk(clk), .rst_n(rst_n), .start(starts), .can_start(can_start), .result(totals),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule

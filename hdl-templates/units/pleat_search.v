@@ -1,4 +1,4 @@
-// Requantizes by a binary search among thresholds, one bit of the step's number in each stage of two cycles.
+// Requantizes by a binary search among thresholds, one bit of the step's number in each stage.
 // The level is that number, inverted for a falling channel, or is looked up in a table.
 // With no stages, the input itself is looked up.
 `default_nettype none
@@ -13,6 +13,7 @@ module pleat_search #(
     parameter FOLDS = 1,  // this and the next two describe pleat_sets
     parameter ROWS = 1,
     parameter SET_BITS = 1,
+    parameter READ_CYCLES = 1,  // of the thresholds and the levels
     parameter CREDITS = 5,
     parameter ROW_BITS = ROWS > 1 ? $clog2(ROWS) : 1,
     parameter STEP_BITS = STAGES > 0 ? STAGES : IN_BITS,
@@ -35,6 +36,9 @@ module pleat_search #(
     output wire [LANES*ADDRESS_BITS-1:0] levels_address,  // for each lane: {set, step}, or the set for a falling flag
     input wire [LANES*LEVEL_BITS-1:0] levels_data
 );
+  localparam STAGE_CYCLES = READ_CYCLES + 1;
+  localparam CYCLES = STAGES * STAGE_CYCLES + LOOKUP * READ_CYCLES;
+
   wire push = in_valid && in_ready;
   wire [LANES*OUT_BITS-1:0] levels;
   wire [SET_BITS-1:0] first_set, last_set;
@@ -43,7 +47,7 @@ module pleat_search #(
 
   pleat_sets #(.FOLDS(FOLDS), .ROWS(ROWS), .SET_BITS(SET_BITS)) sets (
       .clk(clk), .rst_n(rst_n), .push(push), .set_index(first_set), .rows_address(rows_address), .rows_data(rows_data));
-  pleat_delay #(.WIDTH(SET_BITS), .CYCLES(2 * STAGES + LOOKUP - 1)) set_for_levels (
+  pleat_delay #(.WIDTH(SET_BITS), .CYCLES(CYCLES - READ_CYCLES)) set_for_levels (
       .clk(clk), .rst_n(1'b1), .now(first_set), .later(last_set));
 
   genvar n, s;
@@ -55,7 +59,7 @@ module pleat_search #(
 
     for (s = 0; s < STAGES; s = s + 1) begin : timing
       wire [SET_BITS-1:0] set_index;
-      pleat_delay #(.WIDTH(SET_BITS), .CYCLES(2 * s)) set_for_stage (
+      pleat_delay #(.WIDTH(SET_BITS), .CYCLES(STAGE_CYCLES * s)) set_for_stage (
           .clk(clk), .rst_n(1'b1), .now(first_set), .later(set_index));
     end
 
@@ -64,21 +68,23 @@ module pleat_search #(
 
       for (s = 0; s < STAGES; s = s + 1) begin : stage
         localparam BANK = n * STAGES + s;
-        reg [IN_BITS-1:0] code;
+        wire [IN_BITS-1:0] code;
         reg [s:0] found;
         wire reaches = {{(THRESHOLD_BITS - IN_BITS) {1'b0}}, code} >= thresholds_data[BANK*THRESHOLD_BITS+:THRESHOLD_BITS];
         if (s == 0) begin : first
           assign thresholds_address[BANK*ADDRESS_BITS+:ADDRESS_BITS] = {{STAGES{1'b0}}, timing[0].set_index};
-          always @(posedge clk) {code, found} <= {beat[n*IN_BITS+:IN_BITS], reaches};
+          pleat_delay #(.WIDTH(IN_BITS), .CYCLES(READ_CYCLES)) until_threshold (
+              .clk(clk), .rst_n(1'b1), .now(beat[n*IN_BITS+:IN_BITS]), .later(code));
+          always @(posedge clk) found <= reaches;
         end else begin : later
-          reg [IN_BITS-1:0] code_between;
-          reg [s-1:0] found_between;
+          wire [s-1:0] found_before;
           assign thresholds_address[BANK*ADDRESS_BITS+:ADDRESS_BITS] =
               {{(STAGES - s) {1'b0}}, timing[s].set_index, stage[s-1].found};
-          always @(posedge clk) begin
-            {code_between, found_between} <= {stage[s-1].code, stage[s-1].found};
-            {code, found} <= {code_between, found_between, reaches};
-          end
+          pleat_delay #(.WIDTH(IN_BITS), .CYCLES(STAGE_CYCLES)) next_code (
+              .clk(clk), .rst_n(1'b1), .now(stage[s-1].code), .later(code));
+          pleat_delay #(.WIDTH(s), .CYCLES(READ_CYCLES)) until_threshold (
+              .clk(clk), .rst_n(1'b1), .now(stage[s-1].found), .later(found_before));
+          always @(posedge clk) found <= {found_before, reaches};
         end
       end
 
@@ -98,7 +104,7 @@ module pleat_search #(
     end
   endgenerate
 
-  pleat_results #(.WIDTH(LANES * OUT_BITS), .DELAY(2 * STAGES + LOOKUP + 1), .CREDITS(CREDITS)) results (
+  pleat_results #(.WIDTH(LANES * OUT_BITS), .DELAY(CYCLES + 1), .CREDITS(CREDITS)) results (
       .clk(clk), .rst_n(rst_n), .start(push), .can_start(in_ready), .result(levels),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule

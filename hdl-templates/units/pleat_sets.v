@@ -10,7 +10,7 @@ module pleat_sets #(
     input wire clk,
     input wire rst_n,
     input wire push,
-    output reg [SET_BITS-1:0] set_index,  // in the cycle after the beat
+    output reg [SET_BITS-1:0] set_index,  // from the cycle after the beat
     output wire [ROW_BITS-1:0] rows_address,
     input wire [SET_BITS-1:0] rows_data
 );
@@ -23,7 +23,7 @@ module pleat_sets #(
   pleat_counter #(.COUNT(ROWS)) row_counter (
       .clk(clk), .rst_n(rst_n), .advance(push && last_fold), .value(unused_row), .next(rows_address), .last(unused_last_row));
 
-  always @(posedge clk) set_index <= rows_data + fold;
+  always @(posedge clk) if (push) set_index <= rows_data + fold;
 endmodule
 
 `default_nettype wire

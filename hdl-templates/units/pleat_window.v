@@ -49,6 +49,7 @@ module pleat_window #(
   localparam TURNS = (TAPS + PORTS - 1) / PORTS;
   localparam TURN_BITS = TURNS > 1 ? $clog2(TURNS) : 1;
   localparam FOLD_BITS = FOLDS > 1 ? $clog2(FOLDS) : 1;
+  localparam WORD_DELAY = STYLE == 0 ? 0 : 1;  // a block takes most of a cycle
   localparam integer RING = DEPTH;
   localparam [ADDRESS_BITS-1:0] ONE_WORD = 1;
   localparam [MARK_BITS-1:0] NO_MOVE = 0;
@@ -117,7 +118,7 @@ module pleat_window #(
 
       wire is_inside, was_inside;
       wire [ADDRESS_BITS-1:0] offset;
-      wire [WORD_BITS-1:0] word;
+      wire [WORD_BITS-1:0] early_word, word;
       reg [ADDRESS_BITS:0] unwrapped;
       reg [ADDRESS_BITS-1:0] address;
       always @(posedge clk) begin
@@ -126,9 +127,10 @@ module pleat_window #(
       end
       pleat_select #(.WIDTH(ADDRESS_BITS + 1), .COUNT(TURNS)) tap (
           .options(by_turn), .index(turn), .chosen({is_inside, offset}));
-      pleat_delay #(.CYCLES(3)) until_word (.clk(clk), .rst_n(1'b1), .now(is_inside), .later(was_inside));
+      pleat_delay #(.CYCLES(3 + WORD_DELAY)) until_word (.clk(clk), .rst_n(1'b1), .now(is_inside), .later(was_inside));
       pleat_ram #(.WIDTH(WORD_BITS), .DEPTH(DEPTH), .STYLE(STYLE)) ring (
-          .clk(clk), .write(push), .write_address(tail), .write_data(in_data), .read_address(address), .read_data(word));
+          .clk(clk), .write(push), .write_address(tail), .write_data(in_data), .read_address(address), .read_data(early_word));
+      pleat_delay #(.WIDTH(WORD_BITS), .CYCLES(WORD_DELAY)) after_ring (.clk(clk), .rst_n(1'b1), .now(early_word), .later(word));
 
       for (c = 0; c < LANES; c = c + 1) begin : channel
         localparam PLACE = p * LANES + c % (LANES / GROUPS) * GROUPS + c / (LANES / GROUPS);
@@ -137,7 +139,7 @@ module pleat_window #(
     end
   endgenerate
 
-  pleat_results #(.WIDTH(PORTS * WORD_BITS), .DELAY(3), .CREDITS(CREDITS)) results (
+  pleat_results #(.WIDTH(PORTS * WORD_BITS), .DELAY(3 + WORD_DELAY), .CREDITS(CREDITS)) results (
       .clk(clk), .rst_n(rst_n), .start(reads), .can_start(can_start), .result(taps),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule

@@ -32,6 +32,13 @@ fn the_written_folding_gives_the_same_design() {
 }
 
 #[test]
+fn a_file_may_have_any_number_of_comments() {
+    let project = Project::example("digits_mlp");
+    project.build_with(&format!("{FOLDING}fifos:\n{}", "  # dense_1.matvec: 0\n".repeat(500)), "").succeeds();
+    assert_eq!(project.report("estimate_layer_cycles")["dense_0"], 7 * 10);
+}
+
+#[test]
 fn files_as_people_save_them_give_the_same_design() {
     let project = Project::example("digits_mlp");
     project.build_with(FOLDING, "").succeeds();

@@ -2,12 +2,15 @@
 
 mod support;
 
+mod arithmetic;
 mod dialects;
 mod errors;
+mod estimates;
 mod examples;
 mod fifos;
 mod folder;
 mod folding;
+mod idle_channels;
 mod random_graphs;
 mod simulation;
 mod synthesis;

@@ -1,7 +1,7 @@
 //! Sums of inputs with constant weights, as shifts and adds.
 
 use super::circuit::{Circuit, Row, inverse};
-use super::heap::Heap;
+use super::heap::{Heap, Way};
 use super::sharing::{Pair, Term, share};
 use crate::bits::bits_for;
 use crate::network::Range;
@@ -74,7 +74,7 @@ fn shared_word(words: &[Word], pair: Pair, circuit: &mut Circuit) -> Word {
     let [low, high] = pair_bounds(words, pair);
     let mut heap = Heap::new(bits_for(high as u128));
     let offset = pair.iter().map(|&term| words[term.word as usize].add_to(&mut heap, term)).sum();
-    let (row, level) = heap.sum_by(0, circuit);
+    let (row, level) = heap.sum_by(Way::default(), circuit);
     Word { row, low, high, offset, level }
 }
 

@@ -5,7 +5,8 @@ mod rounding;
 mod scale;
 mod search;
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 use super::bank::Bank;
 use super::dot::{Dot, Form, ResType, WeightSet};
@@ -30,8 +31,8 @@ pub struct Plan<'a> {
     channels_are_alike: bool,
     survey: Survey,
     fit: Option<Fit>,
-    /// The multiplier of one lane, for each `ResType`.
-    dots: [OnceCell<Dot>; 2],
+    /// The multiplier of one lane, by the bits that it takes at a time.
+    dots: RefCell<HashMap<(u32, ResType), Dot>>,
 }
 
 impl<'a> Plan<'a> {
@@ -58,25 +59,39 @@ impl<'a> Plan<'a> {
         Some(Shift { lines, rounding: Rounding::new(fit, self.output.bits) })
     }
 
-    fn dot(&self, fit: &Fit, res_type: ResType, device: &Device) -> &Dot {
-        self.dots[res_type as usize].get_or_init(|| {
+    fn dot(&self, fit: &Fit, digit_bits: u32, res_type: ResType, device: &Device) -> Dot {
+        let build = || {
             let form = match (res_type, fit.factors.span()) {
                 (ResType::Lut, 0) => Form::Constant(vec![fit.factors.low]),
-                _ => Form::new(self.input.bits, WeightSet::spanning(fit.factors), res_type, 1, device),
+                _ => Form::new(digit_bits, WeightSet::spanning(fit.factors), res_type, 1, device),
             };
-            Dot::new(form, 1, self.input.bits, Rounding::new(fit, self.output.bits).sum_bits, device)
-        })
+            Dot::new(form, 1, digit_bits, Rounding::new(fit, self.output.bits).sum_bits, device)
+        };
+        self.dots.borrow_mut().entry((digit_bits, res_type)).or_insert_with(build).clone()
     }
 
-    /// With `ResType::Dsp`, hard multipliers may be used.
-    pub fn unit(&'a self, lanes: usize, res_type: ResType, device: &Device) -> Box<dyn Unit + 'a> {
+    /// With `ResType::Dsp`, hard multipliers may be used. Where a frame may take `pace` cycles and has far fewer
+    /// beats, a multiplier can take several steps for each.
+    pub fn unit(&'a self, lanes: usize, pace: usize, res_type: ResType, device: &Device) -> Box<dyn Unit + 'a> {
         let sets = Sets { plan: self, lanes };
-        let mut units: Vec<Box<dyn Unit + 'a>> = Search::forms(sets).map(|search| Box::new(search) as _).collect();
+        let mut units: Vec<Box<dyn Unit + 'a>> =
+            Search::forms(sets, device).map(|search| Box::new(search) as _).collect();
         if let Some(fit) = &self.fit {
-            units.extend(
-                [ResType::Lut, res_type]
-                    .map(|res_type| Box::new(Scale::new(sets, fit, self.dot(fit, res_type, device))) as _),
-            );
+            // Half the time is left over, for results that come in bursts.
+            let (bits, most_steps) = (self.input.bits, (pace / sets.input().beats() / 2).clamp(1, 64) as u32);
+            let least_digit = bits.div_ceil(most_steps);
+            let halves = bits.div_ceil(2).max(least_digit);
+            let in_luts =
+                [bits, least_digit.next_multiple_of(2).min(bits)].map(|digit_bits| (digit_bits, ResType::Lut));
+            for (digit_bits, res_type) in in_luts.into_iter().chain([(bits, res_type), (halves, res_type)]) {
+                units.push(Box::new(Scale::new(
+                    sets,
+                    fit,
+                    digit_bits,
+                    self.dot(fit, digit_bits, res_type, device),
+                    device,
+                )));
+            }
         }
         let price = |unit: &dyn Unit| device.price(unit.rough_cost(device));
         units
@@ -145,6 +160,6 @@ impl Sets<'_> {
                 ("ROWS", rows.depth()),
                 ("SET_BITS", self.bits() as usize),
             ])
-            .rom("rows", rows)
+            .rom("rows", rows, 1)
     }
 }

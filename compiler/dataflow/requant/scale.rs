@@ -5,10 +5,10 @@ use super::{Rounding, Sets};
 use crate::dataflow::bank::Bank;
 use crate::dataflow::dot::Dot;
 use crate::dataflow::instance::Instance;
-use crate::dataflow::memory::Memory;
-use crate::dataflow::parts::{adder_luts, clamp, delay};
+use crate::dataflow::memory::{Memory, read_cycles};
+use crate::dataflow::parts::{adder_luts, clamp, counters, delay, registers, selection};
 use crate::dataflow::results::Results;
-use crate::dataflow::rules::{Events, Timing};
+use crate::dataflow::rules::{Events, Pattern, Timing};
 use crate::dataflow::{Format, Unit};
 use crate::target::{Device, Resources, Term};
 
@@ -16,16 +16,31 @@ pub struct Scale<'a> {
     sets: Sets<'a>,
     fit: &'a Fit,
     rounding: Rounding,
-    dot: &'a Dot,
+    /// The bits of a code that one step multiplies.
+    digit_bits: u32,
+    dot: Dot,
+    read_cycles: usize,
 }
 
 impl<'a> Scale<'a> {
-    pub(super) fn new(sets: Sets<'a>, fit: &'a Fit, dot: &'a Dot) -> Self {
-        Self { sets, fit, rounding: Rounding::new(fit, sets.output().bits), dot }
+    pub(super) fn new(sets: Sets<'a>, fit: &'a Fit, digit_bits: u32, dot: Dot, device: &Device) -> Self {
+        let unit =
+            Self { sets, fit, rounding: Rounding::new(fit, sets.output().bits), digit_bits, dot, read_cycles: 1 };
+        Self { read_cycles: read_cycles(unit.memories(), device), ..unit }
+    }
+
+    fn steps(&self) -> usize {
+        self.sets.input().bits.div_ceil(self.digit_bits) as usize
     }
 
     fn results(&self) -> Results {
-        Results::new(self.dot.cycles() + usize::from(self.rounding.has_ties()) + 3, 1)
+        let delay = self.steps() + self.read_cycles + self.dot.cycles() + usize::from(self.rounding.has_ties()) + 1;
+        Results::new(delay, self.steps())
+    }
+
+    /// The offset, less what the multiplier adds in all its steps.
+    fn start_value(&self, (factor, offset): (i64, i128)) -> i128 {
+        offset - (0..self.steps() as u32).map(|step| self.dot.lift(factor) << (step * self.digit_bits)).sum::<i128>()
     }
 
     fn memories(&self) -> [Memory; 2] {
@@ -52,8 +67,17 @@ impl Unit for Scale<'_> {
         vec![self.sets.output()]
     }
 
+    fn cycles(&self) -> usize {
+        self.sets.input().beats() * self.steps()
+    }
+
     fn timing(&self) -> Timing {
-        self.results().rules(Timing::default(), Events::In(0))
+        self.results().rules(Timing::default(), Events::In(0)).wait(
+            Events::In(0),
+            Events::In(0),
+            self.steps(),
+            Pattern::lagging(1),
+        )
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {
@@ -62,10 +86,17 @@ impl Unit for Scale<'_> {
         // On AMD parts, adding a constant takes the carry chain alone.
         let adder = adder_luts(sum_bits as usize, device)
             / if device.family.is_amd() && self.sets.count() == 1 { 2.0 } else { 1.0 };
+        // The code shifts, and the sum starts from the offset or from itself.
+        let chosen_bits = self.sets.input().bits - self.digit_bits + if device.family.is_amd() { 0 } else { sum_bits };
+        let stepping = (selection(2, chosen_bits as usize, device)
+            + registers((sum_bits - deciding_bits) as usize, device))
+            * lanes
+            + counters([self.steps()], device);
         self.dot.cost(lanes)
             + (device.logic(Term::Accumulators, adder, deciding_bits.into()) + clamp(deciding_bits, out_bits, device))
                 * lanes
-            + delay(self.sets.input().width(), 2, device)
+            + registers(self.sets.input().width() + self.read_cycles * self.digit_bits as usize * lanes, device)
+            + stepping * usize::from(self.steps() > 1)
             + delay(self.sets.bits() as usize, self.dot.cycles(), device)
             + self.sets.cost(device)
             + self.results().cost(self.sets.output().width(), device)
@@ -81,15 +112,15 @@ impl Unit for Scale<'_> {
             self.lines(set).for_each(|(factor, _)| self.dot.encode(&mut [factor], word))
         });
         let offsets = Bank::new(offset_memory, device, |set, word| {
-            self.lines(set)
-                .for_each(|(factor, offset)| word.push(offset - self.dot.lift(factor), self.rounding.sum_bits));
+            self.lines(set).for_each(|line| word.push(self.start_value(line), self.rounding.sum_bits));
         });
-        let instance =
-            self.rounding.configure(self.sets.instance("scale", device)).numbers([("CREDITS", self.results().credits)]);
-        self.dot.attach(instance, self.sets.lanes, false).table("factors", self.sets.bits(), vec![factors]).table(
-            "offsets",
-            self.sets.bits(),
-            vec![offsets],
-        )
+        let instance = self.rounding.configure(self.sets.instance("scale", device)).numbers([
+            ("DIGIT_BITS", self.digit_bits as usize),
+            ("READ_CYCLES", self.read_cycles),
+            ("CREDITS", self.results().credits),
+        ]);
+        (self.dot.attach(instance, self.sets.lanes, false))
+            .table("factors", self.sets.bits(), vec![factors], self.read_cycles)
+            .table("offsets", self.sets.bits(), vec![offsets], self.read_cycles)
     }
 }

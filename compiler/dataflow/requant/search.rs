@@ -4,8 +4,8 @@ use super::Sets;
 use crate::bits::{bits_for, index_bits};
 use crate::dataflow::bank::Bank;
 use crate::dataflow::instance::Instance;
-use crate::dataflow::memory::Memory;
-use crate::dataflow::parts::delay;
+use crate::dataflow::memory::{Memory, read_cycles};
+use crate::dataflow::parts::{delay, registers};
 use crate::dataflow::results::Results;
 use crate::dataflow::rules::{Events, Timing};
 use crate::dataflow::{Format, Unit};
@@ -45,18 +45,22 @@ pub struct Search<'a> {
     sets: Sets<'a>,
     stages: u32,
     looks_up: bool,
+    read_cycles: usize,
 }
 
 impl<'a> Search<'a> {
     /// The forms that can hold the map: counting thresholds, finding the step and looking up its level, and a plain table.
-    pub(super) fn forms(sets: Sets<'a>) -> impl Iterator<Item = Self> {
+    pub(super) fn forms(sets: Sets<'a>, device: &Device) -> impl Iterator<Item = Self> {
         let (survey, out_bits) = (&sets.plan.survey, sets.output().bits);
         let forms = [
             (survey.is_monotone && out_bits <= MAX_STAGES).then_some((out_bits, false)),
             survey.most_steps.map(|steps| (index_bits(steps), true)),
             (sets.input().bits <= MAX_TABLE_INPUT_BITS).then_some((0, true)),
         ];
-        forms.into_iter().flatten().map(move |(stages, looks_up)| Self { sets, stages, looks_up })
+        forms.into_iter().flatten().map(move |(stages, looks_up)| {
+            let unit = Self { sets, stages, looks_up, read_cycles: 1 };
+            Self { read_cycles: read_cycles(unit.memories(), device), ..unit }
+        })
     }
 
     /// Wide enough for a threshold that no input reaches.
@@ -69,7 +73,10 @@ impl<'a> Search<'a> {
     }
 
     fn results(&self) -> Results {
-        Results::new(2 * self.stages as usize + usize::from(self.looks_up) + 1, 1)
+        Results::new(
+            (self.read_cycles + 1) * self.stages as usize + self.read_cycles * usize::from(self.looks_up) + 1,
+            1,
+        )
     }
 
     fn threshold_memory(&self, stage: u32) -> Memory {
@@ -81,6 +88,11 @@ impl<'a> Search<'a> {
             true => Memory::rom(self.sets.count() << self.step_bits(), self.sets.output().bits as usize),
             false => Memory::rom(self.sets.count(), 1),
         }
+    }
+
+    /// Of one lane.
+    fn memories(&self) -> impl Iterator<Item = Memory> + '_ {
+        (0..self.stages).map(|stage| self.threshold_memory(stage)).chain([self.level_memory()])
     }
 
     fn curve(&self, set: usize, lane: usize) -> &'a Curve {
@@ -140,17 +152,18 @@ impl Unit for Search<'_> {
 
     fn logic_cost(&self, device: &Device) -> Resources {
         let (in_bits, stages) = (f64::from(self.sets.input().bits), f64::from(self.stages));
-        let pipeline =
-            device.logic(Term::Comparators, stages * in_bits, (2.0 * stages).max(1.0) * in_bits + stages * stages);
-        pipeline * self.sets.lanes
-            + delay(self.sets.bits() as usize, 2, device) * self.stages as usize
+        let (lanes, code_bits) = (self.sets.lanes, self.sets.input().bits as usize);
+        let carried = delay(lanes * code_bits + self.sets.bits() as usize, self.read_cycles + 1, device);
+        device.logic(Term::Comparators, stages * in_bits, stages * stages) * lanes
+            + carried * self.stages as usize
+            + registers(if self.stages == 0 { lanes * code_bits } else { 0 }, device)
             + self.sets.cost(device)
             + self.results().cost(self.sets.output().width(), device)
     }
 
     fn table_cost(&self, device: &Device) -> Resources {
-        let thresholds: Resources = (0..self.stages).map(|stage| self.threshold_memory(stage).cost(device)).sum();
-        (thresholds + self.level_memory().cost(device)) * self.sets.lanes + self.sets.row_memory().cost(device)
+        let lane: Resources = self.memories().map(|memory| memory.cost(device)).sum();
+        lane * self.sets.lanes + self.sets.row_memory().cost(device)
     }
 
     fn instance(&self, device: &Device) -> Instance {
@@ -170,9 +183,10 @@ impl Unit for Search<'_> {
                 ("STAGES", self.stages as usize),
                 ("THRESHOLD_BITS", self.threshold_bits() as usize),
                 ("LOOKUP", self.looks_up.into()),
+                ("READ_CYCLES", self.read_cycles),
                 ("CREDITS", self.results().credits),
             ])
-            .table("thresholds", address_bits, thresholds)
-            .table("levels", address_bits, lanes.map(|lane| self.level_bank(lane, device)).collect())
+            .table("thresholds", address_bits, thresholds, self.read_cycles)
+            .table("levels", address_bits, lanes.map(|lane| self.level_bank(lane, device)).collect(), self.read_cycles)
     }
 }

@@ -232,13 +232,14 @@ pub fn branching_graph(seed: u64) -> Project {
 
 /// Random settings for each layer of a written folding file, within the limits that its comments give.
 pub fn folding(written: &str, random: &mut Rng, has_multipliers: bool) -> String {
-    let mut text = "layers:\n".to_string();
+    let mut text = format!("idle_channels: {}\nlayers:\n", random.choice(["keep", "remove", "remove"]).unwrap());
     for line in written.lines().filter(|line| line.contains("# pe up to")) {
-        let mut settings = Vec::new();
+        let (mut settings, is_unrolled) = (Vec::new(), line.contains("ram_style") && random.u8(..8) == 0);
         for limit in line.split_once("# ").unwrap().1.split(", ") {
             let (key, most) = limit.split_once(" up to ").unwrap();
-            let most = most.parse::<usize>().unwrap().min(if random.u8(..6) == 0 { 20 } else { 5 });
-            settings.push(format!("{key}: {}", random.usize(1..=most)));
+            let (most, usual) = (most.parse::<usize>().unwrap(), if random.u8(..6) == 0 { 20 } else { 5 });
+            settings
+                .push(format!("{key}: {}", if is_unrolled { most.min(40) } else { random.usize(1..=most.min(usual)) }));
         }
         let res_types = &["auto", "lut", "dsp"][..2 + usize::from(has_multipliers)];
         for (key, options) in [("ram_style", &["auto", "block", "distributed"][..]), ("res_type", res_types)] {
