@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::flow::build::{Options, build};
 use crate::frontend::ImportOptions;
 use crate::network::datatype::Datatype;
+use crate::passes::fold::Goal;
 use crate::target::Device;
 
 #[derive(clap::Args)]
@@ -26,6 +27,12 @@ pub struct Arguments {
     /// The same, as frames a second at the clock
     #[arg(long, value_name = "N", value_parser = positive, conflicts_with = "target_cycles")]
     target_fps: Option<f64>,
+    /// Find the fastest design within this share of every resource; with a target, the cheapest that meets it
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    fit: Option<f64>,
+    /// Keep to designs with at most this latency
+    #[arg(long, value_name = "N", value_parser = count)]
+    max_latency_cycles: Option<usize>,
     /// ice40-up5k, ice40-hx8k, ecp5-25k, ecp5-45k, ecp5-85k, xc7a100t, xc7z020 or xck26
     #[arg(long, value_name = "NAME", default_value = "ecp5-85k")]
     device: String,
@@ -52,6 +59,11 @@ pub struct Arguments {
     top_name: String,
 }
 
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = positive(text.trim_end_matches('%').trim_end()).ok().filter(|&number| number <= 100.0);
+    number.ok_or("use a percentage above 0 and up to 100")
+}
+
 fn is_word(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }
@@ -76,7 +88,11 @@ impl Arguments {
         let scaled =
             |datatype: Datatype| Datatype { step: datatype.step * self.input_scale.unwrap_or(1.0), ..datatype };
         build(&Options {
-            goal: self.target_cycles.or(self.target_fps.map(|fps| (self.clock_mhz * 1e6 / fps) as usize)),
+            goal: Goal {
+                cycles: self.target_cycles.or(self.target_fps.map(|fps| (self.clock_mhz * 1e6 / fps) as usize)),
+                share: self.fit.map(|percent| percent / 100.0),
+                latency: self.max_latency_cycles,
+            },
             import: ImportOptions { input_datatype: self.input_datatype.map(scaled), top_k: self.top_k },
             device: Device::named(&self.device)?,
             placement: Placement { package: self.package, speed_grade: self.speed_grade, clock_mhz: self.clock_mhz },

@@ -1,6 +1,7 @@
 //! What each block would cost with other settings of `res_type` and `ram_style`, at the same `pe` and `simd`.
 
-use super::layer_plan::{Folding, LayerPlan};
+use super::chain::Folding;
+use super::layer_plan::LayerPlan;
 use crate::analysis::resources;
 use crate::dataflow::dot::ResType;
 use crate::dataflow::memory::RamStyle;

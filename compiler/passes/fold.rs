@@ -1,7 +1,8 @@
 //! Chooses the PE, SIMD and multipliers that the folding file leaves open.
 
+use super::chain::{Folding, chain_cost, chain_cycles, chain_output, gearbox, useful_lanes};
 use super::folding_file::Pinned;
-use super::layer_plan::{Folding, LayerPlan, chain_cost, chain_cycles, chain_output, gearbox, useful_lanes};
+use super::layer_plan::LayerPlan;
 use super::lower;
 use crate::analysis::resources;
 use crate::dataflow::Format;
@@ -20,8 +21,15 @@ const STARTS: usize = 5;
 /// A layer of up to this many weights may be unrolled even where the target does not call for it.
 const MOST_SPARE_CONSTANTS: usize = 1 << 14;
 
-/// The most cycles for a frame, if the user has said.
-pub type Goal = Option<usize>;
+/// What the user asks of the design.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Goal {
+    /// The most cycles for a frame.
+    pub cycles: Option<usize>,
+    /// The greatest share of each of the device's resources, from 0 to 1.
+    pub share: Option<f64>,
+    pub latency: Option<usize>,
+}
 
 struct LayerOption {
     folding: Folding,
@@ -207,7 +215,7 @@ pub fn choose<'a>(
     let limits = (0..plans.len()).rev().map(|layer| (chooser.cycles(layer, usize::MAX), layer));
     let (fastest, limit) = limits.max_by_key(|limit| limit.0).unwrap_or((1, 0));
     let is_set = |layer: &usize| pins[*layer].pe.or(pins[*layer].simd).is_some();
-    if let Some(target) = goal.filter(|&target| target < fastest) {
+    if let Some(target) = goal.cycles.filter(|&target| target < fastest) {
         let (name, cause) = (
             &plans[limit].layer.name,
             if is_set(&limit) { "as the folding file sets it" } else { "at full parallelism" },
@@ -216,7 +224,7 @@ pub fn choose<'a>(
         warnings.push(Error::warning("target", message, "this is the fastest design that the settings allow"));
     }
     // Without a goal, the layers that the folding file sets give the pace, with one lane where it is silent.
-    let pace = goal.or_else(|| (0..plans.len()).filter(is_set).map(|layer| chooser.cycles(layer, 1)).max());
+    let pace = goal.cycles.or_else(|| (0..plans.len()).filter(is_set).map(|layer| chooser.cycles(layer, 1)).max());
     match pace {
         Some(pace) => chooser.share_multipliers(chooser.fold(pace.max(fastest)), device.capacity.dsp),
         None => chooser.by_default(fastest),

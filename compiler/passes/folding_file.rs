@@ -7,7 +7,7 @@ use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor}
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use super::layer_plan::Folding;
+use super::chain::Folding;
 use crate::dataflow::Design;
 use crate::dataflow::dot::ResType;
 use crate::dataflow::fifo::MAX_DEPTH;

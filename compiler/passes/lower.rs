@@ -1,7 +1,8 @@
 //! Joins the layers' units into a design, with a fork where a stream has several readers and a gearbox
 //! where two formats differ.
 
-use super::layer_plan::{Chain, Folding, LayerPlan, gearbox};
+use super::chain::{Chain, Folding, gearbox};
+use super::layer_plan::LayerPlan;
 use crate::dataflow::fork::Fork;
 use crate::dataflow::{Block, Design, Format, Link, Pin, Placed, Unit};
 use crate::error::{Error, Result};

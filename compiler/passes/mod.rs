@@ -1,11 +1,13 @@
 //! From a network and the user's settings to a design.
 
 pub mod alternatives;
+pub mod chain;
 pub mod fifos;
 pub mod fold;
 pub mod folding_file;
 pub mod layer_plan;
 pub mod lower;
+mod matrix_plan;
 pub mod prune;
 
 use crate::analysis::events::Model;
@@ -14,9 +16,10 @@ use crate::analysis::resources;
 use crate::dataflow::Design;
 use crate::error::{Error, Result};
 use crate::target::Device;
+use chain::Folding;
 use fold::Goal;
 use folding_file::Settings;
-use layer_plan::{Folding, LayerPlan};
+use layer_plan::LayerPlan;
 
 pub struct Compiled<'a> {
     pub design: Design<'a>,

@@ -1,4 +1,4 @@
-//! Adds up a heap of bits, each in the column of its worth, level by level until one word is left.
+//! One level of a heap's counters and adders.
 //!
 //! A carry chain takes a LUT for each bit that it removes. On AMD parts that LUT has five inputs to spare, so
 //! one operand can be any small function for nothing: a partial product, or a digit of the count of five bits.
@@ -6,37 +6,10 @@
 
 use std::collections::BTreeSet;
 
-use super::circuit::{Circuit, Op, Row, Wire};
+use super::{Bit, Heap, Kind};
 use crate::bits::bits_for;
+use crate::dataflow::arithmetic::circuit::{Circuit, Op, Row, Wire};
 use crate::target::Family;
-
-/// The choices that differ from heap to heap, and are settled by trying.
-#[derive(Clone, Copy, Default)]
-pub struct Way {
-    /// An adder without a carry in wastes a LUT, and may save a level. Heaps up to this height get such adders.
-    hasty_height: usize,
-    /// Whether some functions wait for the second level, where the first one's sums let them all merge.
-    holds_back: bool,
-}
-
-pub struct Outcome {
-    pub way: Way,
-    /// The first that can read the sum.
-    pub level: usize,
-    pub luts: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    /// It exists already.
-    Plain,
-    /// The inverse of such a bit, or a constant.
-    Inverted,
-    /// A function of two bits, which has no LUT yet.
-    Pair,
-    /// The same of up to five.
-    Gate,
-}
 
 const EXISTING: [Kind; 2] = [Kind::Inverted, Kind::Plain];
 const FUNCTIONS: [Kind; 2] = [Kind::Gate, Kind::Pair];
@@ -44,108 +17,8 @@ const FUNCTIONS: [Kind; 2] = [Kind::Gate, Kind::Pair];
 const BARE_FIRST: [Kind; 4] = [Kind::Plain, Kind::Inverted, Kind::Pair, Kind::Gate];
 const FUNCTIONS_FIRST: [Kind; 4] = [Kind::Gate, Kind::Pair, Kind::Inverted, Kind::Plain];
 
-#[derive(Clone, Copy)]
-struct Bit {
-    column: usize,
-    wire: Wire,
-    kind: Kind,
-    /// The first level that can read it.
-    level: usize,
-}
-
-#[derive(Clone)]
-pub struct Heap {
-    bits: Vec<Bit>,
-    width: usize,
-}
-
-impl Heap {
-    /// The sum is wanted modulo 2^`width`.
-    pub fn new(width: u32) -> Self {
-        Self { bits: Vec::new(), width: width as usize }
-    }
-
-    pub fn add_functions(&mut self, row: &[Wire], shift: u32, kind: Kind, level: usize) {
-        let bits = (shift as usize..self.width).zip(row).filter(|(_, wire)| **wire != Wire::ZERO);
-        self.bits.extend(bits.map(|(column, &wire)| {
-            let kind = if kind == Kind::Plain && wire.inverted { Kind::Inverted } else { kind };
-            Bit { column, wire, kind, level }
-        }));
-    }
-
-    pub fn add(&mut self, row: &[Wire], shift: u32, level: usize) {
-        self.add_functions(row, shift, Kind::Plain, level);
-    }
-
-    pub fn add_constant(&mut self, value: i128, level: usize) {
-        let row: Row =
-            (0..self.width).map(|bit| Wire { inverted: value >> bit.min(127) & 1 == 1, ..Wire::ZERO }).collect();
-        self.add(&row, 0, level);
-    }
-
-    pub fn outcomes(&self, circuit: &mut Circuit) -> Vec<Outcome> {
-        let can_hold_back = circuit.stage_levels > 1 && self.bits.iter().any(|bit| bit.kind == Kind::Gate);
-        let ways = [false, true].into_iter().filter(|&holds_back| !holds_back || can_hold_back);
-        let outcome = |way: Way| {
-            let (level, luts) = circuit.trial(|circuit| self.clone().sum_by(way, circuit).1);
-            Outcome { way, level, luts }
-        };
-        ways.flat_map(|holds_back| [3, 6, usize::MAX].map(|hasty_height| Way { hasty_height, holds_back }))
-            .map(outcome)
-            .collect()
-    }
-
-    /// The sum, and the first level that can read it. A stage is worth a few LUTs for its registers and its cycle.
-    pub fn sum(self, circuit: &mut Circuit) -> (Row, usize) {
-        let (stage_levels, stage_price) = (circuit.stage_levels, self.width);
-        let price = |outcome: &Outcome| outcome.level.div_ceil(stage_levels) * stage_price + outcome.luts;
-        let best = self.outcomes(circuit).into_iter().min_by_key(price);
-        self.sum_by(best.map(|best| best.way).unwrap_or_default(), circuit)
-    }
-
-    fn hold_back(&mut self) {
-        let mut seen = vec![0; self.width];
-        for bit in self.bits.iter_mut().filter(|bit| bit.kind == Kind::Gate) {
-            seen[bit.column] += 1;
-            bit.level += usize::from(seen[bit.column] % 3 == 0);
-        }
-    }
-
-    pub fn sum_by(mut self, way: Way, circuit: &mut Circuit) -> (Row, usize) {
-        if way.holds_back {
-            self.hold_back();
-        }
-        let width = self.width;
-        let most =
-            self.bits.iter().try_fold(0u128, |most, bit| most.checked_add(1u128.checked_shl(bit.column as u32)?));
-        self.width = most.map_or(width, |most| width.min(bits_for(most) as usize));
-        let mut number = self.bits.iter().map(|bit| bit.level).min().unwrap_or(0);
-        loop {
-            let mut heights = vec![0; self.width];
-            self.bits.iter().for_each(|bit| heights[bit.column] += 1);
-            let Some(lowest) = heights.iter().position(|&height| height > 1) else { break };
-            let is_last = heights[lowest] <= 3 && heights[lowest + 1..].iter().all(|&height| height <= 2);
-            let is_hasty = heights.iter().all(|&height| height <= way.hasty_height);
-            let mut level = Level::open(&mut self, circuit, number);
-            if !is_last {
-                level.compress(is_hasty);
-            } else if level.heap.bits.iter().all(|bit| bit.column < lowest) {
-                level.adder(lowest, heights.len());
-            }
-            level.close();
-            number += 1;
-        }
-        let mut sum = vec![Wire::ZERO; width];
-        for bit in &self.bits {
-            sum[bit.column] = bit.wire;
-            circuit.tally.gate_luts += usize::from(FUNCTIONS.contains(&bit.kind));
-        }
-        (sum, self.bits.iter().map(|bit| bit.level).fold(number, usize::max))
-    }
-}
-
 /// The bits that one level can read. What it makes goes back on the heap.
-struct Level<'a> {
+pub struct Level<'a> {
     heap: &'a mut Heap,
     circuit: &'a mut Circuit,
     number: usize,
@@ -155,7 +28,7 @@ struct Level<'a> {
 }
 
 impl<'a> Level<'a> {
-    fn open(heap: &'a mut Heap, circuit: &'a mut Circuit, number: usize) -> Self {
+    pub fn open(heap: &'a mut Heap, circuit: &'a mut Circuit, number: usize) -> Self {
         let (ready, later): (Vec<Bit>, _) = heap.bits.iter().partition(|bit| bit.level <= number);
         heap.bits = later;
         let mut level = Self { columns: vec![Default::default(); heap.width], heap, circuit, number, serial: 0 };
@@ -163,7 +36,7 @@ impl<'a> Level<'a> {
         level
     }
 
-    fn close(self) {
+    pub fn close(self) {
         // A function can wait for a later level's LUT, but not behind a register.
         let next = self.number + 1;
         let may_wait = self.circuit.family.is_amd() && !next.is_multiple_of(self.circuit.stage_levels);
@@ -265,6 +138,13 @@ impl<'a> Level<'a> {
         start + (start..self.heap.width).take_while(|&column| self.count(column, kinds) >= least).count()
     }
 
+    /// Adds the last two rows, once all their bits are there.
+    pub fn finish(&mut self, start: usize) {
+        if self.heap.bits.iter().all(|bit| bit.column < start) {
+            self.adder(start, self.heap.width);
+        }
+    }
+
     fn adder(&mut self, start: usize, end: usize) {
         let [mut first, mut second, mut carry] = [Row::new(), Row::new(), Row::new()];
         let is_function = |kind: Option<Kind>| usize::from(kind.is_some_and(|kind| FUNCTIONS.contains(&kind)));
@@ -290,7 +170,7 @@ impl<'a> Level<'a> {
         self.heap.add(&sum, start as u32, self.number + 1);
     }
 
-    fn compress(&mut self, is_hasty: bool) {
+    pub fn compress(&mut self, is_hasty: bool) {
         let (is_amd, width) = (self.circuit.family.is_amd(), self.heap.width);
         for start in (0..width).filter(|_| is_amd) {
             while self.count(start, &[Kind::Pair]) >= 3 {
