@@ -16,6 +16,7 @@ mod passes;
 mod report;
 mod target;
 mod tools;
+mod yaml;
 
 /// Runs the command that the process's arguments name, and gives its exit status.
 pub fn main() -> std::process::ExitCode {

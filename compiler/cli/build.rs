@@ -92,6 +92,7 @@ impl Arguments {
                 cycles: self.target_cycles.or(self.target_fps.map(|fps| (self.clock_mhz * 1e6 / fps) as usize)),
                 share: self.fit.map(|percent| percent / 100.0),
                 latency: self.max_latency_cycles,
+                devices: None,
             },
             import: ImportOptions { input_datatype: self.input_datatype.map(scaled), top_k: self.top_k },
             device: Device::named(&self.device)?,
@@ -99,6 +100,7 @@ impl Arguments {
             model: self.model,
             folder: self.output,
             folding: self.folding,
+            fifo_file: None,
             top: self.top_name,
         })
     }

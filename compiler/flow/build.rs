@@ -21,6 +21,9 @@ pub struct Options {
     pub model: PathBuf,
     pub folder: PathBuf,
     pub folding: Option<PathBuf>,
+    /// FIFO depths in FINN's format.
+    #[allow(dead_code)]
+    pub fifo_file: Option<PathBuf>,
     pub goal: Goal,
     pub import: ImportOptions,
     pub device: &'static Device,

@@ -29,6 +29,9 @@ pub struct Goal {
     /// The greatest share of each of the device's resources, from 0 to 1.
     pub share: Option<f64>,
     pub latency: Option<usize>,
+    /// The devices that the design is cut across.
+    #[allow(dead_code)]
+    pub devices: Option<usize>,
 }
 
 struct LayerOption {

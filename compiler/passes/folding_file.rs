@@ -3,10 +3,6 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
-use serde_json::Value;
-use serde_saphyr::Spanned;
-
 use super::chain::Folding;
 use crate::dataflow::Design;
 use crate::dataflow::dot::ResType;
@@ -15,6 +11,7 @@ use crate::dataflow::memory::RamStyle;
 use crate::error::{Error, Result, suggest};
 use crate::network::{Layer, Network};
 use crate::target::Device;
+use crate::yaml::{Document, Entry};
 
 const VERSION: usize = 1;
 const SECTIONS: [&str; 6] = ["version", "idle_channels", "defaults", "layers", "fifo_sizing", "fifos"];
@@ -51,105 +48,7 @@ pub struct Settings {
     pub fifos: Vec<FifoSetting>,
 }
 
-/// YAML with the line of each key.
-enum Tree {
-    Mapping(Vec<(Spanned<String>, Tree)>),
-    Other(Value),
-}
-
-struct TreeVisitor;
-
-impl<'de> Visitor<'de> for TreeVisitor {
-    type Value = Tree;
-
-    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("a value, or `key: value` pairs")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Tree, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Tree::Mapping)
-    }
-
-    fn visit_unit<E>(self) -> Result<Tree, E> {
-        Ok(Tree::Mapping(Vec::new()))
-    }
-
-    fn visit_bool<E>(self, value: bool) -> Result<Tree, E> {
-        Ok(Tree::Other(value.into()))
-    }
-
-    fn visit_i64<E>(self, value: i64) -> Result<Tree, E> {
-        Ok(Tree::Other(value.into()))
-    }
-
-    fn visit_u64<E>(self, value: u64) -> Result<Tree, E> {
-        Ok(Tree::Other(value.into()))
-    }
-
-    fn visit_f64<E>(self, value: f64) -> Result<Tree, E> {
-        Ok(Tree::Other(value.into()))
-    }
-
-    fn visit_str<E>(self, value: &str) -> Result<Tree, E> {
-        Ok(Tree::Other(value.into()))
-    }
-}
-
-impl<'de> Deserialize<'de> for Tree {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(TreeVisitor)
-    }
-}
-
-/// One `key: value` pair of the file.
-struct Entry<'a> {
-    key: String,
-    value: &'a Tree,
-    place: String,
-}
-
-impl<'a> Entry<'a> {
-    fn fault(&self, message: String, remedy: impl std::fmt::Display) -> Error {
-        Error::input("folding", message, remedy).at(&self.place)
-    }
-
-    fn unknown<'n>(&self, what: &str, valid: impl IntoIterator<Item = &'n str>) -> Error {
-        self.fault(format!("unknown {what} `{}`", self.key), suggest(&self.key, valid))
-    }
-
-    fn text(&self) -> String {
-        match self.value {
-            Tree::Other(Value::String(text)) => text.trim().to_lowercase(),
-            Tree::Other(value) => value.to_string(),
-            Tree::Mapping(pairs) => if pairs.is_empty() { "" } else { "{...}" }.to_string(),
-        }
-    }
-
-    fn count(&self, least: usize, most: usize) -> Result<usize> {
-        let number = self
-            .text()
-            .parse::<f64>()
-            .ok()
-            .filter(|number| number.fract() == 0.0 && (least as f64..=most as f64).contains(number));
-        let fault = || {
-            self.fault(
-                format!("`{}` is `{}`", self.key, self.text()),
-                format!("use a whole number from {least} to {most}"),
-            )
-        };
-        number.map(|number| number as usize).ok_or_else(fault)
-    }
-
-    /// `auto`, or one of the other `valid` words.
-    fn choice<T: DeserializeOwned>(&self, valid: &[&str]) -> Result<Option<T>> {
-        let text = self.text();
-        let fault = |_| self.fault(format!("`{}` cannot be `{text}`", self.key), suggest(&text, valid.iter().copied()));
-        (text != "auto").then(|| serde_json::from_value(text.as_str().into()).map_err(fault)).transpose()
-    }
-}
-
 struct Reader<'a> {
-    path: &'a Path,
     layers: &'a [Layer],
     device: &'a Device,
     errors: Vec<Error>,
@@ -162,29 +61,6 @@ fn applicable_keys(layer: &Layer) -> Vec<&'static str> {
 }
 
 impl Reader<'_> {
-    fn entries<'t>(&mut self, parent: &Entry<'t>) -> Vec<Entry<'t>> {
-        let Tree::Mapping(pairs) = parent.value else {
-            let message = format!("`{}` holds `{}` where `key: value` pairs belong", parent.key, parent.text());
-            self.errors.push(
-                parent.fault(message, "write them as in the folding.yaml of a build, with a space after each colon"),
-            );
-            return Vec::new();
-        };
-        let mut entries: Vec<Entry> = Vec::new();
-        for (key, value) in pairs {
-            let entry = Entry {
-                key: key.value.trim().to_lowercase(),
-                value,
-                place: format!("{}:{}", self.path.display(), key.referenced.line()),
-            };
-            if entries.iter().any(|earlier| earlier.key == entry.key) {
-                self.errors.push(entry.fault(format!("`{}` is given twice", entry.key), "keep one of them"));
-            }
-            entries.push(entry);
-        }
-        entries
-    }
-
     fn set(&mut self, pinned: &mut Pinned, entry: &Entry, layer: Option<&Layer>) -> Result<()> {
         let valid = layer.map_or(KEYS.to_vec(), applicable_keys);
         if let Some(layer) =
@@ -199,7 +75,7 @@ impl Reader<'_> {
             if let (Some(layer), Some(most)) = (layer, most.filter(|&most| lanes > Some(most))) {
                 let message =
                     format!("{} has work for a `{}` of {most} at most, which is used instead", layer.name, entry.key);
-                self.warnings.push(Error::warning("folding", message, "lower it").at(&entry.place));
+                self.warnings.push(entry.warning(message, "lower it"));
             }
             Ok(lanes)
         };
@@ -214,7 +90,7 @@ impl Reader<'_> {
     }
 
     fn pin(&mut self, mut pinned: Pinned, parent: &Entry, layer: Option<&Layer>) -> Pinned {
-        for entry in self.entries(parent) {
+        for entry in parent.entries(&mut self.errors) {
             let outcome = self.set(&mut pinned, &entry, layer);
             self.errors.extend(outcome.err());
             let capacity = self.device.capacity;
@@ -236,7 +112,7 @@ impl Reader<'_> {
     }
 
     fn settings(&mut self, root: &Entry) -> Settings {
-        let (sections, layers) = (self.entries(root), self.layers);
+        let (sections, layers) = (root.entries(&mut self.errors), self.layers);
         let mut settings = Settings::open(layers.len());
         if let Some(section) = sections.iter().find(|section| section.key == "defaults") {
             let defaults = self.pin(Pinned::default(), section, None);
@@ -261,7 +137,7 @@ impl Reader<'_> {
                 }
                 ("version", _) => {}
                 ("layers", _) => {
-                    for entry in self.entries(section) {
+                    for entry in section.entries(&mut self.errors) {
                         match layers.iter().position(|layer| layer.name == entry.key) {
                             Some(index) => {
                                 settings.layers[index] = self.pin(settings.layers[index], &entry, Some(&layers[index]))
@@ -273,7 +149,7 @@ impl Reader<'_> {
                     }
                 }
                 ("fifos", _) => {
-                    for entry in self.entries(section) {
+                    for entry in section.entries(&mut self.errors) {
                         match entry.count(0, MAX_DEPTH) {
                             Ok(depth) => {
                                 settings.fifos.push(FifoSetting { name: entry.key, depth, place: entry.place })
@@ -308,22 +184,10 @@ impl Settings {
         device: &'a Device,
         warnings: &mut Vec<Error>,
     ) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
-        // The parser can keep only a few comments in a row, and a written file has one for each stream.
-        let options = serde_saphyr::options! { emit_comments: false };
-        let tree: Tree =
-            serde_saphyr::from_str_with_options(&encoding_rs::UTF_8.decode(&bytes).0, options).map_err(|cause| {
-                let place = cause.location().map_or(String::new(), |location| format!(":{}", location.line()));
-                Error::input("folding", cause.without_snippet(), "write it like the folding.yaml of a build")
-                    .at(format!("{}{place}", path.display()))
-            })?;
-        let mut reader = Reader { path, layers: &network.layers, device, errors: Vec::new(), warnings: Vec::new() };
-        let settings = reader.settings(&Entry {
-            key: "the file".to_string(),
-            value: &tree,
-            place: format!("{}:1", path.display()),
-        });
-        if matches!(&tree, Tree::Mapping(sections) if sections.is_empty()) {
+        let document = Document::read(path, "folding", "the folding.yaml of a build")?;
+        let mut reader = Reader { layers: &network.layers, device, errors: Vec::new(), warnings: Vec::new() };
+        let settings = reader.settings(&document.root());
+        if document.root().is_empty() {
             warnings
                 .push(Error::warning("folding", "the file sets nothing", "check that it was saved").at(path.display()));
         }

@@ -1,0 +1,215 @@
+//! Reads YAML, and so JSON, with the line of each key, for errors that name it.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+use serde_saphyr::Spanned;
+
+use crate::error::{Error, Result, suggest};
+
+/// A missing value is an empty mapping.
+pub enum Tree {
+    Mapping(Vec<(Spanned<String>, Tree)>),
+    Sequence(Vec<Spanned<Tree>>),
+    Other(Value),
+}
+
+struct TreeVisitor;
+
+impl<'de> Visitor<'de> for TreeVisitor {
+    type Value = Tree;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("a value, a list, or `key: value` pairs")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Tree, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Tree::Mapping)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Tree, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Tree::Sequence)
+    }
+
+    fn visit_unit<E>(self) -> Result<Tree, E> {
+        Ok(Tree::Mapping(Vec::new()))
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Tree, E> {
+        Ok(Tree::Other(value.into()))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Tree, E> {
+        Ok(Tree::Other(value.into()))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Tree, E> {
+        Ok(Tree::Other(value.into()))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Tree, E> {
+        Ok(Tree::Other(value.into()))
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Tree, E> {
+        Ok(Tree::Other(value.into()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Tree {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TreeVisitor)
+    }
+}
+
+pub struct Document {
+    path: PathBuf,
+    code: &'static str,
+    model: &'static str,
+    tree: Tree,
+}
+
+impl Document {
+    /// Its errors have the `code`, and point to the `model`: a file of the right form, such as "the folding.yaml
+    /// of a build".
+    pub fn read(path: &Path, code: &'static str, model: &'static str) -> Result<Self> {
+        let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
+        // The parser can keep only a few comments in a row, and a written folding file has one for each stream.
+        let options = serde_saphyr::options! { emit_comments: false };
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let tree = serde_saphyr::from_str_with_options(&text, options).map_err(|cause| {
+            let line = cause.location().map_or(String::new(), |location| format!(":{}", location.line()));
+            Error::input(code, cause.without_snippet(), format!("write it like {model}"))
+                .at(format!("{}{line}", path.display()))
+        })?;
+        Ok(Self { path: path.to_path_buf(), code, model, tree })
+    }
+
+    pub fn root(&self) -> Entry<'_> {
+        self.entry("the file", &self.tree, 1)
+    }
+
+    fn entry<'a>(&'a self, name: &str, value: &'a Tree, line: u64) -> Entry<'a> {
+        let (name, place) = (name.trim().to_string(), format!("{}:{line}", self.path.display()));
+        Entry { key: name.to_lowercase(), name, value, place, document: self }
+    }
+}
+
+/// One `key: value` pair, or one item of a list under the list's key.
+#[derive(Clone)]
+pub struct Entry<'a> {
+    /// The key in lower case.
+    pub key: String,
+    /// The key as it is written.
+    pub name: String,
+    pub value: &'a Tree,
+    /// The file and line.
+    pub place: String,
+    document: &'a Document,
+}
+
+impl<'a> Entry<'a> {
+    pub fn fault(&self, message: impl Display, remedy: impl Display) -> Error {
+        Error::input(self.document.code, message, remedy).at(&self.place)
+    }
+
+    pub fn warning(&self, message: impl Display, remedy: impl Display) -> Error {
+        Error::warning(self.document.code, message, remedy).at(&self.place)
+    }
+
+    pub fn unknown<'n>(&self, what: &str, valid: impl IntoIterator<Item = &'n str>) -> Error {
+        self.fault(format!("unknown {what} `{}`", self.key), suggest(&self.key, valid))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self.value, Tree::Mapping(pairs) if pairs.is_empty())
+    }
+
+    /// The pairs of a mapping. Any other value, and a key that is given twice, add to the `errors`.
+    pub fn entries(&self, errors: &mut Vec<Error>) -> Vec<Self> {
+        let Tree::Mapping(pairs) = self.value else {
+            let message = format!("`{}` holds `{}` where `key: value` pairs belong", self.key, self.text());
+            let remedy = format!("write them as in {}, with a space after each colon", self.document.model);
+            errors.push(self.fault(message, remedy));
+            return Vec::new();
+        };
+        let mut entries: Vec<Self> = Vec::new();
+        for (key, value) in pairs {
+            let entry = self.document.entry(&key.value, value, key.referenced.line());
+            if entries.iter().any(|earlier| earlier.key == entry.key) {
+                errors.push(entry.fault(format!("`{}` is given twice", entry.key), "keep one of them"));
+            }
+            entries.push(entry);
+        }
+        entries
+    }
+
+    /// The items of a list. A single value is a list of one, and a missing value a list of none.
+    #[allow(dead_code)]
+    pub fn items(&self) -> Vec<Self> {
+        match self.value {
+            Tree::Sequence(items) => {
+                items.iter().map(|item| self.document.entry(&self.name, &item.value, item.referenced.line())).collect()
+            }
+            _ if self.is_empty() => Vec::new(),
+            _ => vec![self.clone()],
+        }
+    }
+
+    /// The value as it is written, which a path needs.
+    pub fn written(&self) -> String {
+        match self.value {
+            Tree::Other(Value::String(text)) => text.trim().to_string(),
+            Tree::Other(value) => value.to_string(),
+            Tree::Sequence(_) => "[...]".to_string(),
+            Tree::Mapping(_) => if self.is_empty() { "" } else { "{...}" }.to_string(),
+        }
+    }
+
+    /// The value in lower case.
+    pub fn text(&self) -> String {
+        self.written().to_lowercase()
+    }
+
+    pub fn count(&self, least: usize, most: usize) -> Result<usize> {
+        let number = self
+            .text()
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.fract() == 0.0 && (least as f64..=most as f64).contains(number));
+        let fault = || {
+            self.fault(
+                format!("`{}` is `{}`", self.key, self.text()),
+                format!("use a whole number from {least} to {most}"),
+            )
+        };
+        number.map(|number| number as usize).ok_or_else(fault)
+    }
+
+    /// `auto`, or one of the other `valid` words.
+    pub fn choice<T: DeserializeOwned>(&self, valid: &[&str]) -> Result<Option<T>> {
+        let text = self.text();
+        let fault = |_| self.fault(format!("`{}` cannot be `{text}`", self.key), suggest(&text, valid.iter().copied()));
+        (text != "auto").then(|| serde_json::from_value(text.as_str().into()).map_err(fault)).transpose()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn items_of_lists_keep_their_lines_and_their_case() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "Models:\n  - A.onnx\n  - {seeds: [1, 2]}\none: 5\nnone:\n").unwrap();
+        let (document, mut errors) = (Document::read(file.path(), "test", "this").unwrap(), Vec::new());
+        let entries = document.root().entries(&mut errors);
+        let models = entries[0].items();
+        assert_eq!((models[0].key.as_str(), models[0].written().as_str()), ("models", "A.onnx"));
+        assert!(models[0].place.ends_with(":2") && models[1].place.ends_with(":3"));
+        assert_eq!(models[1].entries(&mut errors)[0].items()[1].count(0, 9).unwrap(), 2);
+        assert_eq!((entries[1].items().len(), entries[2].items().len(), errors.len()), (1, 0, 0));
+    }
+}
