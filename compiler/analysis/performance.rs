@@ -50,6 +50,16 @@ pub fn critical_path_cycles(design: &Design) -> usize {
     longest.into_iter().max().unwrap_or(0)
 }
 
+/// The latency with FIFOs without limit, which no depths can beat.
+pub fn least_latency(design: &Design) -> i64 {
+    let model = Model::new(design);
+    let graph = model.graph(model.all_units(), &vec![None; design.links.len()]);
+    let mut times = graph.blank_times();
+    graph.sweep(&mut times, 1);
+    let output = graph.ends[design.links.len() - 1][0].map(|sequence| &graph.sequences[sequence]);
+    output.map_or(0, |output| times[output.start + output.count - 1])
+}
+
 /// Moves the frame's times into the past, and returns all that is remembered.
 fn next_frame(graph: &Graph, times: &mut [i64]) -> Vec<i64> {
     let mut state = Vec::new();

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::flow::build::{Options, build};
 use crate::frontend::ImportOptions;
 use crate::network::datatype::Datatype;
-use crate::passes::fold::Goal;
+use crate::passes::search::Goal;
 use crate::target::Device;
 
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ pub struct Arguments {
     top_name: String,
 }
 
-fn percent(text: &str) -> Result<f64, &'static str> {
+pub fn percent(text: &str) -> Result<f64, &'static str> {
     let number = positive(text.trim_end_matches('%').trim_end()).ok().filter(|&number| number <= 100.0);
     number.ok_or("use a percentage above 0 and up to 100")
 }

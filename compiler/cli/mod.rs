@@ -1,6 +1,7 @@
 //! The command line.
 
 mod build;
+mod explore;
 mod run;
 mod sim;
 
@@ -27,6 +28,8 @@ struct Arguments {
 enum Command {
     /// Compile a model into Verilog, a testbench, synthesis scripts and estimates
     Build(build::Arguments),
+    /// List the designs that trade throughput against resources best, with a folding file for each
+    Explore(explore::Arguments),
     /// Run frames through the integer reference on the CPU
     Run(run::Arguments),
     /// Simulate the Verilog in Verilator, compare it with the reference, and measure its cycles
@@ -49,6 +52,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Build(arguments) => arguments.execute(),
+        Command::Explore(arguments) => arguments.execute(),
         Command::Run(arguments) => arguments.execute(),
         Command::Sim(arguments) => arguments.execute(),
         Command::Synth { dir, no_route } => flow::synth::synth(&dir, !no_route),

@@ -8,7 +8,7 @@ use crate::target::{Device, Family, Resources, Term};
 /// The words and the width of one UltraRAM.
 pub const ULTRA_SHAPE: (usize, usize) = (4096, 72);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RamStyle {
     #[default]

@@ -35,7 +35,7 @@ use rules::Timing;
 
 /// How a frame travels: rows of `channels` elements, `lanes` to a beat, element 0 in the low bits.
 /// A row's last beat may be partly filled.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Format {
     pub rows: usize,
     pub channels: usize,

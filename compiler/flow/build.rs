@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::frontend::{self, ImportOptions};
 use crate::passes::folding_file::{IdleChannels, Settings};
 use crate::passes::layer_plan::LayerPlan;
-use crate::passes::{self, fold::Goal, prune};
+use crate::passes::{self, prune, search::Goal};
 use crate::report::{STEP_TIMES, estimates, pretty, table};
 use crate::target::{Device, Family};
 

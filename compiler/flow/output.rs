@@ -87,7 +87,7 @@ pub fn install(
         .iter()
         .filter(|(name, _)| *name != STEP_TIMES)
         .map(|(name, text)| (name.clone(), digest(text.as_bytes())));
-    let new = Manifest { digests: digests.collect(), folding: files[FOLDING_FILE].clone() };
+    let new = Manifest { digests: digests.collect(), folding: files.get(FOLDING_FILE).cloned().unwrap_or_default() };
 
     let mut edited = Vec::new();
     for name in new.digests.keys().chain(old.digests.keys().filter(|name| !new.digests.contains_key(*name))) {

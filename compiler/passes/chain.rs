@@ -8,7 +8,7 @@ use crate::dataflow::widen::Widen;
 use crate::dataflow::{Format, Unit};
 use crate::target::{Device, Resources};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Folding {
     pub pe: usize,
     pub simd: usize,

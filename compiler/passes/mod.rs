@@ -3,12 +3,12 @@
 pub mod alternatives;
 pub mod chain;
 pub mod fifos;
-pub mod fold;
 pub mod folding_file;
 pub mod layer_plan;
 pub mod lower;
 mod matrix_plan;
 pub mod prune;
+pub mod search;
 
 use crate::analysis::events::Model;
 use crate::analysis::performance::{self, Performance};
@@ -17,9 +17,9 @@ use crate::dataflow::Design;
 use crate::error::{Error, Result};
 use crate::target::Device;
 use chain::Folding;
-use fold::Goal;
 use folding_file::Settings;
 use layer_plan::LayerPlan;
+use search::Goal;
 
 pub struct Compiled<'a> {
     pub design: Design<'a>,
@@ -27,15 +27,13 @@ pub struct Compiled<'a> {
     pub performance: Performance,
 }
 
-pub fn compile<'a>(
+fn assemble<'a>(
     plans: &'a [LayerPlan<'a>],
     settings: &Settings,
-    goal: Goal,
+    foldings: Vec<Folding>,
     device: &'static Device,
     warnings: &mut Vec<Error>,
 ) -> Result<Compiled<'a>> {
-    // Folding comes first, since the lanes decide which units there are.
-    let foldings = fold::choose(plans, &settings.layers, goal, device, warnings);
     let mut design = lower::design(plans, &foldings, device);
     lower::check_size(&design)?;
     // FIFOs need the finished units' timing, and the latency needs the FIFOs.
@@ -43,8 +41,21 @@ pub fn compile<'a>(
     let (depths, interval) = fifos::size(&model, settings, warnings)?;
     let performance = performance::predict(&model, &depths, interval);
     design.links.iter_mut().zip(depths).for_each(|(link, depth)| link.depth = depth);
+    Ok(Compiled { design, foldings, performance })
+}
 
-    let shortages = device.shortages(resources::total(&design));
+pub fn compile<'a>(
+    plans: &'a [LayerPlan<'a>],
+    settings: &'a Settings,
+    goal: Goal,
+    device: &'static Device,
+    warnings: &mut Vec<Error>,
+) -> Result<Compiled<'a>> {
+    // Folding comes first, since the lanes decide which units there are.
+    let foldings = search::choose(plans, settings, goal, device, warnings)?;
+    let compiled = assemble(plans, settings, foldings, device, warnings)?;
+
+    let shortages = device.shortages(resources::total(&compiled.design));
     if !shortages.is_empty() {
         let message = format!("the design is estimated not to fit {}: it needs {}", device.name, shortages.join(", "));
         warnings.push(Error::warning(
@@ -53,5 +64,5 @@ pub fn compile<'a>(
             "lower pe and simd, change ram_style or res_type, or choose a bigger --device",
         ));
     }
-    Ok(Compiled { design, foldings, performance })
+    Ok(compiled)
 }

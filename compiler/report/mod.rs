@@ -1,6 +1,7 @@
 //! The files in `report/`, and the tables on the terminal.
 
 pub mod estimates;
+pub mod front;
 pub mod summary;
 pub mod synthesis;
 pub mod table;

@@ -1,0 +1,62 @@
+//! `pleat explore`
+
+use std::path::PathBuf;
+
+use super::folder::DESIGN_FILE;
+use super::{output, say};
+use crate::backend::Files;
+use crate::error::{Error, Result};
+use crate::frontend::{self, ImportOptions};
+use crate::passes::folding_file::{IdleChannels, Settings};
+use crate::passes::layer_plan::LayerPlan;
+use crate::passes::prune;
+use crate::passes::search::explore::front;
+use crate::report::front::Front;
+use crate::report::pretty;
+use crate::target::Device;
+
+pub struct Options {
+    pub model: PathBuf,
+    pub folder: PathBuf,
+    pub folding: Option<PathBuf>,
+    pub import: ImportOptions,
+    pub device: &'static Device,
+    pub share: f64,
+    pub clock_mhz: f64,
+}
+
+pub fn explore(options: &Options) -> Result<()> {
+    let Options { device, ref folder, share, clock_mhz, .. } = *options;
+    if folder.join(DESIGN_FILE).exists() {
+        return Err(Error::input(
+            "folder",
+            format!("{} holds a build", folder.display()),
+            "name another folder with -o",
+        ));
+    }
+    let (mut network, mut warnings) = frontend::import(&options.model, &options.import)?;
+    let mut settings = match &options.folding {
+        Some(path) => Settings::read(path, &network, device, &mut warnings)?,
+        None => Settings::open(network.layers.len()),
+    };
+    if let Some(layers) = settings.removes_idle_channels().then(|| prune::without_idle_channels(&network)).flatten() {
+        (network.layers, settings.idle_channels) = (layers, Some(IdleChannels::Remove));
+    }
+    let plans = LayerPlan::all(&network, device);
+    let points = front(&plans, &settings, share, device)?;
+    let front = Front { points: &points, device, clock_mhz };
+
+    let mut files: Files = points.iter().map(|point| (Front::file_name(point), point.folding_file.clone())).collect();
+    files.insert("front.json".to_string(), pretty(&front.json()));
+    files.insert("front.svg".to_string(), front.plot());
+    output::install(folder, files, None, &mut warnings)?;
+    say(front.table());
+    say(format!("\nWrote {}. Build a design with its file as --folding, and the same other flags", folder.display()));
+    if points.iter().all(|point| !point.fits) {
+        let message =
+            format!("none of these designs is estimated to fit {}% of {}", (share * 1e4).round() / 100.0, device.name);
+        warnings.push(Error::warning("too-big", message, "`pleat build --fit` says what is short"));
+    }
+    warnings.iter().for_each(Error::print);
+    Ok(())
+}

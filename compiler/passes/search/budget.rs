@@ -1,0 +1,66 @@
+//! How much of each resource a design may use.
+
+use crate::target::{Device, Family, Resources};
+
+/// A design places well until it takes this share of the logic cells, whatever its share of the LUTs.
+const PLACEABLE_SHARE: f64 = 0.85;
+
+pub const NAMES: [&str; 6] = ["LUT", "FF", "BRAM", "URAM", "DSP", "logic cells"];
+
+/// In the order of `NAMES`.
+pub type Amounts = [f64; NAMES.len()];
+
+pub fn sum(a: Amounts, b: Amounts) -> Amounts {
+    std::array::from_fn(|kind| a[kind] + b[kind])
+}
+
+pub fn weighed(amounts: &Amounts, weights: &Amounts) -> f64 {
+    amounts.iter().zip(weights).map(|(amount, weight)| amount * weight).sum()
+}
+
+pub fn amounts(used: Resources, family: Family) -> Amounts {
+    // nextpnr adds a cell to the ends of each carry chain, and on iCE40 one for each flip-flop without a LUT of its own.
+    let cells = match family {
+        Family::Ice40 => (1.1 * used.lut + 0.55 * used.ff).max(used.ff),
+        Family::Ecp5 => 1.12 * used.lut,
+        Family::Xc7 | Family::Xcup => 0.0,
+    };
+    [used.lut, used.ff, used.bram, used.uram, used.dsp, cells]
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub limits: Amounts,
+    /// Of the devices, where the user has asked for one.
+    pub share: Option<f64>,
+}
+
+impl Budget {
+    pub const UNLIMITED: Self = Self { limits: [f64::INFINITY; NAMES.len()], share: None };
+
+    /// Without a share, only the hard multipliers are limited, since LUTs can stand in for them.
+    pub fn new(device: &Device, share: Option<f64>, devices: usize) -> Self {
+        let Resources { lut, ff, bram, uram, dsp, .. } = device.capacity * devices;
+        let Some(part) = share else {
+            return Self {
+                limits: [f64::INFINITY, f64::INFINITY, f64::INFINITY, f64::INFINITY, dsp, f64::INFINITY],
+                share,
+            };
+        };
+        let limits = [lut * part, ff * part, bram * part, uram * part, dsp * part, lut * part.max(PLACEABLE_SHARE)];
+        Self { limits: limits.map(|limit| (limit + 1e-6).floor()), share }
+    }
+
+    pub fn admits(&self, used: &Amounts) -> bool {
+        used.iter().zip(self.limits).all(|(&used, limit)| used <= limit)
+    }
+
+    /// The greatest ratio of use to limit.
+    pub fn strain(&self, used: &Amounts) -> f64 {
+        used.iter().zip(self.limits).map(|(used, limit)| used / limit.max(0.5)).fold(0.0, f64::max)
+    }
+
+    pub fn less(self, taken: Amounts) -> Self {
+        Self { limits: std::array::from_fn(|kind| self.limits[kind] - taken[kind]), ..self }
+    }
+}

@@ -1,0 +1,194 @@
+//! Each layer's options for a target, with their costs. What has been worked out once is kept.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::budget::{Amounts, amounts};
+use crate::dataflow::dot::ResType;
+use crate::dataflow::memory::RamStyle;
+use crate::dataflow::{Format, Placed};
+use crate::network::Op;
+use crate::passes::chain::{Folding, chain_cost, chain_cycles, chain_output, gearbox, useful_lanes};
+use crate::passes::folding_file::Pinned;
+use crate::passes::layer_plan::LayerPlan;
+use crate::target::{Device, Resources};
+
+/// Products of fewer bits than 4 by 8 are cheaper in LUTs than the logic around a hard multiplier.
+const LEAST_MULTIPLIER_BITS: u32 = 32;
+/// A layer of up to this many weights may be unrolled even where the target does not call for it.
+const MOST_SPARE_CONSTANTS: usize = 1 << 14;
+/// In a network of up to this many weights, a thorough search fills every option's tables to count their LUTs.
+const MOST_WEIGHTS_FOR_CONTENTS: usize = 1 << 13;
+
+#[derive(Clone, Copy, Default)]
+pub struct Cost {
+    pub price: f64,
+    pub used: Amounts,
+}
+
+pub struct LayerOption {
+    pub folding: Folding,
+    pub cycles: usize,
+    pub cost: Cost,
+    pub inputs: Vec<Format>,
+    pub output: Format,
+}
+
+pub struct Catalog<'a> {
+    pub plans: &'a [LayerPlan<'a>],
+    pub pins: &'a [Pinned],
+    pub device: &'static Device,
+    /// Whether `res_type` and `ram_style` are searched too, rather than set by rule.
+    is_thorough: bool,
+    reads_contents: bool,
+    options: RefCell<HashMap<(usize, Folding), Rc<LayerOption>>>,
+    gearboxes: RefCell<HashMap<(Format, Format), Cost>>,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(plans: &'a [LayerPlan<'a>], pins: &'a [Pinned], device: &'static Device, is_thorough: bool) -> Self {
+        let size = |plan: &LayerPlan| match &plan.layer.op {
+            Op::Matrix(matrix) => matrix.weights.len() + plan.layer.result.rows,
+            _ => plan.layer.result.channels() + plan.layer.result.rows,
+        };
+        let reads_contents = is_thorough && plans.iter().map(size).sum::<usize>() <= MOST_WEIGHTS_FOR_CONTENTS;
+        Self {
+            plans,
+            pins,
+            device,
+            is_thorough,
+            reads_contents,
+            options: RefCell::default(),
+            gearboxes: RefCell::default(),
+        }
+    }
+
+    /// Whether the folding file sets any of the layer's lanes.
+    pub fn is_set(&self, layer: usize) -> bool {
+        self.pins[layer].pe.or(self.pins[layer].simd).is_some()
+    }
+
+    /// With so many lanes wherever the folding file is silent.
+    pub fn cycles(&self, layer: usize, lanes: usize) -> usize {
+        self.plans[layer].cycles(self.folding(layer, lanes, lanes))
+    }
+
+    /// The least interval, and the first layer that sets it.
+    pub fn fastest(&self) -> (usize, usize) {
+        let limits = (0..self.plans.len()).rev().map(|layer| (self.cycles(layer, usize::MAX), layer));
+        limits.max_by_key(|limit| limit.0).unwrap_or((1, 0))
+    }
+
+    pub fn slowest(&self) -> usize {
+        (0..self.plans.len()).map(|layer| self.cycles(layer, 1)).fold(self.fastest().0, usize::max)
+    }
+
+    fn folding(&self, layer: usize, pe: usize, simd: usize) -> Folding {
+        let (plan, pinned) = (&self.plans[layer], self.pins[layer]);
+        let is_wide = plan.product_bits().is_none_or(|(codes, weights)| codes * weights >= LEAST_MULTIPLIER_BITS);
+        let folding = Folding {
+            pe: pinned.pe.unwrap_or(pe).min(plan.layer.max_pe()),
+            simd: pinned.simd.unwrap_or(simd).min(plan.layer.max_simd().unwrap_or(1)),
+            ram_style: pinned.ram_style.unwrap_or_default(),
+            res_type: ResType::Lut,
+        };
+        // Constant weights are a few adders each.
+        let multiplies = is_wide && self.device.capacity.dsp > 0.0 && !plan.is_fully_parallel(folding);
+        Folding { res_type: pinned.res_type.unwrap_or(if multiplies { ResType::Dsp } else { ResType::Lut }), ..folding }
+    }
+
+    fn cost(&self, used: Resources) -> Cost {
+        Cost { price: self.device.price(used), used: amounts(used, self.device.family) }
+    }
+
+    pub fn option(&self, layer: usize, folding: Folding) -> Rc<LayerOption> {
+        let work_out = || {
+            let chain = self.plans[layer].chain(folding);
+            let (cycles, inputs, output) = (chain_cycles(&chain), chain[0].inputs(), chain_output(&chain));
+            let used = match self.reads_contents {
+                true => chain.into_iter().map(|unit| Placed::new(String::new(), 0, unit).cost(self.device)).sum(),
+                false => chain_cost(&chain, self.device),
+            };
+            Rc::new(LayerOption { folding, cycles, cost: self.cost(used), inputs, output })
+        };
+        self.options.borrow_mut().entry((layer, folding)).or_insert_with(work_out).clone()
+    }
+
+    pub fn gearbox(&self, from: Format, to: Format) -> Cost {
+        let work_out =
+            || self.cost(gearbox(from, to, self.device).map(|unit| unit.rough_cost(self.device)).unwrap_or_default());
+        *self.gearboxes.borrow_mut().entry((from, to)).or_insert_with(work_out)
+    }
+
+    /// For each PE, the least SIMD that is enough, and the next ones that suit the layer or its producer.
+    fn candidates(&self, layer: usize, target: usize, offered_lanes: &[usize]) -> Vec<Folding> {
+        let plan = &self.plans[layer];
+        let (outputs, terms) = (plan.layer.max_pe(), plan.layer.max_simd().unwrap_or(1));
+        // An even number of outputs can share hard multipliers.
+        let even = useful_lanes(outputs).filter(|_| self.is_thorough).map(|pe| pe.next_multiple_of(2));
+        let mut candidates = Vec::new();
+        for pe in useful_lanes(outputs).chain(even).chain(offered_lanes.iter().copied()) {
+            let pe = self.folding(layer, pe, 1).pe;
+            let steps = target / (plan.layer.result.rows * outputs.div_ceil(pe));
+            let least = terms.div_ceil(steps.max(1));
+            let dividing = |whole: usize| {
+                (least..=whole).find(|simd| whole.is_multiple_of(*simd)).unwrap_or(least.next_multiple_of(whole))
+            };
+            let suited = [least, dividing(terms), dividing(plan.operands[0].channels())];
+            let suited = suited.into_iter().chain(offered_lanes.iter().map(|&lanes| least.next_multiple_of(lanes)));
+            candidates.extend(suited.filter(|_| steps > 0).map(|simd| self.folding(layer, pe, simd)));
+        }
+        candidates.push(self.folding(layer, usize::MAX, usize::MAX));
+        candidates.sort_by_key(|folding| (folding.pe * folding.simd, folding.pe));
+        candidates.dedup();
+        candidates
+    }
+
+    /// The same lanes with each kind of resource that is open.
+    fn variants(&self, layer: usize, folding: Folding) -> Vec<Folding> {
+        let (own, pinned, capacity) = (self.plans[layer].layer, self.pins[layer], self.device.capacity);
+        if !self.is_thorough {
+            return vec![folding];
+        }
+        let res_types = match pinned.res_type.is_none() && own.can_multiply() && capacity.dsp > 0.0 {
+            true => vec![ResType::Lut, ResType::Dsp],
+            false => vec![folding.res_type],
+        };
+        let mut ram_styles = vec![folding.ram_style];
+        if pinned.ram_style.is_none() && own.has_weights() && !self.plans[layer].is_fully_parallel(folding) {
+            ram_styles = vec![RamStyle::Block, RamStyle::Distributed];
+            ram_styles.extend((capacity.uram > 0.0).then_some(RamStyle::Ultra));
+        }
+        let with = |res_type| ram_styles.iter().map(move |&ram_style| Folding { res_type, ram_style, ..folding });
+        res_types.into_iter().flat_map(with).collect()
+    }
+
+    /// Those that take at most `target` cycles and are worth comparing.
+    pub fn options(&self, layer: usize, target: usize, offered_lanes: &[usize]) -> Vec<Rc<LayerOption>> {
+        let (plan, mut options, mut fewest_lanes) = (&self.plans[layer], Vec::new(), usize::MAX);
+        for folding in self.candidates(layer, target, offered_lanes) {
+            // Far more lanes than the fewest that will do never pay, unless the weights become constants.
+            let lanes = folding.pe * folding.simd;
+            let allowance = match plan.is_fully_parallel(folding) && lanes <= MOST_SPARE_CONSTANTS {
+                true => 4.0,
+                false => {
+                    if self.reads_contents {
+                        2.5
+                    } else {
+                        1.5
+                    }
+                }
+            };
+            if lanes as f64 > fewest_lanes as f64 * allowance + 2.0 {
+                continue;
+            }
+            let variants = self.variants(layer, folding).into_iter().map(|variant| self.option(layer, variant));
+            for option in variants.take_while(|option| option.cycles <= target) {
+                fewest_lanes = fewest_lanes.min(lanes);
+                options.push(option);
+            }
+        }
+        options
+    }
+}

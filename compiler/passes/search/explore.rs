@@ -1,0 +1,80 @@
+//! The designs that no other beats in both throughput and resources.
+
+use super::budget::Budget;
+use super::catalog::Catalog;
+use super::fit::{Fitter, Trial};
+use crate::error::Result;
+use crate::passes::folding_file::Settings;
+use crate::passes::layer_plan::LayerPlan;
+use crate::target::{Device, Resources};
+
+/// Each target is this share of the interval before it.
+const STEP: f64 = 0.75;
+/// Where no design fits, the front ends at this multiple of the device's LUTs.
+const MOST_OVERSIZE: f64 = 4.0;
+/// A design that is slower by a step must be cheaper by this share, or it is not worth listing.
+const LEAST_SAVING: f64 = 0.01;
+
+pub struct Point {
+    pub interval_cycles: f64,
+    pub latency_cycles: i64,
+    pub resources: Resources,
+    pub fits: bool,
+    pub folding_file: String,
+}
+
+/// The cheapest designs at ever faster targets, until `goes_on` refuses one.
+fn descend(fitter: &Fitter, end: usize, goes_on: impl Fn(&Trial) -> bool) -> Vec<Trial> {
+    let (mut trials, mut target) = (Vec::new(), fitter.catalog.slowest());
+    loop {
+        // The slowest designs of a big network have too many beats for the timing model.
+        let reached =
+            fitter.cheapest(target).map(|trial| (trial.interval, trials.push(trial)).0).unwrap_or(target as f64);
+        if target <= end || trials.last().is_some_and(|trial| !goes_on(trial)) {
+            return trials;
+        }
+        target = ((reached.min(target as f64) * STEP) as usize).max(end);
+    }
+}
+
+/// From the slowest to the fastest that is within the `share` of the device. If none is, from the slowest on.
+pub fn front<'a>(
+    plans: &'a [LayerPlan<'a>],
+    settings: &'a Settings,
+    share: f64,
+    device: &'static Device,
+) -> Result<Vec<Point>> {
+    let catalog = Catalog::new(plans, &settings.layers, device, true);
+    let [bounded, free] =
+        [Some(share), None].map(|share| Fitter::new(&catalog, settings, Budget::new(device, share, 1)));
+    let mut trials = match bounded.fastest() {
+        Ok(fastest) => [descend(&bounded, fastest.interval.ceil() as usize, |_| true), vec![fastest]].concat(),
+        Err(error) => {
+            let trials =
+                descend(&free, catalog.fastest().0, |trial| trial.resources.lut <= MOST_OVERSIZE * device.capacity.lut);
+            Some(trials).filter(|trials| !trials.is_empty()).ok_or(error)?
+        }
+    };
+    trials.sort_by(|a, b| a.interval.total_cmp(&b.interval).then(a.price.total_cmp(&b.price)));
+    let mut front: Vec<Trial> = Vec::new();
+    for trial in trials {
+        if front
+            .last()
+            .is_none_or(|faster| trial.interval > faster.interval && trial.price < faster.price * (1.0 - LEAST_SAVING))
+        {
+            front.push(trial);
+        }
+    }
+    let layers: Vec<_> = plans.iter().map(|plan| plan.layer.clone()).collect();
+    let point = |trial: Trial| {
+        let compiled = free.assemble(trial.foldings)?;
+        Ok(Point {
+            interval_cycles: trial.interval,
+            latency_cycles: trial.latency,
+            resources: trial.resources,
+            fits: bounded.budget.admits(&trial.used),
+            folding_file: settings.write(&layers, &compiled.foldings, &compiled.design),
+        })
+    };
+    front.into_iter().rev().map(point).collect()
+}

@@ -1,0 +1,171 @@
+//! Designs that are within a budget as a whole: with their forks, their FIFOs and their tables' contents.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+use super::beam::{self, Partial, Relaxation, least_target};
+use super::budget::{Amounts, Budget, NAMES, amounts};
+use super::catalog::Catalog;
+use crate::analysis::resources;
+use crate::error::{Error, Result};
+use crate::passes::chain::Folding;
+use crate::passes::folding_file::Settings;
+use crate::passes::{Compiled, assemble};
+use crate::target::Resources;
+
+/// The partial designs that are carried on, in all the layers together.
+const BEAM_AREA: usize = 1200;
+/// How often the search is repeated after it has learnt what the rest of a design adds.
+const CORRECTIONS: usize = 4;
+/// If those all fail, each further round leaves this share of the budget aside.
+const RETREAT: f64 = 0.03;
+const RETREATS: usize = 8;
+/// The layers that an error names.
+const NAMED_LAYERS: usize = 3;
+
+/// A whole design, as a build would estimate it.
+#[derive(Clone)]
+pub struct Trial {
+    pub foldings: Vec<Folding>,
+    pub interval: f64,
+    pub latency: i64,
+    pub resources: Resources,
+    pub price: f64,
+    pub used: Amounts,
+    by_block: Vec<(String, Amounts)>,
+}
+
+pub struct Fitter<'a> {
+    pub catalog: &'a Catalog<'a>,
+    settings: &'a Settings,
+    pub budget: Budget,
+    /// What the last whole design used beyond its layers' options and gearboxes. It may be negative.
+    overhead: Cell<Amounts>,
+    trials: RefCell<HashMap<Vec<Folding>, Trial>>,
+}
+
+impl<'a> Fitter<'a> {
+    pub fn new(catalog: &'a Catalog<'a>, settings: &'a Settings, budget: Budget) -> Self {
+        Self { catalog, settings, budget, overhead: Cell::default(), trials: RefCell::default() }
+    }
+
+    pub fn assemble(&self, foldings: Vec<Folding>) -> Result<Compiled<'a>> {
+        assemble(self.catalog.plans, self.settings, foldings, self.catalog.device, &mut Vec::new())
+    }
+
+    pub fn trial(&self, foldings: Vec<Folding>) -> Result<Trial> {
+        if let Some(trial) = self.trials.borrow().get(&foldings) {
+            return Ok(trial.clone());
+        }
+        let (Compiled { design, foldings, performance, .. }, device) = (self.assemble(foldings)?, self.catalog.device);
+        let block = |block: usize| {
+            (design.blocks[block].name.clone(), amounts(resources::of_block(&design, block), device.family))
+        };
+        let resources = resources::total(&design);
+        let trial = Trial {
+            foldings: foldings.clone(),
+            interval: performance.interval_cycles,
+            latency: performance.latency_cycles,
+            resources,
+            price: device.price(resources),
+            used: amounts(resources, device.family),
+            by_block: (0..design.blocks.len()).map(block).collect(),
+        };
+        self.trials.borrow_mut().insert(foldings, trial.clone());
+        Ok(trial)
+    }
+
+    pub fn search(&self, target: usize, budget: Budget) -> Option<Partial> {
+        let width = (BEAM_AREA / self.catalog.plans.len()).clamp(16, 400);
+        beam::search(self.catalog, target, budget, width).into_iter().next()
+    }
+
+    /// The best by `rate` of the designs that `propose` finds, as the budget is corrected for their overhead.
+    fn settle(
+        &self,
+        propose: impl Fn(Budget) -> Option<Partial>,
+        rate: impl Fn(&Trial) -> (f64, f64),
+    ) -> Result<Option<Trial>> {
+        let (mut best, mut seen): (Option<Trial>, Vec<Vec<Folding>>) = (None, Vec::new());
+        for round in 0..CORRECTIONS + RETREATS {
+            let retreat = RETREAT * (round + 1).saturating_sub(CORRECTIONS) as f64;
+            let kept_back =
+                self.budget.limits.map(|limit| if limit.is_finite() { (limit * retreat).floor() } else { 0.0 });
+            let proposal = propose(self.budget.less(self.overhead.get()).less(kept_back));
+            let Some(proposal) = proposal.filter(|proposal| best.is_none() || !seen.contains(&proposal.foldings()))
+            else {
+                break;
+            };
+            seen.push(proposal.foldings());
+            let trial = self.trial(proposal.foldings())?;
+            self.overhead.set(std::array::from_fn(|kind| trial.used[kind] - proposal.cost.used[kind]));
+            if self.budget.admits(&trial.used) && best.as_ref().is_none_or(|best| rate(&trial) < rate(best)) {
+                best = Some(trial);
+            }
+            if best.is_some() && round + 1 >= CORRECTIONS {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    /// The design for `target` that is nearest to the budget. It is the last resort, and else shows what is short.
+    fn nearest(&self, target: usize) -> Result<Trial> {
+        let relaxed = Relaxation::new(self.catalog, target, self.budget).nearest;
+        let partials = self.search(target, Budget::UNLIMITED).into_iter().chain([relaxed]);
+        let trials = partials.map(|partial| self.trial(partial.foldings())).collect::<Result<Vec<_>>>()?;
+        let strain = |trial: &Trial| self.budget.strain(&trial.used);
+        Ok(trials.into_iter().min_by(|a, b| strain(a).total_cmp(&strain(b))).expect("the relaxation gives a design"))
+    }
+
+    fn within_budget(&self, trial: Trial, what: &str, remedy: &str) -> Result<Trial> {
+        if self.budget.admits(&trial.used) || self.budget.share.is_none() {
+            return Ok(trial);
+        }
+        let short = (0..NAMES.len()).filter(|&kind| trial.used[kind] > self.budget.limits[kind]).map(|kind| {
+            let (needed, limit) = (trial.used[kind].ceil(), self.budget.limits[kind]);
+            let mut blocks: Vec<_> = trial.by_block.iter().filter(|block| block.1[kind] > 0.0).collect();
+            blocks.sort_by(|a, b| b.1[kind].total_cmp(&a.1[kind]));
+            let users: Vec<String> =
+                blocks.iter().take(NAMED_LAYERS).map(|(name, used)| format!("{name} ({:.0})", used[kind])).collect();
+            format!(
+                "\n{}: {needed} of {limit} allowed, {} too many; the most in {}",
+                NAMES[kind],
+                needed - limit,
+                users.join(", ")
+            )
+        });
+        let (percent, device) = ((self.budget.share.unwrap_or(1.0) * 1e4).round() / 100.0, &self.catalog.device.name);
+        let message = format!(
+            "no design{what} fits {percent}% of {device}. The nearest is estimated at{}",
+            short.collect::<String>()
+        );
+        Err(Error::check(
+            "no-fit",
+            message,
+            format!("raise --fit, {remedy}choose a bigger --device, or cut the network with --devices"),
+        ))
+    }
+
+    pub fn cheapest(&self, target: usize) -> Result<Trial> {
+        match self.settle(|budget| self.search(target, budget), |trial| (trial.price, 0.0))? {
+            Some(trial) => Ok(trial),
+            None => {
+                self.within_budget(self.nearest(target)?, &format!(" of {target} cycles a frame"), "lower the target, ")
+            }
+        }
+    }
+
+    pub fn fastest(&self) -> Result<Trial> {
+        let (fastest, slowest) = (self.catalog.fastest().0, self.catalog.slowest());
+        let propose = |budget: Budget| {
+            let attempt =
+                |target: usize| self.search(target, budget).map(|partial| (partial.clone(), partial.cycles()));
+            least_target(fastest, slowest + 1, attempt)
+        };
+        match self.settle(propose, |trial| (trial.interval, trial.price))? {
+            Some(trial) => Ok(trial),
+            None => self.within_budget(self.nearest(slowest)?, "", ""),
+        }
+    }
+}

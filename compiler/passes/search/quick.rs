@@ -1,0 +1,60 @@
+//! The folding for a target alone, or for no goal. It sets `res_type` and `ram_style` by rule.
+
+use super::beam::{self, least_target};
+use super::budget::Budget;
+use super::catalog::Catalog;
+use crate::analysis::resources;
+use crate::dataflow::dot::ResType;
+use crate::passes::chain::{Folding, chain_cost};
+use crate::passes::lower;
+
+/// With no goal, a design takes this share of the device's logic and multipliers.
+const DEFAULT_SHARE: f64 = 0.25;
+/// Part of that share is left for the FIFOs, which are sized later.
+const FIFO_ALLOWANCE: f64 = 0.97;
+const BEAM_WIDTH: usize = 5;
+
+/// Leaves hard multipliers to the layers where each saves most, as long as there are any.
+fn fold(catalog: &Catalog, target: usize, mut multipliers: f64) -> Vec<Folding> {
+    let designs = beam::search(catalog, target, Budget::UNLIMITED, BEAM_WIDTH);
+    let mut foldings = designs.first().expect("the target is within every layer's reach").foldings();
+    let cost = |layer: usize, folding: Folding| chain_cost(&catalog.plans[layer].chain(folding), catalog.device);
+    let mut claims = Vec::new();
+    for (layer, folding) in foldings.iter_mut().enumerate().filter(|(_, folding)| folding.res_type == ResType::Dsp) {
+        let with = cost(layer, *folding);
+        if catalog.pins[layer].res_type.is_some() {
+            multipliers -= with.dsp;
+            continue;
+        }
+        folding.res_type = ResType::Lut;
+        if with.dsp > 0.0 {
+            claims.push(((cost(layer, *folding).lut - with.lut) / with.dsp, with.dsp, layer));
+        }
+    }
+    claims.sort_by(|a, b| b.0.total_cmp(&a.0));
+    for (_, wanted, layer) in claims.into_iter().filter(|claim| claim.0 > 0.0) {
+        if wanted <= multipliers {
+            multipliers -= wanted;
+            foldings[layer].res_type = ResType::Dsp;
+        }
+    }
+    foldings
+}
+
+pub fn choose(catalog: &Catalog, target: Option<usize>, devices: usize) -> Vec<Folding> {
+    let (capacity, fastest) = (catalog.device.capacity * devices, catalog.fastest().0);
+    // Without a target, the layers that the folding file sets give the pace, with one lane where it is silent.
+    let set = (0..catalog.plans.len()).filter(|&layer| catalog.is_set(layer));
+    if let Some(pace) = target.or_else(|| set.map(|layer| catalog.cycles(layer, 1)).max()) {
+        return fold(catalog, pace.max(fastest), capacity.dsp);
+    }
+    let attempt = |target: usize| {
+        let foldings = fold(catalog, target, capacity.dsp * DEFAULT_SHARE);
+        let used = resources::rough_total(&lower::design(catalog.plans, &foldings, catalog.device));
+        ((used.lut / capacity.lut).max(used.ff / capacity.ff) <= DEFAULT_SHARE * FIFO_ALLOWANCE)
+            .then_some((foldings, target))
+    };
+    // If the share is out of reach, multipliers beyond it are better than still more LUTs.
+    let slowest = catalog.slowest();
+    least_target(fastest, slowest + 1, attempt).unwrap_or_else(|| fold(catalog, slowest, capacity.dsp))
+}

@@ -1,0 +1,91 @@
+//! The search against trying every folding of a network of two layers.
+
+use super::budget::{Amounts, Budget, amounts, sum};
+use super::{Goal, choose};
+use crate::analysis::resources;
+use crate::dataflow::dot::ResType;
+use crate::dataflow::memory::RamStyle;
+use crate::dataflow::{Format, Placed};
+use crate::frontend::{self, ImportOptions};
+use crate::passes::assemble;
+use crate::passes::chain::{Folding, chain_cycles, chain_output, gearbox};
+use crate::passes::folding_file::Settings;
+use crate::passes::layer_plan::LayerPlan;
+use crate::target::Device;
+
+struct Choice {
+    cycles: usize,
+    price: f64,
+    used: Amounts,
+    ends: [Format; 2],
+}
+
+fn every_choice<'a>(plan: &'a LayerPlan<'a>, device: &Device) -> Vec<Choice> {
+    let mut choices = Vec::new();
+    for (pe, simd) in
+        (1..=plan.layer.max_pe()).flat_map(|pe| (1..=plan.layer.max_simd().unwrap()).map(move |simd| (pe, simd)))
+    {
+        for (res_type, ram_style) in [ResType::Lut, ResType::Dsp]
+            .into_iter()
+            .flat_map(|res_type| [RamStyle::Block, RamStyle::Distributed].map(|ram_style| (res_type, ram_style)))
+        {
+            let chain = plan.chain(Folding { pe, simd, ram_style, res_type });
+            let (cycles, ends) = (chain_cycles(&chain), [chain[0].inputs()[0], chain_output(&chain)]);
+            let used = chain.into_iter().map(|unit| Placed::new(String::new(), 0, unit).cost(device)).sum();
+            choices.push(Choice { cycles, price: device.price(used), used: amounts(used, device.family), ends });
+        }
+    }
+    choices
+}
+
+#[test]
+fn it_is_within_two_percent_of_exhaustive_enumeration() {
+    let model = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/digits_mlp/model.onnx");
+    let network = frontend::import(model.as_ref(), &ImportOptions { input_datatype: None, top_k: None }).unwrap().0;
+    for (name, shares) in
+        [("ice40-up5k", [0.15, 0.4, 0.8]), ("ecp5-25k", [0.04, 0.1, 0.2]), ("xc7z020", [0.01, 0.03, 0.06])]
+    {
+        let device = Device::named(name).unwrap();
+        let (plans, settings) = (LayerPlan::all(&network, device), Settings::open(2));
+        let [first, second] = [0, 1].map(|layer| every_choice(&plans[layer], device));
+        for share in shares {
+            // The cycles and the price of every design that is within the budget before it has any FIFO.
+            let (budget, mut gearboxes) = (Budget::new(device, Some(share), 1), std::collections::HashMap::new());
+            let mut designs: Vec<(usize, f64)> = Vec::new();
+            for a in first.iter().filter(|a| budget.admits(&a.used)) {
+                for b in second.iter().filter(|b| budget.admits(&sum(a.used, b.used))) {
+                    let between = *gearboxes.entry((a.ends[1], b.ends[0])).or_insert_with(|| {
+                        gearbox(a.ends[1], b.ends[0], device).map(|unit| unit.rough_cost(device)).unwrap_or_default()
+                    });
+                    if budget.admits(&sum(sum(a.used, b.used), amounts(between, device.family))) {
+                        designs.push((a.cycles.max(b.cycles), a.price + b.price + device.price(between)));
+                    }
+                }
+            }
+            let found = |cycles: Option<usize>| {
+                let foldings = choose(
+                    &plans,
+                    &settings,
+                    Goal { cycles, share: Some(share), ..Goal::default() },
+                    device,
+                    &mut Vec::new(),
+                );
+                let compiled = assemble(&plans, &settings, foldings.unwrap(), device, &mut Vec::new()).unwrap();
+                let used = resources::total(&compiled.design);
+                assert!(budget.admits(&amounts(used, device.family)));
+                (compiled.performance.interval_cycles, device.price(used))
+            };
+            let fastest = designs.iter().map(|design| design.0).min().unwrap();
+            assert!(found(None).0 <= 1.02 * fastest as f64, "{name} at {share}: {:?} against {fastest}", found(None));
+            for target in [fastest * 3 / 2, fastest * 4] {
+                let cheapest =
+                    designs.iter().filter(|design| design.0 <= target).map(|design| design.1).fold(f64::MAX, f64::min);
+                let (interval, price) = found(Some(target));
+                assert!(
+                    interval <= target as f64 && price <= 1.02 * cheapest,
+                    "{name} at {share}, {target}: {price} against {cheapest}"
+                );
+            }
+        }
+    }
+}
