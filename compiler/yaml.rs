@@ -147,7 +147,6 @@ impl<'a> Entry<'a> {
     }
 
     /// The items of a list. A single value is a list of one, and a missing value a list of none.
-    #[allow(dead_code)]
     pub fn items(&self) -> Vec<Self> {
         match self.value {
             Tree::Sequence(items) => {

@@ -16,6 +16,7 @@ pub struct Placement {
     pub package: Option<String>,
     pub speed_grade: Option<u8>,
     pub clock_mhz: f64,
+    pub seed: u32,
 }
 
 /// How nextpnr is called, from `synth/work/`. Its WebAssembly build can mistake any other path than a plain name.
@@ -71,9 +72,9 @@ fn router(design: &Design, placement: &Placement) -> Option<Router> {
         _ => ("ice40", "--pcf-allow-unconstrained".to_string()),
     };
     let arguments = format!(
-        "--{part} --package {package} {own} --freq {} --timing-allow-fail --seed 1 \
+        "--{part} --package {package} {own} --freq {} --timing-allow-fail --seed {} \
          --json netlist.json --report routed.json --log nextpnr.log --quiet",
-        placement.clock_mhz
+        placement.clock_mhz, placement.seed
     );
     Some(Router {
         program: format!("nextpnr-{family}"),

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{count, positive};
 use crate::error::Result;
+use crate::flow::config::values::{count, percent, positive};
 use crate::flow::explore::{Options, explore};
 use crate::frontend::ImportOptions;
 use crate::network::datatype::Datatype;
@@ -20,7 +20,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     folding: Option<PathBuf>,
     /// End the front at this share of any resource
-    #[arg(long, value_name = "PERCENT", default_value = "100", value_parser = super::build::percent)]
+    #[arg(long, value_name = "PERCENT", default_value = "100", value_parser = percent)]
     fit: f64,
     /// As for `pleat build`
     #[arg(long, value_name = "NAME", default_value = "ecp5-85k")]

@@ -27,7 +27,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Compile a model into Verilog, a testbench, synthesis scripts and estimates
-    Build(build::Arguments),
+    Build(Box<build::Arguments>),
     /// List the designs that trade throughput against resources best, with a folding file for each
     Explore(explore::Arguments),
     /// Run frames through the integer reference on the CPU
@@ -65,17 +65,4 @@ pub fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
-}
-
-fn positive(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|number: &f64| number.is_normal() && *number > 0.0)
-        .ok_or_else(|| "use a number above 0".to_string())
-}
-
-/// Takes `1e6` and `1_000_000` too.
-fn count(text: &str) -> Result<usize, String> {
-    let number = positive(&text.replace('_', "")).ok().filter(|number| number.fract() == 0.0);
-    number.map(|number| number as usize).ok_or_else(|| "use a whole number above 0".to_string())
 }

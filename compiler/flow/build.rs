@@ -15,7 +15,7 @@ use crate::passes::folding_file::{IdleChannels, Settings};
 use crate::passes::layer_plan::LayerPlan;
 use crate::passes::{self, prune, search::Goal};
 use crate::report::{STEP_TIMES, estimates, pretty, table};
-use crate::target::{Device, Family};
+use crate::target::Device;
 
 pub struct Options {
     pub model: PathBuf,
@@ -24,20 +24,13 @@ pub struct Options {
     /// FIFO depths in FINN's format.
     #[allow(dead_code)]
     pub fifo_file: Option<PathBuf>,
+    /// Overrides the folding file's `fifo_sizing`.
+    pub sizes_fifos: Option<bool>,
     pub goal: Goal,
     pub import: ImportOptions,
     pub device: &'static Device,
     pub placement: Placement,
     pub top: String,
-}
-
-fn check_placement(device: &Device, placement: &Placement) -> Result<()> {
-    let flag = match placement {
-        Placement { package: Some(_), .. } if device.part.is_none() => "--package",
-        Placement { speed_grade: Some(_), .. } if device.family != Family::Ecp5 => "--speed-grade",
-        _ => return Ok(()),
-    };
-    Err(Error::input("device", format!("{flag} does not apply to {}", device.name), "leave it out"))
 }
 
 fn stored(value: &impl serde::Serialize) -> String {
@@ -46,7 +39,6 @@ fn stored(value: &impl serde::Serialize) -> String {
 
 pub fn build(options: &Options) -> Result<()> {
     let Options { device, placement, top, .. } = options;
-    check_placement(device, placement)?;
     let (mut started, mut times) = (Instant::now(), Vec::new());
     let mut finish_step = |step: &'static str| {
         times.push((step, std::mem::replace(&mut started, Instant::now()).elapsed().as_secs_f64()))
@@ -58,6 +50,7 @@ pub fn build(options: &Options) -> Result<()> {
         Some(path) => Settings::read(path, &network, device, &mut warnings)?,
         None => Settings::open(network.layers.len()),
     };
+    settings.sizes_fifos = options.sizes_fifos.unwrap_or(settings.sizes_fifos);
     if let Some(layers) = settings.removes_idle_channels().then(|| prune::without_idle_channels(&network)).flatten() {
         (network.layers, settings.idle_channels) = (layers, Some(IdleChannels::Remove));
     }

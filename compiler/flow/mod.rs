@@ -1,6 +1,7 @@
 //! What each command does, from its options to its files and its report.
 
 pub mod build;
+pub mod config;
 pub mod explore;
 mod folder;
 mod frames;

@@ -101,6 +101,10 @@ static DEVICES: LazyLock<Vec<Device>> =
     LazyLock::new(|| serde_saphyr::from_str(include_str!("devices.yaml")).expect("the device list is valid"));
 
 impl Device {
+    pub fn all() -> &'static [Device] {
+        &DEVICES
+    }
+
     pub fn named(name: &str) -> Result<&'static Device> {
         DEVICES.iter().find(|device| device.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
             let remedy = suggest(name, DEVICES.iter().map(|device| device.name.as_str()));

@@ -3,6 +3,7 @@
 mod support;
 
 mod arithmetic;
+mod config;
 mod dialects;
 mod errors;
 mod estimates;

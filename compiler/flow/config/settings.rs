@@ -1,0 +1,136 @@
+//! Every setting of a build. `None` leaves one to the build file, and then to its default.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::stages::Stages;
+use super::values::{count, module_name, package, percent, placer_seed, positive, speed_grade};
+use crate::backend::synthesis::Placement;
+use crate::error::{Error, Result};
+use crate::flow::build::{Options, build};
+use crate::frontend::ImportOptions;
+use crate::network::datatype::Datatype;
+use crate::passes::search::Goal;
+use crate::target::{Device, Family};
+
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
+pub struct Settings {
+    /// A quantized ONNX model
+    #[arg(required_unless_present = "config")]
+    pub model: Option<PathBuf>,
+    /// The folder to write
+    #[arg(short, long, value_name = "DIR", required_unless_present = "config")]
+    pub output: Option<PathBuf>,
+    /// A YAML file with settings for the layers, such as a build's folding.yaml
+    #[arg(long, value_name = "FILE")]
+    pub folding: Option<PathBuf>,
+    /// Fold the layers that the file leaves open to at most N cycles a frame
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub target_cycles: Option<usize>,
+    /// The same, as frames a second at the clock
+    #[arg(long, value_name = "N", value_parser = positive, conflicts_with = "target_cycles")]
+    pub target_fps: Option<f64>,
+    /// Find the fastest design within this share of every resource; with a target, the cheapest that meets it
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    pub fit: Option<f64>,
+    /// Keep to designs with at most this latency
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub max_latency_cycles: Option<usize>,
+    /// ice40-up5k, ice40-hx8k, ecp5-25k, ecp5-45k, ecp5-85k, xc7a100t, xc7z020 or xck26 [default: ecp5-85k]
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
+    /// The package for nextpnr [default: sg48, ct256 or CABGA381]
+    #[arg(long, value_name = "NAME", value_parser = package)]
+    pub package: Option<String>,
+    /// The speed grade of an ECP5 [default: 6]
+    #[arg(long, value_name = "N", value_parser = speed_grade)]
+    pub speed_grade: Option<u8>,
+    /// The clock for the throughput figures and for routing [default: 100]
+    #[arg(long, value_name = "N", value_parser = positive)]
+    pub clock_mhz: Option<f64>,
+    /// The seed of nextpnr's placer [default: 1]
+    #[arg(long, value_name = "N", value_parser = placer_seed)]
+    pub placer_seed: Option<u32>,
+    /// Let the hardware take raw values of this type, such as UINT8 or 'FIXED<8,4>'
+    #[arg(long, value_name = "TYPE")]
+    pub input_datatype: Option<Datatype>,
+    /// The model's input is the raw value times S
+    #[arg(long, value_name = "S", value_parser = positive)]
+    pub input_scale: Option<f64>,
+    /// Let the hardware return the indices of the K best classes
+    #[arg(long, value_name = "K", value_parser = count)]
+    pub top_k: Option<usize>,
+    /// The top module's name, which also starts the names of all other modules [default: pleat_top]
+    #[arg(long, value_name = "NAME", value_parser = module_name)]
+    pub top_name: Option<String>,
+    #[arg(skip)]
+    pub sizes_fifos: Option<bool>,
+    #[arg(skip)]
+    pub stages: Stages,
+}
+
+impl Settings {
+    pub fn device(&self) -> Result<&'static Device> {
+        Device::named(self.device.as_deref().unwrap_or("ecp5-85k"))
+    }
+
+    pub fn clock_mhz(&self) -> f64 {
+        self.clock_mhz.unwrap_or(100.0)
+    }
+
+    /// The key of each setting that the others rule out, with the reason.
+    pub fn conflicts(&self) -> Vec<(&'static str, String)> {
+        let Ok(device) = self.device() else { return Vec::new() };
+        let foreign = format!("does not apply to {}", device.name);
+        let is_scale_alone = self.input_scale.is_some() && self.input_datatype.is_none();
+        let rules = [
+            ("package", self.package.is_some() && device.part.is_none(), foreign.as_str()),
+            ("speed_grade", self.speed_grade.is_some() && device.family != Family::Ecp5, &foreign),
+            ("input_scale", is_scale_alone, "applies only to a raw input, which --input-datatype sets"),
+        ];
+        rules.into_iter().filter(|rule| rule.1).map(|(key, _, reason)| (key, reason.to_string())).collect()
+    }
+
+    fn options(&self) -> Result<Options> {
+        let conflict = |(key, reason): (&str, String)| {
+            Error::input("usage", format!("--{} {reason}", key.replace('_', "-")), "leave it out")
+        };
+        Error::gather(self.conflicts().into_iter().map(conflict).collect())?;
+        let missing = |what: &str, remedy: &str| Error::input("usage", format!("no {what} is named"), remedy);
+        let scaled =
+            |datatype: Datatype| Datatype { step: datatype.step * self.input_scale.unwrap_or(1.0), ..datatype };
+        let clock_mhz = self.clock_mhz();
+        Ok(Options {
+            model: (self.model.clone())
+                .ok_or_else(|| missing("model", "add `model` to the build file, or name it after `pleat build`"))?,
+            folder: (self.output.clone())
+                .ok_or_else(|| missing("output folder", "add `output` to the build file, or give -o DIR"))?,
+            folding: self.folding.clone(),
+            fifo_file: None,
+            sizes_fifos: self.sizes_fifos,
+            goal: Goal {
+                cycles: self.target_cycles.or(self.target_fps.map(|fps| (clock_mhz * 1e6 / fps) as usize)),
+                share: self.fit.map(|percent| percent / 100.0),
+                latency: self.max_latency_cycles,
+                devices: None,
+            },
+            import: ImportOptions { input_datatype: self.input_datatype.map(scaled), top_k: self.top_k },
+            device: self.device()?,
+            placement: Placement {
+                package: self.package.clone(),
+                speed_grade: self.speed_grade,
+                clock_mhz,
+                seed: self.placer_seed.unwrap_or(1),
+            },
+            top: self.top_name.clone().unwrap_or("pleat_top".to_string()),
+        })
+    }
+
+    /// Builds, and takes the design through the stages.
+    pub fn execute(&self) -> Result<()> {
+        let options = self.options()?;
+        build(&options)?;
+        self.stages.run(&options.folder)
+    }
+}

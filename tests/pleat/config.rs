@@ -1,0 +1,165 @@
+//! `pleat build --config`
+
+use std::fs;
+
+use crate::support::operators::perceptron;
+use crate::support::{Outcome, Project};
+
+fn project() -> Project {
+    let (net, output) = perceptron();
+    net.project(&output)
+}
+
+fn build(project: &Project, settings: &str, flags: &str) -> Outcome {
+    project.write("build.yaml", format!("model: model.onnx\noutput: out\n{settings}\n"));
+    project.pleat(&format!("build --config build.yaml {flags}"))
+}
+
+/// The digest of every file that the build wrote.
+fn written(project: &Project, folder: &str) -> String {
+    project.read(&format!("{folder}/state/files.json"))
+}
+
+#[track_caller]
+fn equals_flags(project: &Project, flags: &str) {
+    project.pleat(&format!("build model.onnx -o by-flags {flags}")).succeeds();
+    assert_eq!(written(project, "out"), written(project, "by-flags"));
+}
+
+#[test]
+fn a_file_gives_the_design_of_its_flags_from_any_folder() {
+    let project = project();
+    fs::create_dir(project.path("designs")).unwrap();
+    project.write("designs/Lanes.yaml", "layers: {dense_1: {pe: 5}}");
+    project.write(
+        "designs/a.yaml",
+        "\u{feff}model: ../model.onnx\r\noutput: ../out\r\nfolding: Lanes.yaml\r\ntarget-cycles: 1e1\r\n\
+         Device: ECP5-25k\r\npackage: CABGA256\r\nspeed_grade: 8\r\nclock_mhz: '62.5'\r\nplacer_seed: 7\r\n\
+         input_datatype: uint4\r\ninput_scale: 0.5\r\ntop_k: 2\r\ntop_name: Net\r\nfit:\r\n",
+    );
+    assert_eq!(project.pleat("build --config designs/a.yaml").succeeds().err, "");
+    equals_flags(
+        &project,
+        "--folding designs/Lanes.yaml --target-cycles 10 --device ecp5-25k --package CABGA256 --speed-grade 8 \
+         --clock-mhz 62.5 --placer-seed 7 --input-datatype UINT4 --input-scale 0.5 --top-k 2 --top-name Net",
+    );
+    assert!(project.read("out/synth/run.sh").contains("--seed 7 "));
+}
+
+#[test]
+fn every_flag_is_a_key() {
+    let project = project();
+    let help = project.pleat("build --help").succeeds().out;
+    let flags =
+        help.lines().filter_map(|line| line.split_whitespace().take(2).find_map(|word| word.strip_prefix("--")));
+    let keys: Vec<String> =
+        flags.filter(|flag| !["config", "help"].contains(flag)).map(|flag| flag.replace('-', "_")).collect();
+    assert!(keys.len() > 10);
+    for key in keys {
+        project.write("build.yaml", format!("{key}: [1, 2]"));
+        project.pleat("build --config build.yaml").exits(2, &[&format!("`{key}` cannot be `[...]`")]);
+    }
+}
+
+#[test]
+fn flags_override_the_file() {
+    let project = project();
+    let file =
+        "model: gone.onnx\noutput: not-here\ntarget_cycles: 200\nboard: ZCU104\nclock_mhz: 50\ninput_datatype: UINT4";
+    project.write("build.yaml", file);
+    project
+        .pleat("build model.onnx -o out --config build.yaml --target-fps 5e6 --device xck26 --input-scale 2")
+        .succeeds();
+    equals_flags(&project, "--target-cycles 10 --device xck26 --clock-mhz 50 --input-datatype UINT4 --input-scale 2");
+    assert!(!project.path("not-here").exists());
+}
+
+#[test]
+fn a_file_of_finn_builds_with_one_warning() {
+    let project = project();
+    project.write(
+        "finn.json",
+        r#"{"model_path": "model.onnx", "output_dir": "out", "synth_clk_period_ns": 5.0, "target_fps": 10000000,
+            "board": "U250", "fpga_part": "xc7z020clg400-1", "folding_config_file": null, "mvau_wwidth_max": 80,
+            "shell_flow_type": "vivado_zynq", "vitis_opt_strategy": "default", "auto_fifo_depths": true,
+            "generate_outputs": ["estimate_reports", "rtlsim_performance", "bitfile"],
+            "steps": ["finn.builder.custom_step_library.general.add_preproc_divide_by_255",
+                      "finn.builder.custom_step_library.general.add_postproc_top1",
+                      "step_tidy_up", "step_generate_estimate_reports"]}"#,
+    );
+    let unused = "mvau_wwidth_max, shell_flow_type, vitis_opt_strategy, the output bitfile";
+    let outcome = project.pleat("build --config finn.json").exits(0, &[unused]);
+    assert_eq!(outcome.err.matches("warning[").count(), 1, "{}", outcome.err);
+    assert!(!project.path("out/report/rtlsim_performance.json").exists());
+    let input = format!("--input-datatype UINT8 --input-scale {}", 1.0 / 255.0);
+    equals_flags(&project, &format!("--clock-mhz 200 --target-cycles 20 --device xc7z020 --top-k 1 {input}"));
+
+    build(&project, "board: KV260_SOM\nauto_fifo_depths: false", "").succeeds().prints("xck26");
+    assert!(project.read("out/folding.yaml").contains("fifo_sizing: off"));
+}
+
+#[test]
+fn all_faults_are_named_before_anything_is_written() {
+    let project = project();
+    let faults = [
+        ("clok_mhz: 50", "did you mean `clock_mhz`?"),
+        ("target_fps: fast", "`target_fps` cannot be `fast`"),
+        ("target_cycles: 5", "`target_cycles` sets the same as `target_fps` at build.yaml:4"),
+        ("board: ZCU104", "`board` is `ZCU104`, which is none of pleat's devices"),
+        ("folding: gone.yaml", "`folding` needs gone.yaml"),
+        ("level: routed", "did you mean `routing`?"),
+        ("steps: [step_tidy]", "did you mean `tidy_up`?"),
+        ("inject_steps_after: {step_tidy_up: [mine.prune]}", "cannot run the Python step `mine.prune`"),
+        ("generate_outputs: [bitstream]", "`generate_outputs` cannot have `bitstream`"),
+        ("auto_fifo_depths: 3", "use true or false"),
+    ];
+    let outcome = build(&project, &faults.map(|fault| fault.0).join("\n"), "").exits(2, &faults.map(|fault| fault.1));
+    assert!((3..3 + faults.len()).all(|line| outcome.err.contains(&format!("build.yaml:{line}: "))), "{}", outcome.err);
+    build(&project, "device: xc7z020\nspeed_grade: 7", "").exits(2, &["build.yaml:4: `speed_grade` does not apply"]);
+    build(&project, "input_scale: 2", "").exits(2, &["build.yaml:3: `input_scale` applies only"]);
+    build(&project, "fit: [80", "").exits(2, &["build.yaml:"]);
+    fs::remove_file(project.path("input.npy")).unwrap();
+    build(&project, "verify_steps: [initial_python]", "").exits(2, &["needs input.npy", "`verify_input_npy`"]);
+    project.write("build.yaml", "top_k: 1");
+    project.pleat("build --config build.yaml -o out").exits(2, &["no model is named"]);
+    project.pleat("build --config build.yaml model.onnx").exits(2, &["no output folder is named"]);
+    project.pleat("build model.onnx").exits(2, &["--output"]);
+    assert!(!project.path("out").exists());
+}
+
+#[test]
+fn one_call_verifies_and_simulates() {
+    let project = project();
+    build(&project, "verify_steps: [initial_python]", "").succeeds().prints("CPU reference").prints("are as expected");
+    assert!(!project.path("out/report/rtlsim_performance.json").exists());
+    let settings = "target_cycles: 60\nverify_save_rtlsim_waveforms: true";
+    build(&project, settings, "").exits(0, &["there is no waveform"]);
+    build(&project, &format!("{settings}\nverify_steps: [stitched_ip_rtlsim]"), "")
+        .succeeds()
+        .prints("are as expected");
+    assert!(project.path("out/sim/waveform.fst").exists());
+    assert_eq!(project.report("rtlsim_performance")["level"], "simulated");
+
+    project.save("wrong.npy", &[20, 5], [1e3f32; 100]);
+    build(&project, &format!("{settings}\nlevel: routing\nverify_expected_output_npy: wrong.npy"), "")
+        .exits(1, &["not as expected"]);
+    assert!(!project.path("out/report/post_synth_resources.json").exists());
+}
+
+#[test]
+fn finns_lists_choose_the_stages() {
+    let project = project();
+    // With no tools, a stage shows in the tool that it misses.
+    let without_tools = |settings: &str| {
+        project.write("build.yaml", settings);
+        let arguments = "build model.onnx -o out --config build.yaml";
+        let mut command = project.command(env!("CARGO_BIN_EXE_pleat"), "", arguments);
+        Outcome::of(command.env("PATH", "").env("PLEAT_TOOLS", "none"))
+    };
+    without_tools("generate_outputs: [stitched_ip, out_of_context_synth]").exits(3, &["yosys is not installed"]);
+    without_tools("generate_outputs: rtlsim_performance").exits(3, &["verilator is not installed"]);
+    without_tools("steps: [step_out_of_context_synthesis]").exits(3, &["yosys is not installed"]);
+    without_tools("stop_step: step_measure_rtlsim_performance").exits(3, &["verilator is not installed"]);
+    without_tools("generate_outputs: [rtlsim_performance]\nstop_step: step_create_stitched_ip").succeeds();
+    without_tools("generate_outputs: [estimate_reports]\nsteps: [step_out_of_context_synthesis]").succeeds();
+}
