@@ -34,7 +34,7 @@ fn unrolled_layers_take_in_their_shifts_and_need_few_cycles() {
 
     // The requantizer's stream is gone, and a file that names it still builds.
     project.build_with("defaults: {pe: 16, simd: 16}\nfifos: {dense_0.requant: 2}", "").exits(0, &["needs no stream"]);
-    project.build_with("fifos: {dense_0.matvek: 2}", "").exits(2, &["dense_0.matvec"]);
+    project.build_with("fifos: {dense_1.matvek: 2}", "").exits(2, &["no stream `dense_1.matvek`"]);
 }
 
 #[test]
@@ -88,14 +88,14 @@ fn constants_of_many_channels_in_block_ram() {
         let sums = net.dense(&x, 300, Quantizer::signed(8), true);
         net.quant(&sums, Quantizer::signed(bits))
     };
-    let [scaled, searched] = [8, 3].map(&mut branch);
-    let [scaled, searched] = [scaled, searched].map(|branch| net.batch_norm(&branch));
-    let sum = net.binary("Add", &scaled, &searched);
+    let [fine, coarse] = [8, 3].map(&mut branch);
+    let [fine, coarse] = [fine, coarse].map(|branch| net.batch_norm(&branch));
+    let sum = net.binary("Add", &fine, &coarse);
     let x = net.quant(&sum, Quantizer::signed(4));
     let project = net.project(&x);
     is_exact(&project, "defaults: {pe: 1, simd: 3}", "ice40-hx8k");
     for table in
-        ["dense_0_requant_factors", "dense_1_requant_thresholds", "add_0_combine_factors", "dense_0_matvec_biases"]
+        ["dense_0_requant_factors", "add_0_requant_thresholds", "add_0_combine_factors", "dense_0_matvec_biases"]
     {
         assert!(project.read(&format!("out/rtl/pleat_top_{table}.v")).contains("\"block\""), "{table}");
     }

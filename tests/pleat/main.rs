@@ -13,5 +13,6 @@ mod folder;
 mod folding;
 mod idle_channels;
 mod random_graphs;
+mod search;
 mod simulation;
 mod synthesis;

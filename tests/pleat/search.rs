@@ -1,0 +1,109 @@
+//! `--fit`, `--max-latency-cycles` and `pleat explore`.
+
+use serde_json::Value;
+
+use crate::support::Project;
+
+fn figure(project: &Project, key: &str) -> f64 {
+    let performance = project.report("estimate_network_performance");
+    performance[key].as_f64().or(project.report("estimate_layer_resources")["total"][key].as_f64()).unwrap()
+}
+
+/// The greatest share of an ecp5-25k.
+fn scarcest(project: &Project) -> f64 {
+    let capacities = [("LUT", 24288.0), ("FF", 24288.0), ("BRAM", 56.0), ("DSP", 28.0)];
+    capacities.into_iter().map(|(key, all)| figure(project, key) / all).fold(0.0, f64::max)
+}
+
+#[test]
+fn a_greater_share_gives_a_faster_design_that_stays_within_it() {
+    let (project, mut slower) = (Project::example("digits_resnet"), f64::MAX);
+    for percent in [15.0, 25.0, 50.0] {
+        project.build(&format!("--device ecp5-25k --fit {percent}%")).succeeds();
+        assert!((0.7..=1.0).contains(&(100.0 * scarcest(&project) / percent)), "{percent}: {}", scarcest(&project));
+        assert!(
+            figure(&project, "interval_cycles") < std::mem::replace(&mut slower, figure(&project, "interval_cycles"))
+        );
+        project.pleat("build model.onnx -o again --device ecp5-25k --folding out/folding.yaml").succeeds();
+        assert_eq!(project.contents("out/rtl"), project.contents("again/rtl"));
+    }
+}
+
+#[test]
+fn a_fit_meets_its_target_and_keeps_what_the_file_sets() {
+    let project = Project::example("tones_int8");
+    let folding = "layers: {conv_0: {pe: 2, ram_style: block}}\ndefaults: {res_type: lut}";
+    project.build_with(folding, "--device ecp5-25k --fit 40 --target-cycles 3000").succeeds();
+    assert!(
+        figure(&project, "interval_cycles") <= 3000.0 && scarcest(&project) <= 0.4 && figure(&project, "DSP") == 0.0
+    );
+    let written = project.read("out/folding.yaml");
+    assert!(
+        written.lines().any(|line| line.contains("conv_0: {pe: 2,") && line.contains("ram_style: block")),
+        "{written}"
+    );
+    project.hardware_is_exact("--frames 4");
+}
+
+#[test]
+fn where_nothing_fits_the_error_says_what_is_short_and_who_uses_it() {
+    let project = Project::example("digits_resnet");
+    project
+        .build("--device ecp5-25k --fit 2")
+        .exits(1, &["no design fits 2% of ecp5-25k", "of 485 allowed", "too many", "conv_"]);
+    project
+        .build("--device ice40-up5k --fit 90 --target-cycles 64")
+        .exits(1, &["of 64 cycles a frame", "LUT:", "lower the target"]);
+    project.build("--fit 120").exits(2, &["up to 100"]);
+    assert!(!project.path("out").exists());
+}
+
+#[test]
+fn a_bound_on_the_latency_is_met_or_refused() {
+    let project = Project::example("digits_mlp");
+    project.build("--target-cycles 128").succeeds();
+    let (free_latency, free_luts) = (figure(&project, "latency_cycles"), figure(&project, "LUT"));
+    let bound = (free_latency * 0.6).floor();
+    for flags in ["--target-cycles 128", "--target-cycles 128 --fit 10", "--fit 3", ""] {
+        project.build(&format!("{flags} --max-latency-cycles {bound}")).succeeds();
+        assert!(figure(&project, "latency_cycles") <= bound && figure(&project, "interval_cycles") <= 128.0, "{flags}");
+        assert!(flags == "--fit 3" || figure(&project, "LUT") < 2.0 * free_luts, "{flags}");
+    }
+    project.hardware_is_exact("");
+    project.build("--fit 1 --max-latency-cycles 20").exits(1, &["at most 20 cycles", "the least is estimated at"]);
+}
+
+#[test]
+fn each_point_of_the_front_is_faster_and_builds_as_listed() {
+    let project = Project::example("digits_resnet");
+    let table = project.pleat("explore model.onnx -o front --device ecp5-25k --fit 50").succeeds().out;
+    let front: Value = serde_json::from_str(&project.read("front/front.json")).unwrap();
+    let (points, plot) = (front["points"].as_array().unwrap(), project.read("front/front.svg"));
+    assert!(points.len() >= 6, "{table}");
+    assert!(points.windows(2).all(|pair| pair[1]["interval_cycles"].as_f64() < pair[0]["interval_cycles"].as_f64()));
+    for point in points {
+        let file = point["folding_file"].as_str().unwrap();
+        assert!(table.contains(file) && plot.contains(file) && point["fits"] == true);
+        project.build(&format!("--device ecp5-25k --folding front/{file}")).succeeds();
+        for (key, rounding) in
+            [("interval_cycles", 0.0), ("latency_cycles", 0.0), ("BRAM", 0.0), ("DSP", 0.0), ("LUT", 6.0)]
+        {
+            assert!((figure(&project, key) - point[key].as_f64().unwrap()).abs() <= rounding, "{key} of {point}");
+        }
+    }
+    let fastest = figure(&project, "interval_cycles");
+    project.build("--device ecp5-25k --fit 50").succeeds();
+    assert_eq!(figure(&project, "interval_cycles"), fastest);
+
+    // A second run takes away the first one's files, unless they were edited. A build's folder is left alone.
+    let name = |point: &Value| format!("front/{}", point["folding_file"].as_str().unwrap());
+    let [edited, untouched] = [1, 2].map(|from_end| name(&points[points.len() - from_end]));
+    project.edit(&edited, |text| format!("{text}# mine\n"));
+    project
+        .pleat("explore model.onnx -o front --device ecp5-25k --fit 1")
+        .exits(0, &["none of these designs", "is kept as"]);
+    assert!(project.read(&format!("{edited}.edited-1")).contains("# mine"));
+    project.pleat("explore model.onnx -o front --device ecp5-25k --fit 15").succeeds();
+    assert!(!project.path(&untouched).exists());
+    project.pleat("explore model.onnx -o out").exits(2, &["holds a build"]);
+}
