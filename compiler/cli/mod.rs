@@ -4,6 +4,7 @@ mod build;
 mod explore;
 mod run;
 mod sim;
+mod sweep;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -30,6 +31,10 @@ enum Command {
     Build(Box<build::Arguments>),
     /// List the designs that trade throughput against resources best, with a folding file for each
     Explore(explore::Arguments),
+    /// Build a matrix of models, devices, targets, clocks and seeds, here or on Slurm, and collect one table
+    Sweep(sweep::Arguments),
+    #[command(hide = true)]
+    SweepPoint(sweep::PointArguments),
     /// Run frames through the integer reference on the CPU
     Run(run::Arguments),
     /// Simulate the Verilog in Verilator, compare it with the reference, and measure its cycles
@@ -53,6 +58,8 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Build(arguments) => arguments.execute(),
         Command::Explore(arguments) => arguments.execute(),
+        Command::Sweep(arguments) => arguments.execute(),
+        Command::SweepPoint(arguments) => arguments.execute(),
         Command::Run(arguments) => arguments.execute(),
         Command::Sim(arguments) => arguments.execute(),
         Command::Synth { dir, no_route } => flow::synth::synth(&dir, !no_route),

@@ -11,6 +11,7 @@ mod output;
 pub mod report;
 pub mod run;
 pub mod sim;
+pub mod sweep;
 pub mod synth;
 
 pub use frames::DataFiles;

@@ -66,7 +66,7 @@ fn edits_carry_over(edited: &[u8], written: &str, was_read: bool) -> bool {
     was_read && String::from_utf8_lossy(edited).lines().all(is_ours)
 }
 
-fn free_backup_name(path: &Path) -> PathBuf {
+pub fn free_backup_name(path: &Path) -> PathBuf {
     let numbered = |number: usize| PathBuf::from(format!("{}.edited-{number}", path.display()));
     numbered((1..).find(|&number| !numbered(number).exists()).unwrap_or(0))
 }

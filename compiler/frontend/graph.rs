@@ -1,6 +1,6 @@
 //! An ONNX file as a graph: the nodes that the output depends on, in an order that can be walked.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use prost::Message;
@@ -37,6 +37,16 @@ pub fn describe(node: &NodeProto) -> String {
         ("", Some(output)) => format!("the {} node that gives {output:?}", node.op_type.escape_debug()),
         (name, _) => format!("node {name:?} ({})", node.op_type.escape_debug()),
     }
+}
+
+/// The files that hold a model's external tensors. A model that cannot be read has none.
+pub fn data_files(path: &Path) -> BTreeSet<PathBuf> {
+    let model = std::fs::read(path).ok().and_then(|bytes| ModelProto::decode(bytes.as_slice()).ok());
+    let graph = model.and_then(|model| model.graph).unwrap_or_default();
+    let constants = graph.node.iter().flat_map(|node| &node.attribute).filter_map(|attribute| attribute.t.as_ref());
+    let locations =
+        graph.initializer.iter().chain(constants).filter_map(|tensor| lookup(&tensor.external_data, "location"));
+    locations.map(|location| path.with_file_name("").join(location)).collect()
 }
 
 impl Graph {

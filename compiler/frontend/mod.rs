@@ -28,6 +28,7 @@ use builder::Builder;
 use constant::{Constant, Scalar};
 use entry::{Entry, Lessons};
 use graph::Graph;
+pub use graph::data_files;
 use node::Node;
 use tensor::{Origin, Tensor, Value};
 

@@ -1,6 +1,7 @@
 //! Running the outside tools, and reading what they write.
 
 pub mod nextpnr;
+pub mod slurm;
 pub mod sta;
 pub mod verilator;
 pub mod yosys;

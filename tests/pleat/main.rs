@@ -15,4 +15,5 @@ mod idle_channels;
 mod random_graphs;
 mod search;
 mod simulation;
+mod sweep;
 mod synthesis;

@@ -24,6 +24,14 @@ pub fn keys<'a>() -> impl Iterator<Item = &'a str> {
     KEYS.split_whitespace().flat_map(|names| names.split('|')).chain(finn::unused_keys())
 }
 
+pub fn is_key(key: &str) -> bool {
+    key == "$schema" || finn::is_unused(key) || keys().any(|known| known == key)
+}
+
+pub fn takes_list(key: &str) -> bool {
+    ["generate_outputs", "steps", "verify_steps"].contains(&key) || finn::is_unused(key)
+}
+
 /// The first of the keys that set the same thing as this one.
 pub fn subject(key: &str) -> &str {
     let names = KEYS.split_whitespace().find(|names| names.split('|').any(|name| name == key));
@@ -153,7 +161,7 @@ impl<'a> Reader<'a> {
                     self.each_item(&steps, Flow::add_python_step);
                 }
             }
-            key if key == "$schema" || finn::is_unused(key) => {}
+            key if is_key(key) => {}
             _ => return Err(entry.unknown("key", keys())),
         }
         Ok(())

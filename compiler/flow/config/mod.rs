@@ -7,3 +7,4 @@ mod stages;
 pub mod values;
 
 pub use settings::Settings;
+pub use stages::LEVELS;

@@ -79,6 +79,11 @@ impl Settings {
         self.clock_mhz.unwrap_or(100.0)
     }
 
+    /// The paths of all the files that are read.
+    pub fn input_files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        [&mut self.model, &mut self.folding, &mut self.stages.input, &mut self.stages.expect].into_iter().flatten()
+    }
+
     /// The key of each setting that the others rule out, with the reason.
     pub fn conflicts(&self) -> Vec<(&'static str, String)> {
         let Ok(device) = self.device() else { return Vec::new() };

@@ -1,0 +1,114 @@
+//! Runs points as Slurm job arrays. The jobs outlive an interrupted sweep, and the next call finds them by name.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::own_program;
+use super::point::{POINTS, Point};
+use super::progress::Progress;
+use super::record::{Record, Status};
+use crate::error::{Error, Result};
+use crate::flow::output::replace;
+use crate::tools::slurm::{Array, Queue, Queued};
+
+/// Polls start close together for short sweeps, and then spare the controller.
+const FIRST_PAUSE: Duration = Duration::from_millis(300);
+const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+/// A busy controller leaves a question unanswered now and then.
+const MOST_FAILED_POLLS: usize = 5;
+/// Slurm's own limit lies this far beyond the timeout, so that the point can still record it.
+const SPARE_MINUTES: f64 = 2.0;
+
+pub struct Cluster {
+    queue: Queue,
+    script: PathBuf,
+}
+
+fn joined(words: impl IntoIterator<Item = String>) -> String {
+    words.into_iter().collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ")
+}
+
+fn script(points: &[&Point]) -> String {
+    let names: String = points.iter().map(|point| format!(" \\\n    {}", point.name())).collect();
+    format!(
+        "#!/bin/sh\npleat=$1\nset --{names}\nshift \"$SLURM_ARRAY_TASK_ID\"\n\
+         exec \"$pleat\" sweep-point \"../{POINTS}/$1\"\n"
+    )
+}
+
+/// For a task that was cancelled, or could not start. It is not saved, since a network file system may
+/// only be late to show the point's own record.
+fn lost(point: &Point, log: &Path) -> Record {
+    let text = fs::read_to_string(log).unwrap_or_default();
+    let detail = match text.trim() {
+        "" => "it was cancelled before it started, or its node cannot write to this folder",
+        text => text,
+    };
+    point.describe(Status::Failed, Some(format!("the Slurm task left no result: {detail:.400}")), false)
+}
+
+impl Cluster {
+    pub fn open(sweep_folder: &Path) -> Result<Self> {
+        let folder = sweep_folder.join("slurm");
+        let queue = Queue::open(&folder)?;
+        Ok(Self { queue, script: folder.join("job.sh") })
+    }
+
+    /// Returns once the queue has none of this sweep's jobs. `read` gives the record of a point that has ended.
+    fn wait(&self, points: &[&Point], read: fn(&Point) -> Option<Record>, progress: &Progress) -> Result<()> {
+        let (mut pause, mut failed_polls) = (FIRST_PAUSE, 0);
+        loop {
+            let queued = self.queue.queued();
+            for point in progress.open(points.iter().copied()) {
+                read(point).map(|record| progress.add(point, record)).transpose()?;
+            }
+            match queued {
+                Ok(queued) if queued.is_empty() => return Ok(()),
+                Ok(queued) => {
+                    failed_polls = 0;
+                    progress.show_beside_bar(joined(queued.into_iter().map(|Queued { state, .. }| state)));
+                }
+                Err(error) if failed_polls == MOST_FAILED_POLLS => return Err(error),
+                Err(_) => failed_polls += 1,
+            }
+            std::thread::sleep(pause);
+            pause = pause.mul_f64(1.1).min(LONGEST_PAUSE);
+        }
+    }
+
+    pub fn run(&self, points: &[Point], jobs: Option<usize>, options: &[String], progress: &Progress) -> Result<()> {
+        if progress.open(points).is_empty() {
+            return Ok(());
+        }
+        let folder = self.script.with_file_name("");
+        fs::create_dir_all(&folder).map_err(Error::file("write in", &folder))?;
+        let earlier = joined(self.queue.queued()?.into_iter().map(|queued| queued.job));
+        if !earlier.is_empty() {
+            progress.say(format!("Waiting for Slurm job {earlier} of an earlier call; `scancel {earlier}` ends it"));
+            self.wait(&progress.open(points), Point::finished, progress)?;
+        }
+        for batch in progress.open(points).chunks(self.queue.most_tasks()) {
+            batch.iter().try_for_each(|point| point.prepare())?;
+            replace(&self.script, script(batch).as_bytes())?;
+            let limit = batch[0].timeout_seconds.map(|seconds| (seconds / 60.0).ceil() + SPARE_MINUTES);
+            let options: Vec<String> =
+                limit.map(|minutes| format!("--time={minutes}")).into_iter().chain(options.iter().cloned()).collect();
+            let job = self.queue.submit(&Array {
+                script: &self.script,
+                argument: own_program()?,
+                tasks: batch.len(),
+                most_at_once: jobs,
+                options: &options,
+            })?;
+            progress
+                .say(format!("Submitted Slurm job {job}, which goes on if this call ends; `scancel {job}` ends it"));
+            self.wait(batch, Point::record, progress)?;
+            for (task, point) in batch.iter().enumerate().filter(|(_, point)| !progress.open([**point]).is_empty()) {
+                progress.add(point, lost(point, &self.queue.log(&job, task)))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! One point of a sweep. Its folder is a build's, and is named by a digest of all that decides the result.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::own_program;
+use super::process::{self, End};
+use super::record::{Record, Status};
+use crate::error::{self, Error, Result};
+use crate::flow::config::Settings;
+use crate::flow::output::{remove, replace};
+use crate::frontend;
+
+pub const POINTS: &str = "points";
+pub const LOG_FILE: &str = "log.txt";
+const PLAN_FILE: &str = "state/point.json";
+const RECORD_FILE: &str = "state/result.json";
+const LOCK_FILE: &str = "state/point.lock";
+
+/// Reads each input once, however many points have it.
+#[derive(Default)]
+pub struct Digests(HashMap<PathBuf, String>);
+
+impl Digests {
+    fn of_file(&mut self, path: &Path, is_model: bool) -> Result<String> {
+        if let Some(digest) = self.0.get(path) {
+            return Ok(digest.clone());
+        }
+        let mut hasher = blake3::Hasher::new();
+        File::open(path).and_then(|file| hasher.update_reader(file).map(drop)).map_err(Error::file("read", path))?;
+        // Where a data file is missing, the point's build says so.
+        for data in is_model.then(|| frontend::data_files(path)).into_iter().flatten().filter(|data| data.is_file()) {
+            hasher.update(self.of_file(&data, false)?.as_bytes());
+        }
+        Ok(self.0.entry(path.to_path_buf()).or_insert(hasher.finalize().to_string()).clone())
+    }
+
+    /// Files count by their contents, so that a sweep can be moved.
+    fn of_settings(&mut self, settings: &Settings) -> Result<String> {
+        let mut anonymous = Settings { output: None, ..settings.clone() };
+        for path in anonymous.input_files() {
+            *path = self.of_file(path, Some(&*path) == settings.model.as_ref())?.into();
+        }
+        let text = serde_json::json!([env!("CARGO_PKG_VERSION"), anonymous]).to_string();
+        Ok(blake3::hash(text.as_bytes()).to_string())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Point {
+    folder: PathBuf,
+    settings: Settings,
+    digest: String,
+    pub timeout_seconds: Option<f64>,
+}
+
+impl Point {
+    /// `sweep_folder` is absolute.
+    pub fn plan(
+        mut settings: Settings,
+        timeout_seconds: Option<f64>,
+        sweep_folder: &Path,
+        digests: &mut Digests,
+    ) -> Result<Self> {
+        for path in settings.input_files() {
+            *path = std::path::absolute(&path).map_err(Error::file("read", path))?;
+        }
+        let digest = digests.of_settings(&settings)?;
+        let stem = settings.model.as_deref().and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
+        // The name stands unquoted in a job script.
+        let stem = stem.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        let folder = sweep_folder.join(POINTS).join(format!("{stem:.40}-{}-{digest:.12}", settings.device()?.name));
+        settings.output = Some(folder.clone());
+        Ok(Self { folder, settings, digest, timeout_seconds })
+    }
+
+    pub fn load(folder: &Path) -> Result<Self> {
+        let file = folder.join(PLAN_FILE);
+        serde_json::from_slice(&fs::read(&file).map_err(Error::file("read", &file))?)
+            .map_err(Error::file("read", &file))
+    }
+
+    pub fn name(&self) -> String {
+        self.folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// A record that cannot be read is none, so the point runs again.
+    pub fn record(&self) -> Option<Record> {
+        serde_json::from_slice(&fs::read(self.folder.join(RECORD_FILE)).ok()?).ok()
+    }
+
+    /// The record, unless another try could end otherwise.
+    pub fn finished(&self) -> Option<Record> {
+        self.record().filter(|record| match record.status {
+            Status::Timeout => self.timeout_seconds.is_some() && self.timeout_seconds <= record.timeout_seconds,
+            _ => record.is_final,
+        })
+    }
+
+    /// Readies the folder for another process to run the point.
+    pub fn prepare(&self) -> Result<()> {
+        let file = self.folder.join(PLAN_FILE);
+        replace(&file, &serde_json::to_vec(self).map_err(Error::file("write", &file))?)?;
+        if self.finished().is_none() { remove(&self.folder.join(RECORD_FILE)) } else { Ok(()) }
+    }
+
+    /// What the folder's reports show now.
+    pub fn describe(&self, status: Status, reason: Option<String>, is_final: bool) -> Record {
+        Record::new(&self.folder, status, reason, is_final, self.timeout_seconds)
+    }
+
+    fn save(&self, record: Record) -> Result<Record> {
+        replace(&self.folder.join(RECORD_FILE), serde_json::json!(record).to_string().as_bytes()).map(|()| record)
+    }
+
+    /// Runs `work` in another process, and records the end if that process could not.
+    pub fn supervise(&self) -> Result<Record> {
+        let (lock_file, log_file) = (self.folder.join(LOCK_FILE), self.folder.join(LOG_FILE));
+        let lock = File::create(&lock_file).map_err(Error::file("write", &lock_file))?;
+        // Another sweep may be at this point. Some cluster file systems have no locks, which is no reason to stop.
+        let _ = lock.lock();
+        if let Some(record) = self.finished() {
+            return Ok(record);
+        }
+        remove(&self.folder.join(RECORD_FILE))?;
+        let log = || File::options().append(true).open(&log_file).map_err(Error::file("write", &log_file));
+        replace(&log_file, b"")?;
+        // A killed tool leaves its temporary files behind.
+        let scratch = tempfile::tempdir().map_err(Error::file("write in", &std::env::temp_dir()))?;
+        let mut command = Command::new(own_program()?);
+        command.args(["sweep-point", "--work"]).arg(&self.folder).env("TMPDIR", scratch.path());
+        let limit = self.timeout_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let end = process::run(command.stdout(log()?).stderr(log()?), limit);
+        if let Some(record) = self.record() {
+            return Ok(record);
+        }
+        let (status, reason) = match end {
+            Ok(End::TimedOut(limit)) => (Status::Timeout, format!("not done after {} s", limit.as_secs_f64())),
+            Ok(End::Exited(status)) => (Status::Failed, format!("the process ended without a result: {status}")),
+            Err(cause) => (Status::Failed, format!("the process could not run: {cause}")),
+        };
+        self.save(self.describe(status, Some(reason), false))
+    }
+
+    /// Builds the point in this process, which `supervise` has started.
+    pub fn work(&self) -> Result<()> {
+        process::end_with_parent();
+        let outcome = self.settings.execute();
+        let is_unchanged = Digests::default().of_settings(&self.settings).is_ok_and(|digest| digest == self.digest);
+        let record = match &outcome {
+            _ if !is_unchanged => {
+                self.describe(Status::Failed, Some("an input file changed during the sweep".to_string()), false)
+            }
+            Ok(()) => {
+                let is_unrouted = self.settings.stages.routes && self.settings.device()?.part.is_none();
+                self.describe(Status::Ok, is_unrouted.then(|| "nextpnr does not support this device".to_string()), true)
+            }
+            Err(error) => {
+                // A missing tool or a full disk is no property of the point.
+                let is_final = error.status != error::Status::ToolFailed && error.code != "file";
+                self.describe(Status::Failed, Some(error.message.clone()), is_final)
+            }
+        };
+        self.save(record).and(outcome)
+    }
+}

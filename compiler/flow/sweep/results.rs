@@ -1,0 +1,131 @@
+//! The table of a sweep: as CSV, as JSON and on the terminal.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Map, Value, json};
+
+use super::point::POINTS;
+use super::record::{Record, Status, figure_columns};
+use crate::error::{Error, Result};
+use crate::flow::output::{free_backup_name, replace};
+use crate::report::{pretty, table};
+
+pub const CSV: &str = "results.csv";
+pub const JSON: &str = "results.json";
+
+/// The figures that a terminal has room for, under their level and name.
+const SHOWN: [(&str, &str, &str); 9] = [
+    ("estimated_interval_cycles", "interval", "est."),
+    ("simulated_interval_cycles", "interval", "sim."),
+    ("estimated_latency_cycles", "latency", "est."),
+    ("estimated_lut", "LUT", "est."),
+    ("synthesized_lut", "LUT", "synth."),
+    ("estimated_bram", "BRAM", "est."),
+    ("estimated_dsp", "DSP", "est."),
+    ("routed_fmax_mhz", "MHz", "routed"),
+    ("routed_fps", "frames/s", "routed"),
+];
+
+/// A point's name, and the settings that it is shown with.
+pub type Row = (String, IndexMap<String, Value>);
+
+pub struct Results {
+    folder: PathBuf,
+    rows: Vec<Row>,
+    label_keys: IndexSet<String>,
+    pub records: IndexMap<String, Record>,
+}
+
+fn text(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// Where the digests of a table that pleat wrote are, so that it can be told from one that the user has edited.
+fn stamp(folder: &Path, name: &str) -> PathBuf {
+    folder.join(POINTS).join(format!(".{name}.digests"))
+}
+
+impl Results {
+    pub fn open(folder: &Path, rows: Vec<Row>) -> Result<Self> {
+        for name in [CSV, JSON] {
+            let (path, digests) = (folder.join(name), fs::read_to_string(stamp(folder, name)).unwrap_or_default());
+            if fs::read(&path).is_ok_and(|present| !digests.contains(&*blake3::hash(&present).to_hex())) {
+                let backup = free_backup_name(&path);
+                fs::rename(&path, &backup).map_err(Error::file("rename", &path))?;
+                let message = format!("{name} was not as pleat wrote it, and is kept as {}", backup.display());
+                Error::warning("kept-edits", message, "remove it if you do not need it").print();
+            }
+        }
+        let label_keys = rows.iter().flat_map(|(_, labels)| labels.keys().cloned()).collect();
+        Ok(Self { folder: folder.to_path_buf(), rows, label_keys, records: IndexMap::new() })
+    }
+
+    /// Every row has every column.
+    fn cells(&self) -> Vec<Map<String, Value>> {
+        let (pending, figure_columns) = (Record::default(), figure_columns().collect::<Vec<_>>());
+        let of_row = |(name, labels): &Row| {
+            let record = self.records.get(name).unwrap_or(&pending);
+            let mut cells: Map<String, Value> =
+                self.label_keys.iter().map(|key| (key.clone(), json!(labels.get(key)))).collect();
+            let ending = [("status", json!(record.status)), ("reached", json!(record.reached))];
+            cells.extend(ending.map(|(key, value)| (key.to_string(), value)));
+            cells.extend(figure_columns.iter().map(|column| (column.clone(), json!(record.figures.get(column)))));
+            let last = [("reason", json!(record.reason)), ("folder", json!(format!("{POINTS}/{name}")))];
+            cells.extend(last.map(|(key, value)| (key.to_string(), value)));
+            cells
+        };
+        self.rows.iter().map(of_row).collect()
+    }
+
+    fn save(&self, name: &str, contents: &[u8]) -> Result<()> {
+        let path = self.folder.join(name);
+        // With both digests, an interruption between the two writes leaves a table that is known.
+        let digests = [&fs::read(&path).unwrap_or_default(), contents].map(|bytes| blake3::hash(bytes).to_string());
+        replace(&stamp(&self.folder, name), digests.join("\n").as_bytes())?;
+        replace(&path, contents)
+    }
+
+    pub fn write(&self) -> Result<()> {
+        let rows = self.cells();
+        let mut csv = csv::Writer::from_writer(Vec::new());
+        let header = rows.iter().take(1).map(|row| row.keys().cloned().collect::<Vec<_>>());
+        for line in header.chain(rows.iter().map(|row| row.values().map(text).collect())) {
+            csv.write_record(line).map_err(Error::file("write", Path::new(CSV)))?;
+        }
+        self.save(CSV, &csv.into_inner().map_err(Error::file("write", Path::new(CSV)))?)?;
+        self.save(JSON, pretty(&json!(rows)).as_bytes())
+    }
+
+    pub fn table(&self) -> String {
+        let rows = self.cells();
+        let words = self.label_keys.iter().map(String::as_str).chain(["status"]).map(|key| (key, key, ""));
+        let figures = SHOWN.into_iter().filter(|(key, ..)| rows.iter().any(|row| !row[*key].is_null()));
+        let columns: Vec<(&str, &str, &str)> = words.chain(figures).collect();
+        let mut lines: Vec<Vec<String>> = vec![
+            columns.iter().map(|column| column.1.to_string()).collect(),
+            columns.iter().map(|column| column.2.to_string()).collect(),
+        ];
+        let cell = |value: &Value, level: &str| match value.as_f64() {
+            Some(figure) if !level.is_empty() => table::figure(figure),
+            _ if value.is_null() => "-".to_string(),
+            _ => text(value),
+        };
+        lines.extend(rows.iter().map(|row| columns.iter().map(|(key, _, level)| cell(&row[*key], level)).collect()));
+        table::render(lines, self.label_keys.len() + 1)
+    }
+
+    /// A line for each point that did not succeed.
+    pub fn failures(&self) -> Vec<String> {
+        let failed = self.records.iter().filter(|(_, record)| record.status != Status::Ok);
+        let mut lines: Vec<String> =
+            failed.map(|(name, record)| format!("{name}: {}", record.reason.as_deref().unwrap_or_default())).collect();
+        lines.sort();
+        lines
+    }
+}
