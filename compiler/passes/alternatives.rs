@@ -1,12 +1,16 @@
 //! What each block would cost with other settings of `res_type` and `ram_style`, at the same `pe` and `simd`.
 
-use super::chain::Folding;
+use super::chain::{Folding, chain_cost};
 use super::layer_plan::LayerPlan;
 use crate::analysis::resources;
 use crate::dataflow::dot::ResType;
 use crate::dataflow::memory::RamStyle;
 use crate::dataflow::{Design, Placed};
+use crate::network::Op;
 use crate::target::Resources;
+
+/// Filling a bigger layer's tables for each alternative would double the time of a build, so their shapes count.
+const MOST_WEIGHTS_FOR_CONTENTS: usize = 1 << 15;
 
 /// A setting is absent where the layer has none.
 pub struct Alternative {
@@ -34,9 +38,12 @@ pub fn of_block<'a>(
     let gearboxes =
         design.units[design.blocks[block].units.clone()].iter().take_while(|placed| placed.unit.role() == "gearbox");
     let ahead = gearboxes.map(|placed| placed.cost(device)).sum::<Resources>() + resources::of_fifos(design, block);
-    let cost = |folding: Folding| {
-        let units = plan.chain(folding).into_iter().map(|unit| Placed::new(String::new(), block, unit).cost(device));
-        ahead + units.sum()
+    let is_big = matches!(&plan.layer.op, Op::Matrix(matrix) if matrix.weights.len() > MOST_WEIGHTS_FOR_CONTENTS);
+    let rough = chain_cost(&plan.chain(chosen), device);
+    let cost = |folding: Folding| match plan.chain(folding) {
+        chain if chain_cost(&chain, device) == rough => present,
+        chain if is_big => ahead + chain_cost(&chain, device),
+        chain => ahead + chain.into_iter().map(|unit| Placed::new(String::new(), block, unit).cost(device)).sum(),
     };
     let res_types =
         choices(plan.layer.can_multiply(), &[(ResType::Lut, true), (ResType::Dsp, device.capacity.dsp > 0.0)]);
@@ -49,7 +56,7 @@ pub fn of_block<'a>(
             ram_style: ram_style.unwrap_or(chosen.ram_style),
             ..chosen
         };
-        Alternative { res_type, ram_style, cost: if folding == chosen { present } else { cost(folding) } }
+        Alternative { res_type, ram_style, cost: cost(folding) }
     };
     res_types
         .iter()

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 import benchmarks
-from benchmarks import builds, cycles, estimates, hardware, netlists, routing
+from benchmarks import builds, cycles, estimates, hardware, netlists, routing, search
 from benchmarks.bench import Bench
 from driver.workspace import add_options, open_workspace
 
@@ -15,6 +15,8 @@ PARTS = {
     "hardware": hardware.measure,
     "estimates": estimates.measure,
     "netlists": netlists.measure,
+    "search": search.measure_times,
+    "fits": search.measure_fits,
 }
 
 
