@@ -1,0 +1,39 @@
+"""The time of the folding search, and whether what it finds places and routes."""
+
+import statistics
+import sys
+import tempfile
+
+from benchmarks import stopwatch
+from benchmarks.bench import Bench
+from driver.process import Failure, run
+
+RUNS = 3
+COMMANDS = {"mlperf_vww, fit": "build --fit 80", "mlperf_vww, explore": "explore"}
+FITS = {"tfc_w1a1": "ice40-up5k", "lenet_w4a4": "ecp5-25k", "resnet_w4a4": "ecp5-25k", "mlperf_kws": "ecp5-25k"}
+RESOURCES = ["LUT", "FF", "BRAM", "DSP"]
+
+
+def measure_times(bench: Bench) -> None:
+    def seconds(command: str) -> float:
+        with tempfile.TemporaryDirectory() as scratch:
+            arguments = [*command.split(), bench.models / "mlperf_vww/model.onnx", "-o", scratch]
+            return float(run(sys.executable, stopwatch.__file__, bench.workspace.pleat, *arguments).split()[0])
+
+    def row(_: str, command: str) -> list[object]:
+        return [f"`{command}`", f"{statistics.median(seconds(command) for _ in range(RUNS)):.2f}"]
+
+    bench.tabulate(["Command, on mlperf_vww", "Seconds, measured"], COMMANDS, row, jobs=1)
+
+
+def measure_fits(bench: Bench) -> None:
+    def row(model: str, device: str) -> list[object]:
+        design = bench.build(f"fits/{model}", model, "--fit 80", "--device", device)
+        if not design.synthesize(route=True):
+            raise Failure(f"the design does not fit {device}")
+        routed = design.report("ooc_synth_and_timing")
+        interval = design.report("estimate_network_performance")["interval_cycles"]
+        return [model, device, interval, *(routed[key] for key in RESOURCES), f"{routed['fmax_mhz']:.1f}"]
+
+    cells = [f"{key}, synthesized" for key in RESOURCES]
+    bench.tabulate(["Model, with `--fit 80`", "Device", "Interval, estimated", *cells, "MHz, routed"], FITS, row)
