@@ -33,7 +33,7 @@ module {{ top }}_bench (
 {%- for probe in probes %}
   {{ top }}_probe #(.NAME("{{ probe.name }}"), .WIDTH({{ probe.width }}), .BEATS({{ probe.beats }})) {{ probe.name }} (
       .clk(clk), .cycle(cycle), .moves(moves[{{ loop.index0 + 2 }}]),
-      .data(dut.{{ probe.name }}_data), .valid(dut.{{ probe.name }}_valid), .ready(dut.{{ probe.name }}_ready));
+      .data(dut.{{ probe.path }}_data), .valid(dut.{{ probe.path }}_valid), .ready(dut.{{ probe.path }}_ready));
 {%- endfor %}
 {%- for fifo in fifos %}
   wire [{{ fifo.fill_bits - 1 }}:0] fill_{{ fifo.name }} = dut.{{ fifo.path }}.fill;

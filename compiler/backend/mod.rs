@@ -2,6 +2,7 @@
 
 pub mod bench;
 mod circuit;
+pub mod devices;
 pub mod interface;
 mod library;
 mod names;

@@ -1,9 +1,10 @@
-//! The design's own Verilog: the top module, and a module for each block.
+//! The design's own Verilog: a top module for each device, and a module for each block.
 
 use askama::Template;
 use indexmap::{IndexMap, IndexSet};
 
 use super::circuit::CircuitModule;
+use super::devices::{self, StreamPort};
 use super::table::TableModule;
 use super::{Files, concatenation, library, names, port_width, render};
 use crate::dataflow::fifo::Fifo;
@@ -11,18 +12,19 @@ use crate::dataflow::instance::{Instance, Piece};
 use crate::dataflow::{Design, Format};
 use crate::network::Network;
 use crate::network::datatype::PortType;
+use crate::passes::floorplan::{Floorplan, part_name};
 
 #[derive(Template)]
 #[template(path = "cell.v")]
-struct Cell {
+pub(super) struct Cell {
     module: String,
     name: String,
     parameters: Vec<(&'static str, String)>,
-    connections: Vec<(String, String)>,
+    pub connections: Vec<(String, String)>,
 }
 
 impl Cell {
-    fn new(module: String, name: String, parameters: Vec<(&'static str, String)>) -> Self {
+    pub fn new(module: String, name: String, parameters: Vec<(&'static str, String)>) -> Self {
         let connections = ["clk", "rst_n"].map(|signal| (signal.to_string(), signal.to_string())).to_vec();
         Self { module, name, parameters, connections }
     }
@@ -37,9 +39,9 @@ impl Cell {
     }
 }
 
-struct Signal {
-    name: String,
-    width: usize,
+pub(super) struct Signal {
+    pub name: String,
+    pub width: usize,
 }
 
 #[derive(Template, Default)]
@@ -81,8 +83,12 @@ struct Port {
 #[template(path = "top.v")]
 struct TopModule<'a> {
     module: &'a str,
-    input: Port,
-    output: Port,
+    /// The device, if there are several.
+    part: Option<usize>,
+    ports: &'a [StreamPort],
+    input: Option<Port>,
+    output: Option<Port>,
+    links: Vec<(&'a StreamPort, Signal)>,
     streams: Vec<Signal>,
     cells: Vec<Cell>,
 }
@@ -203,12 +209,9 @@ impl Writer<'_> {
         }
     }
 
-    fn add_top(&mut self, network: &Network) {
-        let design = self.design;
-        let mut cells: Vec<Cell> = (0..design.blocks.len()).map(|block| self.add_block(block, network)).collect();
-        let (input, output) =
-            (self.port(0, network.input.port), self.port(design.links.len() - 1, network.output.port));
-        let format = design.output();
+    /// The cell that ends the output's frames.
+    fn marker(&mut self, output: &Port) -> Cell {
+        let format = self.design.output();
         let last_width = format.last_lanes() * format.bits as usize;
         let marker = Instance::of("output").numbers([
             ("WIDTH", format.width()),
@@ -225,26 +228,61 @@ impl Writer<'_> {
             ("last", "m_axis_tlast"),
         ];
         marker.connections.extend(connections.map(|(port, signal)| (port.to_string(), signal.to_string())));
-        cells.push(marker);
-        let links = [0].into_iter().chain((0..design.blocks.len()).flat_map(|block| design.links_out_of(block)));
-        let streams = links
-            .map(|link| Signal { name: names::between_blocks(design, link), width: design.links[link].format.width() })
-            .collect();
+        marker
+    }
+
+    fn add_top(&mut self, network: &Network, floorplan: &Floorplan, device: usize) {
+        let (design, blocks) = (self.design, floorplan.parts[device].clone());
+        let mut cells: Vec<Cell> = blocks.clone().map(|block| self.add_block(block, network)).collect();
+        let ports = &devices::ports(design, floorplan, device);
+        let outer = |is_input: bool| ports.iter().find(|port| port.is_input == is_input && port.crossing.is_none());
+        let input = outer(true).map(|port| self.port(port.link, network.input.port));
+        let output = outer(false).map(|port| self.port(port.link, network.output.port));
+        cells.extend(output.as_ref().map(|output| self.marker(output)));
+        let signal = |link: usize| Signal {
+            name: names::between_blocks(design, link),
+            width: design.links[link].format.width(),
+        };
+        let entering = ports.iter().filter(|port| port.is_input).map(|port| port.link);
+        let streams = entering.chain(blocks.flat_map(|block| design.links_out_of(block))).map(signal).collect();
+        let links = ports.iter().filter(|port| port.crossing.is_some()).map(|port| (port, signal(port.link))).collect();
+        let (module, part) =
+            (&devices::module(self.top, floorplan.parts.len(), device), floorplan.is_cut().then_some(device));
         self.modules
-            .insert(self.top.to_string(), render(&TopModule { module: self.top, input, output, streams, cells }));
+            .insert(module.clone(), render(&TopModule { module, part, ports, input, output, links, streams, cells }));
     }
 }
 
-/// Adds `rtl/` to the files, and returns the names of its sources.
-pub fn write(design: &Design, network: &Network, top: &str, files: &mut Files) -> Vec<String> {
-    let mut writer = Writer { design, top, modules: IndexMap::new(), library: IndexSet::new() };
-    writer.add_top(network);
-    let library = library::with_dependencies(writer.library.into_iter().collect(), top, design.device.family);
-    let mut sources = Vec::new();
-    for (module, source) in library.into_iter().chain(writer.modules) {
-        files.insert(format!("rtl/{module}.v"), source);
-        sources.push(format!("{module}.v"));
+/// The names of the files in `rtl/`.
+#[derive(Default)]
+pub struct Sources {
+    pub all: Vec<String>,
+    pub by_device: Vec<Vec<String>>,
+}
+
+/// Adds `rtl/` to the files.
+pub fn write(design: &Design, floorplan: &Floorplan, network: &Network, top: &str, files: &mut Files) -> Sources {
+    let mut sources = Sources::default();
+    let mut add = |(module, source): (String, String)| {
+        let name = format!("{module}.v");
+        // The devices share the library.
+        if files.insert(format!("rtl/{name}"), source).is_none() {
+            sources.all.push(name.clone());
+        }
+        name
+    };
+    for device in 0..floorplan.parts.len() {
+        let mut writer = Writer { design, top, modules: IndexMap::new(), library: IndexSet::new() };
+        writer.add_top(network, floorplan, device);
+        let library = library::with_dependencies(writer.library.into_iter().collect(), top, design.device.family);
+        sources.by_device.push(library.into_iter().chain(writer.modules).map(&mut add).collect());
     }
-    files.insert("rtl/files.f".to_string(), sources.join("\n") + "\n");
+    if floorplan.is_cut() {
+        add((top.to_string(), devices::joining_module(design, floorplan, top)));
+        for (device, names) in sources.by_device.iter().enumerate() {
+            files.insert(format!("rtl/{}.f", part_name(device)), names.join("\n") + "\n");
+        }
+    }
+    files.insert("rtl/files.f".to_string(), sources.all.join("\n") + "\n");
     sources
 }

@@ -1,12 +1,16 @@
 //! The scripts for Yosys and nextpnr.
 
+use std::ops::Range;
+
 use askama::Template;
 use serde::{Deserialize, Serialize};
 
-use super::rtl::block_module;
+use super::devices::{self, StreamPort};
+use super::rtl::{Cell, Sources, block_module};
 use super::table::KEPT_SUFFIX;
 use super::{Files, port_width, render};
 use crate::dataflow::Design;
+use crate::passes::floorplan::{Floorplan, part_name};
 use crate::target::Family;
 
 /// Within `synth/`.
@@ -35,11 +39,45 @@ struct Harness<'a> {
 }
 
 #[derive(Template)]
+#[template(path = "part_harness.v")]
+struct PartHarness<'a> {
+    top: &'a str,
+    input_bits: usize,
+    output_bits: usize,
+    core: Cell,
+}
+
+impl<'a> PartHarness<'a> {
+    fn new(top: &'a str, ports: &[StreamPort]) -> Self {
+        let mut core = Cell::new(top.to_string(), "core".to_string(), Vec::new());
+        core.connections.retain(|connection| connection.0 == "clk");
+        let (mut input_bits, mut output_bits) = (0, 0);
+        let signals = ports.iter().flat_map(|port| {
+            port.signals().map(|(signal, width, enters)| (format!("{}_{signal}", port.prefix), width, enters))
+        });
+        for (port, width, enters) in [("rst_n".to_string(), 1, true)].into_iter().chain(signals) {
+            let (bus, used) = if enters { ("inputs", &mut input_bits) } else { ("outputs", &mut output_bits) };
+            core.connections.push((port, format!("{bus}[{used}+:{width}]")));
+            *used += width;
+        }
+        Self { top, input_bits, output_bits, core }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "synth_parts.sh")]
+struct PartsScript {
+    parts: Vec<String>,
+}
+
+#[derive(Template)]
 #[template(path = "synth.ys")]
 struct YosysScript<'a> {
     device: &'a str,
     top: &'a str,
     root: &'a str,
+    /// From the script's folder to `rtl/`.
+    way_back: String,
     sources: &'a [String],
     modules: Vec<String>,
     command: &'a str,
@@ -82,38 +120,65 @@ fn router(design: &Design, placement: &Placement) -> Option<Router> {
     })
 }
 
+/// What one run of Yosys takes.
+struct Job<'a> {
+    folder: &'a str,
+    module: &'a str,
+    blocks: Range<usize>,
+    sources: &'a [String],
+    harness: Option<String>,
+}
+
+impl Job<'_> {
+    fn write(self, design: &Design, top: &str, router: Option<&Router>, files: &mut Files) {
+        let Self { folder, module, blocks, sources, harness } = self;
+        let root = &if harness.is_some() { format!("{module}_harness") } else { module.to_string() };
+        files.extend(harness.map(|harness| (format!("{folder}/{root}.v"), harness)));
+        let command = match design.device.family {
+            Family::Ice40 if design.device.capacity.dsp > 0.0 => "synth_ice40 -dsp",
+            Family::Ice40 => "synth_ice40",
+            // Wide functions copy LUTs for a speed that routing takes away again.
+            Family::Ecp5 => "synth_ecp5 -nowidelut",
+            Family::Xc7 => "synth_xilinx -family xc7 -flatten -noiopad -noclkbuf",
+            Family::Xcup => "synth_xilinx -family xcup -uram -flatten -noiopad -noclkbuf",
+        };
+        let tables =
+            sources.iter().filter_map(|source| source.strip_suffix(".v")).filter(|name| name.ends_with(KEPT_SUFFIX));
+        let wide_modules = tables.filter(|_| design.device.family == Family::Ecp5).collect();
+        let modules = design.blocks[blocks].iter().map(|block| block_module(top, &block.name)).collect();
+        let (device, way_back) = (&design.device.name, "../".repeat(folder.split('/').count()));
+        let script = YosysScript { device, top: module, root, way_back, sources, modules, command, wide_modules };
+        files.insert(format!("{folder}/synth.ys"), render(&script));
+        let timing = design.device.family.is_amd().then(|| timing_commands(module));
+        files.insert(format!("{folder}/run.sh"), render(&RunScript { router, timing }));
+    }
+}
+
 /// Adds `synth/` to the files. Returns the router, if the device has one.
 pub fn write(
     design: &Design,
+    floorplan: &Floorplan,
     top: &str,
-    sources: &[String],
+    sources: &Sources,
     placement: &Placement,
     files: &mut Files,
 ) -> Option<Router> {
     let router = router(design, placement);
-    let root = if router.is_some() { format!("{top}_harness") } else { top.to_string() };
-    if router.is_some() {
-        let harness =
-            Harness { top, input_width: port_width(design.input()), output_width: port_width(design.output()) };
-        files.insert(format!("synth/{root}.v"), render(&harness));
+    // The whole of a design that is cut is synthesized only for simulating its netlist.
+    let harness = (router.is_some() && !floorplan.is_cut()).then(|| {
+        render(&Harness { top, input_width: port_width(design.input()), output_width: port_width(design.output()) })
+    });
+    let whole = Job { folder: "synth", module: top, blocks: 0..design.blocks.len(), sources: &sources.all, harness };
+    whole.write(design, top, router.as_ref(), files);
+    if floorplan.is_cut() {
+        let parts: Vec<String> = (0..floorplan.parts.len()).map(part_name).collect();
+        for (device, (blocks, sources)) in floorplan.parts.iter().cloned().zip(&sources.by_device).enumerate() {
+            let (folder, module) = (&format!("synth/{}", parts[device]), &devices::module(top, parts.len(), device));
+            let ports = devices::ports(design, floorplan, device);
+            let harness = router.is_some().then(|| render(&PartHarness::new(module, &ports)));
+            Job { folder, module, blocks, sources, harness }.write(design, top, router.as_ref(), files);
+        }
+        files.insert("synth/run.sh".to_string(), render(&PartsScript { parts }));
     }
-    let command = match design.device.family {
-        Family::Ice40 if design.device.capacity.dsp > 0.0 => "synth_ice40 -dsp",
-        Family::Ice40 => "synth_ice40",
-        // Wide functions copy LUTs for a speed that routing takes away again.
-        Family::Ecp5 => "synth_ecp5 -nowidelut",
-        Family::Xc7 => "synth_xilinx -family xc7 -flatten -noiopad -noclkbuf",
-        Family::Xcup => "synth_xilinx -family xcup -uram -flatten -noiopad -noclkbuf",
-    };
-    let tables =
-        sources.iter().filter_map(|source| source.strip_suffix(".v")).filter(|name| name.ends_with(KEPT_SUFFIX));
-    let wide_modules = tables.filter(|_| design.device.family == Family::Ecp5).collect();
-    let modules = design.blocks.iter().map(|block| block_module(top, &block.name)).collect();
-    files.insert(
-        "synth/synth.ys".to_string(),
-        render(&YosysScript { device: &design.device.name, top, root: &root, sources, modules, command, wide_modules }),
-    );
-    let timing = design.device.family.is_amd().then(|| timing_commands(top));
-    files.insert("synth/run.sh".to_string(), render(&RunScript { router: router.as_ref(), timing }));
     router
 }

@@ -13,8 +13,8 @@ use crate::error::{Error, Result};
 use crate::frontend::{self, ImportOptions};
 use crate::passes::folding_file::{IdleChannels, Settings};
 use crate::passes::layer_plan::LayerPlan;
-use crate::passes::{self, prune, search::Goal};
-use crate::report::{STEP_TIMES, estimates, pretty, table};
+use crate::passes::{self, finn, prune, search::Goal};
+use crate::report::{STEP_TIMES, estimates, floorplan, pretty, table};
 use crate::target::Device;
 
 pub struct Options {
@@ -22,7 +22,6 @@ pub struct Options {
     pub folder: PathBuf,
     pub folding: Option<PathBuf>,
     /// FIFO depths in FINN's format.
-    #[allow(dead_code)]
     pub fifo_file: Option<PathBuf>,
     /// Overrides the folding file's `fifo_sizing`.
     pub sizes_fifos: Option<bool>,
@@ -51,6 +50,8 @@ pub fn build(options: &Options) -> Result<()> {
         None => Settings::open(network.layers.len()),
     };
     settings.sizes_fifos = options.sizes_fifos.unwrap_or(settings.sizes_fifos);
+    options.fifo_file.iter().try_for_each(|path| finn::fifos::read(path, &mut settings, &mut warnings))?;
+    table::finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
     if let Some(layers) = settings.removes_idle_channels().then(|| prune::without_idle_channels(&network)).flatten() {
         (network.layers, settings.idle_channels) = (layers, Some(IdleChannels::Remove));
     }
@@ -58,24 +59,27 @@ pub fn build(options: &Options) -> Result<()> {
 
     let plans = LayerPlan::all(&network, device);
     let compiled = passes::compile(&plans, &settings, options.goal, device, &mut warnings)?;
-    let (design, performance) = (&compiled.design, &compiled.performance);
+    let (design, performance, cut) = (&compiled.design, &compiled.performance, &compiled.floorplan);
     finish_step("fold_and_size_fifos");
 
     let mut files = Files::new();
-    let sources = rtl::write(design, &network, top, &mut files);
+    let sources = rtl::write(design, cut, &network, top, &mut files);
     let description = StoredDesign {
         format_version: interface::FORMAT_VERSION,
         top: top.clone(),
         device: device.name.clone(),
         clock_mhz: placement.clock_mhz,
-        router: synthesis::write(design, top, &sources, placement, &mut files),
+        router: synthesis::write(design, cut, top, &sources, placement, &mut files),
         input: design.input(),
         output: design.output(),
-        blocks: bench::write(design, performance, top, &mut files),
+        blocks: bench::write(design, cut, performance, top, &mut files),
         performance: performance.clone(),
     };
     estimates::write(&compiled, &plans, &operations, placement.clock_mhz, &mut files);
-    files.insert(FOLDING_FILE.to_string(), settings.write(&network.layers, &compiled.foldings, design));
+    let plan = floorplan::report(&compiled, &settings.sites, top, placement.clock_mhz);
+    files.insert(floorplan::FLOORPLAN.to_string(), pretty(&plan));
+    let written = Settings { sites: cut.pinned(design, &settings.sites), ..settings.clone() };
+    files.insert(FOLDING_FILE.to_string(), written.write(&network.layers, &compiled.foldings, design));
     files.insert("interface.json".to_string(), pretty(&interface::describe(design, &network, top)));
     files.insert(NETWORK_FILE.to_string(), stored(&network));
     files.insert(DESIGN_FILE.to_string(), stored(&description));
@@ -84,6 +88,7 @@ pub fn build(options: &Options) -> Result<()> {
     files.insert(STEP_TIMES.to_string(), pretty(&step_times(times.into_iter())));
     output::install(&options.folder, files, options.folding.as_deref(), &mut warnings)?;
     say(table::after_build(&network, &plans, &compiled, placement.clock_mhz));
+    floorplan::tables(&compiled, placement.clock_mhz).into_iter().for_each(say);
     if network.inner_channels() < channels {
         say(format!(
             "Removed: {} of {channels} channels, which are constant or unread",

@@ -12,7 +12,7 @@ use crate::passes::layer_plan::LayerPlan;
 use crate::passes::prune;
 use crate::passes::search::explore::front;
 use crate::report::front::Front;
-use crate::report::pretty;
+use crate::report::{pretty, table};
 use crate::target::Device;
 
 pub struct Options {
@@ -39,6 +39,7 @@ pub fn explore(options: &Options) -> Result<()> {
         Some(path) => Settings::read(path, &network, device, &mut warnings)?,
         None => Settings::open(network.layers.len()),
     };
+    table::finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
     if let Some(layers) = settings.removes_idle_channels().then(|| prune::without_idle_channels(&network)).flatten() {
         (network.layers, settings.idle_channels) = (layers, Some(IdleChannels::Remove));
     }

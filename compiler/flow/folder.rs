@@ -37,6 +37,12 @@ pub struct StoredDesign {
     pub performance: Performance,
 }
 
+impl StoredDesign {
+    pub fn devices(&self) -> usize {
+        self.blocks.last().map_or(1, |block| block.device + 1)
+    }
+}
+
 pub struct Folder {
     pub path: PathBuf,
     pub design: StoredDesign,

@@ -47,7 +47,6 @@ fn stamped<T>(stamp: &Path, digest: &str, work: impl FnOnce() -> Result<T>) -> R
 
 pub fn synthesize(yosys: &Tool, folder: &Path) -> Result<Netlist> {
     let scripts = folder.join("synth");
-    fs::create_dir_all(scripts.join("work")).map_err(Error::file("write in", &scripts))?;
     stamped(&folder.join(SOURCES_STAMP), &sources_digest(folder)?, || yosys::synthesize(yosys, &scripts))
 }
 

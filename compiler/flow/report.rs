@@ -22,6 +22,11 @@ pub fn report(path: &Path) -> Result<()> {
         routing: folder.report(ROUTING)?,
     };
     let design = &folder.design;
-    say(reports.side_by_side(Device::named(&design.device)?, design.clock_mhz, &design.performance.block_latencies));
+    say(reports.side_by_side(
+        Device::named(&design.device)?,
+        design.devices(),
+        design.clock_mhz,
+        &design.performance.block_latencies,
+    ));
     Ok(())
 }

@@ -1,36 +1,122 @@
 //! `pleat synth`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde_json::{Map, Value};
 
 use super::folder::Folder;
 use super::{netlist, say};
+use crate::backend::devices;
 use crate::backend::rtl::block_module;
+use crate::backend::synthesis::Router;
 use crate::error::{Error, Result};
+use crate::passes::floorplan::{part_name, shrinking, subject};
 use crate::report::synthesis::{self, WHOLE_DESIGN};
 use crate::report::table::{self, figure, resource_cells, row, share_cells};
 use crate::report::{ROUTING, SYNTHESIS};
-use crate::target::{Device, Resources};
+use crate::target::Device;
 use crate::tools::yosys::Cells;
-use crate::tools::{nextpnr, sta, yosys};
+use crate::tools::{Tool, nextpnr, sta, yosys};
 
-fn print_cells(blocks: &[(&str, Cells)], total: Resources, device: &Device) {
-    let named = |name: &str, cells: [String; 4]| [vec![name.to_string()], cells.to_vec()].concat();
-    let mut rows = vec![row(["synthesized", "LUT", "FF", "BRAM", "DSP"])];
-    rows.extend(blocks.iter().map(|(name, cells)| named(name, resource_cells(cells.resources()))));
-    rows.extend([
-        named("total", resource_cells(total)),
-        named(&device.name, resource_cells(device.capacity)),
-        named("used", share_cells(total, device)),
-    ]);
-    say(table::render(rows, 1));
+/// What goes on one device, after synthesis.
+struct Part<'a> {
+    subject: String,
+    scripts: PathBuf,
+    blocks: Vec<(&'a str, Cells)>,
+    total: Cells,
+    summary: Map<String, Value>,
+}
+
+impl<'a> Part<'a> {
+    fn synthesize(yosys: &Tool, folder: &'a Folder, device: &Device, number: usize) -> Result<Self> {
+        let (design, mut scripts) = (&folder.design, folder.path.join("synth"));
+        let top = devices::module(&design.top, design.devices(), number);
+        let netlist = if design.devices() > 1 {
+            scripts.push(part_name(number));
+            yosys::synthesize(yosys, &scripts)?
+        } else {
+            netlist::synthesize(yosys, &folder.path)?
+        };
+        let names: Vec<&str> =
+            design.blocks.iter().filter(|block| block.device == number).map(|block| block.name.as_str()).collect();
+        let blocks = names.iter().map(|&name| (name, netlist.cells(&block_module(&design.top, name)))).collect();
+        let total = netlist.cells(&top);
+        let mut summary = synthesis::cells(total, device.family);
+        let facts: [(&str, Value); 4] = [
+            ("level", "synthesized".into()),
+            ("device", device.name.as_str().into()),
+            ("yosys_version", netlist.creator.as_str().into()),
+            ("clk_period_ns", (1e3 / design.clock_mhz).into()),
+        ];
+        summary.extend(facts.map(|(key, value)| (key.to_string(), value)));
+        if device.family.is_amd() {
+            match sta::longest_path(yosys, &scripts, &top, &names) {
+                Ok(path) => summary.extend(synthesis::longest_path(&path)),
+                Err(error) => {
+                    let message = format!("the longest path is unknown: {error}");
+                    Error::warning("no-timing", message, "a newer Yosys may find it").print();
+                }
+            }
+        }
+        Ok(Self { subject: subject(number, design.devices()), scripts, blocks, total, summary })
+    }
+
+    fn print(&self, device: &Device) {
+        let named = |name: &str, cells: [String; 4]| [vec![name.to_string()], cells.to_vec()].concat();
+        let mut rows = vec![row(["synthesized", "LUT", "FF", "BRAM", "DSP"])];
+        rows.extend(self.blocks.iter().map(|(name, cells)| named(name, resource_cells(cells.resources()))));
+        rows.extend([
+            named("total", resource_cells(self.total.resources())),
+            named(&device.name, resource_cells(device.capacity)),
+            named("used", share_cells(self.total.resources(), device)),
+        ]);
+        say(table::render(rows, 1));
+        if let Some(note) = synthesis::longest_path_note(&self.summary.clone().into()) {
+            say(format!("\n{note}"));
+        }
+    }
+
+    fn misfit(&self, device: &Device, devices: usize) -> Option<Error> {
+        let shortages = device.shortages(self.total.resources()).join(", ");
+        let message = format!("{} does not fit {}: it needs {shortages}", self.subject, device.name);
+        (!shortages.is_empty()).then(|| Error::check("no-fit", message, shrinking(devices)))
+    }
+
+    fn route(&mut self, nextpnr: &Tool, router: &Router, folder: &Folder) -> Result<()> {
+        let design = &folder.design;
+        let name_part = |error: Error| if design.devices() > 1 { error.at(&self.subject) } else { error };
+        let routed = nextpnr::route(nextpnr, router, &self.scripts.join("work")).map_err(name_part)?;
+        let (fmax, interval) = (routed.fmax_mhz(), design.performance.interval_cycles);
+        let critical = routed.critical_block(self.blocks.iter().map(|block| block.0));
+        self.summary.extend(synthesis::timing(&routed, critical, design.clock_mhz, interval));
+        let place = critical.map_or("at the ports".to_string(), |block| format!("in {block}"));
+        let which = if design.devices() > 1 { format!(" {}", self.subject) } else { String::new() };
+        say(format!(
+            "\nRouted{which}: {fmax:.1} MHz, which gives {} frames/s; the critical path is {place}",
+            figure((fmax * 1e6 / interval).round())
+        ));
+        if fmax < design.clock_mhz {
+            let message = format!("the routed design misses its clock of {} MHz", design.clock_mhz);
+            let remedy = format!("build with --clock-mhz {}, or lower pe and simd {place}", fmax.floor());
+            name_part(Error::warning("timing", message, remedy)).print();
+        }
+        Ok(())
+    }
+}
+
+fn write_reports(folder: &Folder, parts: &[Part], device: &Device) -> Result<()> {
+    let total: Cells = parts.iter().map(|part| part.total).sum();
+    let blocks = [(WHOLE_DESIGN, total)].into_iter().chain(parts.iter().flat_map(|part| part.blocks.clone()));
+    let entries = blocks.map(|(name, cells)| (name.to_string(), synthesis::cells(cells, device.family).into()));
+    folder.write_report(SYNTHESIS, &entries.collect::<Map<_, _>>().into())?;
+    let summaries = parts.iter().map(|part| part.summary.clone()).collect();
+    folder.write_report(ROUTING, &synthesis::of_all_parts(summaries, total, device.family).into())
 }
 
 pub fn synth(path: &Path, routes: bool) -> Result<()> {
     let folder = Folder::open(path)?;
-    let (design, scripts) = (&folder.design, path.join("synth"));
+    let (design, devices) = (&folder.design, folder.design.devices());
     let device = Device::named(&design.device)?;
     let yosys = yosys::find()?;
     let router = design
@@ -41,75 +127,26 @@ pub fn synth(path: &Path, routes: bool) -> Result<()> {
         .transpose()?;
 
     let started = Instant::now();
-    let netlist = netlist::synthesize(&yosys, path)?;
-    let names = design.blocks.iter().map(|block| block.name.as_str());
-    let blocks: Vec<(&str, Cells)> =
-        names.map(|name| (name, netlist.cells(&block_module(&design.top, name)))).collect();
-    let total = netlist.cells(&design.top);
-    let entry = |&(name, cells): &(&str, Cells)| (name.to_string(), synthesis::cells(cells, device.family).into());
-    folder.write_report(
-        SYNTHESIS,
-        &[(WHOLE_DESIGN, total)].iter().chain(&blocks).map(entry).collect::<Map<_, _>>().into(),
-    )?;
-    let mut summary = synthesis::cells(total, device.family);
-    let facts: [(&str, Value); 4] = [
-        ("level", "synthesized".into()),
-        ("device", device.name.as_str().into()),
-        ("yosys_version", netlist.creator.as_str().into()),
-        ("clk_period_ns", (1e3 / design.clock_mhz).into()),
-    ];
-    summary.extend(facts.map(|(key, value)| (key.to_string(), value)));
-    if device.family.is_amd() {
-        let names: Vec<&str> = blocks.iter().map(|block| block.0).collect();
-        match sta::longest_path(&yosys, &scripts, &design.top, &names) {
-            Ok(path) => summary.extend(synthesis::longest_path(&path)),
-            Err(error) => {
-                let message = format!("the longest path is unknown: {error}");
-                Error::warning("no-timing", message, "a newer Yosys may find it").print();
-            }
-        }
-    }
-    folder.write_report(ROUTING, &summary.clone().into())?;
+    let mut parts =
+        (0..devices).map(|number| Part::synthesize(&yosys, &folder, device, number)).collect::<Result<Vec<_>>>()?;
+    write_reports(&folder, &parts, device)?;
     folder.record_time("synthesize", started.elapsed())?;
-    print_cells(&blocks, total.resources(), device);
-    if let Some(note) = synthesis::longest_path_note(&summary.clone().into()) {
-        say(format!("\n{note}"));
+    for (number, part) in parts.iter().enumerate() {
+        if devices > 1 {
+            say(format!("{}Device {number}", if number > 0 { "\n" } else { "" }));
+        }
+        part.print(device);
     }
-
-    let shortages = device.shortages(total.resources());
-    if !shortages.is_empty() {
-        let message = format!("the design does not fit {}: it needs {}", device.name, shortages.join(", "));
-        return Err(Error::check(
-            "no-fit",
-            message,
-            "lower pe and simd, change ram_style or res_type, or choose a bigger --device",
-        ));
-    }
+    Error::gather(parts.iter().filter_map(|part| part.misfit(device, devices)).collect())?;
     let Some((tool, router)) = router else {
         say(if routes { "\nNot routed: nextpnr does not support this device" } else { "\nNot routed" });
         return Ok(());
     };
 
     let started = Instant::now();
-    let routed = nextpnr::route(&tool, router, &scripts.join("work"))?;
-    let (fmax, interval) = (routed.fmax_mhz(), design.performance.interval_cycles);
-    let critical = routed.critical_block(blocks.iter().map(|block| block.0));
-    summary.extend(synthesis::timing(&routed, critical, design.clock_mhz, interval));
-    folder.write_report(ROUTING, &summary.into())?;
-    folder.record_time("place_and_route", started.elapsed())?;
-    let place = critical.map_or("at the ports".to_string(), |block| format!("in {block}"));
-    say(format!(
-        "\nRouted: {fmax:.1} MHz, which gives {} frames/s; the critical path is {place}",
-        figure((fmax * 1e6 / interval).round())
-    ));
-    if fmax < design.clock_mhz {
-        let message = format!("the routed design misses its clock of {} MHz", design.clock_mhz);
-        Error::warning(
-            "timing",
-            message,
-            format!("build with --clock-mhz {}, or lower pe and simd {place}", fmax.floor()),
-        )
-        .print();
+    for number in 0..devices {
+        parts[number].route(&tool, router, &folder)?;
+        write_reports(&folder, &parts, device)?;
     }
-    Ok(())
+    folder.record_time("place_and_route", started.elapsed())
 }

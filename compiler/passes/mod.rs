@@ -3,6 +3,8 @@
 pub mod alternatives;
 pub mod chain;
 pub mod fifos;
+pub mod finn;
+pub mod floorplan;
 pub mod folding_file;
 pub mod layer_plan;
 pub mod lower;
@@ -12,11 +14,11 @@ pub mod search;
 
 use crate::analysis::events::Model;
 use crate::analysis::performance::{self, Performance};
-use crate::analysis::resources;
 use crate::dataflow::Design;
 use crate::error::{Error, Result};
 use crate::target::Device;
 use chain::Folding;
+use floorplan::Floorplan;
 use folding_file::Settings;
 use layer_plan::LayerPlan;
 use search::Goal;
@@ -25,6 +27,7 @@ pub struct Compiled<'a> {
     pub design: Design<'a>,
     pub foldings: Vec<Folding>,
     pub performance: Performance,
+    pub floorplan: Floorplan,
 }
 
 fn assemble<'a>(
@@ -41,7 +44,7 @@ fn assemble<'a>(
     let (depths, interval) = fifos::size(&model, settings, warnings)?;
     let performance = performance::predict(&model, &depths, interval);
     design.links.iter_mut().zip(depths).for_each(|(link, depth)| link.depth = depth);
-    Ok(Compiled { design, foldings, performance })
+    Ok(Compiled { floorplan: Floorplan::whole(&design), design, foldings, performance })
 }
 
 pub fn compile<'a>(
@@ -51,18 +54,17 @@ pub fn compile<'a>(
     device: &'static Device,
     warnings: &mut Vec<Error>,
 ) -> Result<Compiled<'a>> {
-    // Folding comes first, since the lanes decide which units there are.
-    let foldings = search::choose(plans, settings, goal, device, warnings)?;
-    let compiled = assemble(plans, settings, foldings, device, warnings)?;
-
-    let shortages = device.shortages(resources::total(&compiled.design));
-    if !shortages.is_empty() {
-        let message = format!("the design is estimated not to fit {}: it needs {}", device.name, shortages.join(", "));
-        warnings.push(Error::warning(
-            "too-big",
-            message,
-            "lower pe and simd, change ram_style or res_type, or choose a bigger --device",
-        ));
-    }
+    let devices = floorplan::count_devices(plans, &settings.sites, goal.devices)?;
+    let attempt = |share: Option<f64>, warnings: &mut Vec<Error>| {
+        // Folding comes first, since the lanes decide which units there are.
+        let foldings =
+            search::choose(plans, settings, Goal { share, devices: Some(devices), ..goal }, device, warnings)?;
+        let mut compiled = assemble(plans, settings, foldings, device, warnings)?;
+        // The FIFOs take room on a device too, and a cut changes no timing.
+        compiled.floorplan = floorplan::cut(&compiled.design, &settings.sites, devices, goal.share);
+        Ok(compiled)
+    };
+    let compiled = floorplan::within_share(goal, attempt, warnings)?;
+    compiled.floorplan.check_fit(&compiled.design, goal.share, warnings);
     Ok(compiled)
 }

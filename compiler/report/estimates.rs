@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     ALTERNATIVES, COST_TERMS, FIFO_SIZING, LAYER_CYCLES, LAYER_RESOURCES, NETWORK_PERFORMANCE, OPERATION_COUNTS,
-    bram_key, number, pretty,
+    bram_key, layer_cycles, number, pretty,
 };
 use crate::analysis::performance::{Performance, block_cycles, bottleneck, critical_path_cycles};
 use crate::analysis::resources::{self, Counts};
@@ -118,7 +118,7 @@ pub fn write<'a>(
 ) {
     let (design, performance) = (&compiled.design, &compiled.performance);
     let reports = [
-        (LAYER_CYCLES, by_block(design, |block| block_cycles(design, block).into()).into()),
+        (LAYER_CYCLES, by_block(design, |block| layer_cycles(design, block).into()).into()),
         (LAYER_RESOURCES, layer_resources(design)),
         (ALTERNATIVES, layer_alternatives(compiled, plans)),
         (COST_TERMS, cost_terms(design)),

@@ -1,6 +1,7 @@
 //! The files in `report/`, and the tables on the terminal.
 
 pub mod estimates;
+pub mod floorplan;
 pub mod front;
 pub mod summary;
 pub mod synthesis;
@@ -8,6 +9,7 @@ pub mod table;
 
 use serde_json::Value;
 
+use crate::dataflow::Design;
 use crate::target::Family;
 
 pub const LAYER_CYCLES: &str = "report/estimate_layer_cycles.json";
@@ -30,6 +32,13 @@ pub fn number(value: f64) -> Value {
 
 pub fn pretty(value: &Value) -> String {
     format!("{value:#}\n")
+}
+
+/// A block's cycles by its own folding. A gearbox at its input takes as many as its producer has beats, and those
+/// count for the producer.
+fn layer_cycles(design: &Design, block: usize) -> usize {
+    let units = design.units[design.blocks[block].units.clone()].iter().map(|placed| &placed.unit);
+    units.skip_while(|unit| unit.role() == "gearbox").map(|unit| unit.cycles()).max().unwrap_or(0)
 }
 
 /// The key of the family's smallest block RAM.

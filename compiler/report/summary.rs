@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::bram_key;
 use super::synthesis::{WHOLE_DESIGN, longest_path_note};
-use super::table::{figure, render, resource_cells, row, share_cells};
+use super::table::{device_label, figure, render, resource_cells, row, shares_of};
 use crate::target::{Device, Resources};
 
 /// The report files. One that is absent is `Null`.
@@ -29,7 +29,7 @@ fn resources(counts: &Value, device: &Device) -> Option<Resources> {
 }
 
 impl Reports {
-    fn layer_table(&self, device: &Device, latencies: &[i64]) -> String {
+    fn layer_table(&self, device: &Device, count: usize, latencies: &[i64]) -> String {
         let mut rows = vec![
             row(["", "cycles", "latency", "", "LUT", "", "FF", "", "BRAM", "", "DSP", ""]),
             row([
@@ -52,8 +52,11 @@ impl Reports {
         }
         rows.push([row(["total", "", "", ""]), paired("total", WHOLE_DESIGN, &resource_cells)].concat());
         rows.push(
-            [row([&device.name, "", "", ""]), paired("total", WHOLE_DESIGN, &|used| share_cells(used, device))]
-                .concat(),
+            [
+                row([&device_label(device, count), "", "", ""]),
+                paired("total", WHOLE_DESIGN, &|used| shares_of(used, device.capacity * count)),
+            ]
+            .concat(),
         );
         render(rows, 1)
     }
@@ -79,7 +82,7 @@ impl Reports {
         render([row(["", "estimated", "simulated", "routed"])].into_iter().chain(rows).collect(), 1)
     }
 
-    pub fn side_by_side(&self, device: &Device, clock_mhz: f64, latencies: &[i64]) -> String {
+    pub fn side_by_side(&self, device: &Device, count: usize, clock_mhz: f64, latencies: &[i64]) -> String {
         let mut notes =
             vec![format!("Bottleneck: {}", self.performance["max_cycles_node_name"].as_str().unwrap_or("unknown"))];
         notes.extend(
@@ -100,6 +103,11 @@ impl Reports {
             (device.part.is_none(), "Routing: not run; nextpnr does not support this device"),
         ];
         notes.extend(missing.into_iter().filter(|note| note.0).map(|note| note.1.to_string()));
-        format!("{}\n\n{}\n\n{}", self.layer_table(device, latencies), self.design_table(clock_mhz), notes.join("\n"))
+        format!(
+            "{}\n\n{}\n\n{}",
+            self.layer_table(device, count, latencies),
+            self.design_table(clock_mhz),
+            notes.join("\n")
+        )
     }
 }

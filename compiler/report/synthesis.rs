@@ -72,3 +72,19 @@ pub fn timing(
     ];
     figures.into_iter().map(|(key, value)| (key.to_string(), value)).collect()
 }
+
+/// With several devices: the cells of them all, the timing of the slowest, and each one's own under `devices`.
+pub fn of_all_parts(parts: Vec<Map<String, Value>>, total: Cells, family: Family) -> Map<String, Value> {
+    let slowness = |part: &Map<String, Value>| {
+        let figure = |key: &str| part.get(key).and_then(Value::as_f64);
+        // While a part is not routed, the design has no clock.
+        figure("fmax_mhz").map(|fmax| -fmax).or(figure("longest_path_ns")).unwrap_or(0.0)
+    };
+    let mut summary = parts.iter().max_by(|a, b| slowness(a).total_cmp(&slowness(b))).cloned().unwrap_or_default();
+    if parts.len() > 1 {
+        summary.extend(cells(total, family));
+        summary.shift_remove("sites_with_harness");
+        summary.insert("devices".to_string(), parts.into());
+    }
+    summary
+}

@@ -2,7 +2,8 @@
 
 use comfy_table::{CellAlignment, Table, presets};
 
-use crate::analysis::performance::{block_cycles, bottleneck};
+use super::layer_cycles;
+use crate::analysis::performance::bottleneck;
 use crate::analysis::resources;
 use crate::dataflow::fifo::Fifo;
 use crate::network::host::Stage;
@@ -36,7 +37,15 @@ pub fn resource_cells(used: Resources) -> [String; 4] {
 }
 
 pub fn share_cells(used: Resources, device: &Device) -> [String; 4] {
-    let all = device.capacity;
+    shares_of(used, device.capacity)
+}
+
+/// How a table calls so many of a device.
+pub fn device_label(device: &Device, count: usize) -> String {
+    if count > 1 { format!("{count} x {}", device.name) } else { device.name.clone() }
+}
+
+pub fn shares_of(used: Resources, all: Resources) -> [String; 4] {
     [(used.lut, all.lut), (used.ff, all.ff), (used.bram, all.bram), (used.dsp, all.dsp)]
         .map(|(used, all)| if all == 0.0 { "-".to_string() } else { format!("{:.0}%", 100.0 * used / all) })
 }
@@ -78,6 +87,12 @@ fn host_work(stages: &[Stage]) -> String {
     }
 }
 
+/// What became of the nodes of one of FINN's folding files.
+pub fn finn_mapping(nodes: &[[String; 3]]) -> Option<String> {
+    let rows = [row(["FINN node", "layer", "settings"])].into_iter().chain(nodes.iter().map(|node| node.to_vec()));
+    (!nodes.is_empty()).then(|| render(rows.collect(), 3) + "\n")
+}
+
 pub fn after_build(network: &Network, plans: &[LayerPlan], compiled: &Compiled, clock_mhz: f64) -> String {
     let (design, performance) = (&compiled.design, &compiled.performance);
     let mut rows = vec![row(["layer", "shape", "bits", "PE", "SIMD", "cycles", "LUT", "FF", "BRAM", "DSP"])];
@@ -86,14 +101,16 @@ pub fn after_build(network: &Network, plans: &[LayerPlan], compiled: &Compiled, 
         cells.extend(block.layer.map_or(Default::default(), |layer| describe(&plans[layer])));
         cells.push(block.layer.map_or(String::new(), |layer| compiled.foldings[layer].pe.to_string()));
         let simd = |layer: usize| plans[layer].layer.max_simd().map(|_| compiled.foldings[layer].simd.to_string());
-        cells.extend([block.layer.and_then(simd).unwrap_or_default(), figure(block_cycles(design, index) as f64)]);
+        cells.extend([block.layer.and_then(simd).unwrap_or_default(), figure(layer_cycles(design, index) as f64)]);
         cells.extend(resource_cells(resources::of_block(design, index)));
         cells.extend((index == bottleneck(design)).then(|| "< bottleneck".to_string()));
         rows.push(cells);
     }
     let total = resources::total(design);
     rows.push([row(["total", "", "", "", "", ""]), resource_cells(total).to_vec()].concat());
-    rows.push([row([&design.device.name, "", "", "", "", ""]), share_cells(total, design.device).to_vec()].concat());
+    let (device, count) = (design.device, compiled.floorplan.parts.len());
+    let shares = shares_of(total, device.capacity * count).to_vec();
+    rows.push([row([&device_label(device, count), "", "", "", "", ""]), shares].concat());
     let fifo_bits: Vec<usize> = design.links.iter().filter_map(Fifo::on).map(|fifo| fifo.bits()).collect();
     format!(
         "{}\n\nEstimated: {}\nFIFOs: {}, with {} bits\nHost, before: {}; the input port takes {}\nHost, after: {}; the output port gives {}",

@@ -66,6 +66,23 @@ impl Cells {
     }
 }
 
+impl std::iter::Sum for Cells {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| Self {
+            lut: sum.lut + part.lut,
+            lut_memory: sum.lut_memory + part.lut_memory,
+            shift_registers: sum.shift_registers + part.shift_registers,
+            ff: sum.ff + part.ff,
+            carry: sum.carry + part.carry,
+            bram: sum.bram + part.bram,
+            double_bram: sum.double_bram + part.double_bram,
+            uram: sum.uram + part.uram,
+            spram: sum.spram + part.spram,
+            dsp: sum.dsp + part.dsp,
+        })
+    }
+}
+
 #[derive(Deserialize)]
 struct Cell {
     #[serde(rename = "type")]
@@ -114,8 +131,9 @@ pub fn find() -> Result<Tool> {
     Tool::find(&["yosys"], "`apt install yosys` or `conda install -c conda-forge yosys`")
 }
 
-/// `folder` is a design's `synth/`.
+/// `folder` is a design's `synth/`, or that of one device within it.
 pub fn synthesize(yosys: &Tool, folder: &Path) -> Result<Netlist> {
+    std::fs::create_dir_all(folder.join("work")).map_err(Error::file("write in", folder))?;
     with_spinner("synthesizing", || yosys.run(folder, ["-q", "-l", "work/yosys.log", "synth.ys"]))?;
     read_json(&folder.join("work/netlist.json"))
 }

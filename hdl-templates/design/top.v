@@ -1,35 +1,56 @@
+{% if let Some(part) = part -%}
+// The part of a streaming accelerator on device {{ part }}, written by pleat. report/floorplan.json lists its links.
+{%- else -%}
 // A streaming accelerator, written by pleat. interface.json describes its ports.
+{%- endif %}
 //
+{%- if let Some(input) = input %}
 // Input:  {{ input.summary }}
+{%- endif %}
+{%- if let Some(output) = output %}
 // Output: {{ output.summary }}
+{%- endif %}
 // Element 0 of a beat is in the low bits. rst_n is synchronous.
 `default_nettype none
 
 module {{ module }} (
-    input wire clk,
-    input wire rst_n,
-    input wire [{{ input.port_width - 1 }}:0] s_axis_tdata,
-    input wire s_axis_tvalid,
-    output wire s_axis_tready,
-    output wire [{{ output.port_width - 1 }}:0] m_axis_tdata,
-    output wire m_axis_tvalid,
-    input wire m_axis_tready,
-    output wire m_axis_tlast
+{%- include "ports.v" %}
 );
 {%- for stream in streams %}
   wire [{{ stream.width - 1 }}:0] {{ stream.name }}_data;
   wire {{ stream.name }}_valid, {{ stream.name }}_ready;
 {%- endfor %}
+{%- if let Some(output) = output %}
   wire [{{ output.width - 1 }}:0] result;
-  wire unused = &{1'b0, s_axis_tdata};
-
+{%- endif %}
+  wire unused = &{1'b0{% for port in ports %}{% if port.is_input %}, {{ port.prefix }}_tdata{% endif %}{% endfor %}};
+{% if input.is_some() || output.is_some() %}
   // The streams inside carry unsigned codes, so the top bit of a signed element is inverted at the ports.
+{%- endif %}
+{%- if let Some(input) = input %}
   assign {{ input.stream }}_data = s_axis_tdata[{{ input.width - 1 }}:0]{{ input.inversion }};
   assign {{ input.stream }}_valid = s_axis_tvalid;
   assign s_axis_tready = {{ input.stream }}_ready;
+{%- endif %}
+{%- if let Some(output) = output %}
   assign m_axis_tdata = {% if output.port_width > output.width %}{ {{- output.port_width - output.width }}'b0, result}{% else %}result{% endif %};
   assign m_axis_tvalid = {{ output.stream }}_valid;
   assign {{ output.stream }}_ready = m_axis_tready;
+{%- endif %}
+{%- if part.is_some() %}
+  // The links between devices carry unsigned codes.
+{%- endif %}
+{%- for (port, stream) in links %}
+{%- if port.is_input %}
+  assign {{ stream.name }}_data = {{ port.prefix }}_tdata[{{ stream.width - 1 }}:0];
+  assign {{ stream.name }}_valid = {{ port.prefix }}_tvalid;
+  assign {{ port.prefix }}_tready = {{ stream.name }}_ready;
+{%- else %}
+  assign {{ port.prefix }}_tdata = {% if port.width > stream.width %}{ {{- port.width - stream.width }}'b0, {{ stream.name }}_data}{% else %}{{ stream.name }}_data{% endif %};
+  assign {{ port.prefix }}_tvalid = {{ stream.name }}_valid;
+  assign {{ stream.name }}_ready = {{ port.prefix }}_tready;
+{%- endif %}
+{%- endfor %}
 {% for cell in cells %}
 {{ cell }}
 {% endfor -%}

@@ -9,6 +9,8 @@ mod errors;
 mod estimates;
 mod examples;
 mod fifos;
+mod finn;
+mod floorplan;
 mod folder;
 mod folding;
 mod idle_channels;

@@ -9,6 +9,7 @@ use super::{Files, library, names, port_width, render};
 use crate::analysis::performance::{Performance, critical_path_cycles};
 use crate::bits::bits_for;
 use crate::dataflow::{Design, Format};
+use crate::passes::floorplan::{Floorplan, part_name};
 
 /// Longer than any pipeline and any run of stalls in the bench.
 const SPARE_CYCLES: usize = 2000;
@@ -18,6 +19,8 @@ const SPARE_CYCLES: usize = 2000;
 pub struct WatchedBlock {
     pub name: String,
     pub layer: Option<usize>,
+    #[serde(default)]
+    pub device: usize,
     pub inputs: Vec<String>,
     pub outputs: Vec<String>,
     pub output_format: Format,
@@ -25,6 +28,7 @@ pub struct WatchedBlock {
 
 struct Probe {
     name: String,
+    path: String,
     width: usize,
     beats: usize,
 }
@@ -100,7 +104,16 @@ pub fn at_ports(top: &str, input: Format, output: Format, performance: &Performa
 }
 
 /// Adds `sim/` to the files, and says what the testbench watches.
-pub fn write(design: &Design, performance: &Performance, top: &str, files: &mut Files) -> Vec<WatchedBlock> {
+pub fn write(
+    design: &Design,
+    floorplan: &Floorplan,
+    performance: &Performance,
+    top: &str,
+    files: &mut Files,
+) -> Vec<WatchedBlock> {
+    let scope = |block: usize| {
+        if floorplan.is_cut() { part_name(floorplan.device_of(block)) + "." } else { String::new() }
+    };
     let (mut fifos, mut streams) = (Vec::new(), Vec::new());
     for (link, block) in
         design.links.iter().enumerate().filter_map(|(index, link)| Some((index, design.block_of(link.to)?)))
@@ -108,20 +121,23 @@ pub fn write(design: &Design, performance: &Performance, top: &str, files: &mut 
         let (name, depth) = (design.link_name(link), design.links[link].depth);
         let inner = |name: String, signal: String| Inner {
             name,
-            path: format!("{}.{signal}", design.blocks[block].name),
+            path: format!("{}{}.{signal}", scope(block), design.blocks[block].name),
             fill_bits: bits_for(depth as u128),
         };
         fifos.extend((depth > 0).then(|| inner(name.replace('.', "_"), names::fifo(design, link))));
         streams.push(inner(name, names::read(design, link, block)));
     }
-    let probe = |link: usize| Probe {
+    let probe = |block: usize, link: usize| Probe {
         name: names::between_blocks(design, link),
+        path: scope(block) + &names::between_blocks(design, link),
         width: design.links[link].format.width(),
         beats: design.links[link].format.beats(),
     };
     let bench = Bench {
         patience: 2 * critical_path_cycles(design) + SPARE_CYCLES,
-        probes: (0..design.blocks.len()).flat_map(|block| design.links_out_of(block)).map(probe).collect(),
+        probes: (0..design.blocks.len())
+            .flat_map(|block| design.links_out_of(block).map(move |link| probe(block, link)))
+            .collect(),
         fifos,
         streams,
         ..Bench::at_ports(top, design.input(), design.output(), performance)
@@ -134,6 +150,7 @@ pub fn write(design: &Design, performance: &Performance, top: &str, files: &mut 
     let watched = design.blocks.iter().enumerate().map(|(index, block)| WatchedBlock {
         name: block.name.clone(),
         layer: block.layer,
+        device: floorplan.device_of(index),
         inputs: design.links_into(index).map(|link| names::between_blocks(design, link)).collect(),
         outputs: design.links_out_of(index).map(|link| names::between_blocks(design, link)).collect(),
         output_format: design.units[block.units.end - 1].unit.outputs()[0],

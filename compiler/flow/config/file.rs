@@ -16,7 +16,7 @@ use crate::yaml::{Document, Entry, Tree};
 const KEYS: &str = "
     model|model_path output|output_dir folding|folding_config_file target_cycles|target_fps fit max_latency_cycles
     device|fpga_part|board package speed_grade clock_mhz|synth_clk_period_ns placer_seed input_datatype input_scale
-    top_k top_name auto_fifo_depths level generate_outputs steps stop_step inject_steps_before
+    top_k top_name devices fifo_config_file auto_fifo_depths level generate_outputs steps stop_step inject_steps_before
     inject_steps_after verify_steps verify_input_npy verify_expected_output_npy verify_save_rtlsim_waveforms";
 const EXPECT_KEY: &str = "verify_expected_output_npy";
 
@@ -133,6 +133,7 @@ impl<'a> Reader<'a> {
                 fill(&mut settings.device, device.name.clone());
             }
             "fpga_part" | "board" => fill(&mut settings.device, finn::device(entry)?.name.clone()),
+            "devices" => fill(&mut settings.devices, parse(entry, count)?),
             "package" => fill(&mut settings.package, parse(entry, package)?),
             "speed_grade" => fill(&mut settings.speed_grade, parse(entry, speed_grade)?),
             "clock_mhz" => fill(&mut settings.clock_mhz, parse(entry, positive)?),
@@ -145,6 +146,7 @@ impl<'a> Reader<'a> {
             "input_scale" => fill(&mut settings.input_scale, parse(entry, positive)?),
             "top_k" => fill(&mut settings.top_k, parse(entry, count)?),
             "top_name" => fill(&mut settings.top_name, parse(entry, module_name)?),
+            "fifo_config_file" => fill_input(&mut settings.fifo_file, entry, file)?,
             "auto_fifo_depths" => fill(&mut settings.sizes_fifos, parse(entry, switch)?),
             "level" => settings.stages.reach(parse(entry, |text| {
                 LEVELS.iter().position(|level| level.eq_ignore_ascii_case(text)).ok_or_else(|| suggest(text, LEVELS))

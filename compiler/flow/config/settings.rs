@@ -22,7 +22,7 @@ pub struct Settings {
     /// The folder to write
     #[arg(short, long, value_name = "DIR", required_unless_present = "config")]
     pub output: Option<PathBuf>,
-    /// A YAML file with settings for the layers, such as a build's folding.yaml
+    /// A YAML file with settings for the layers, such as a build's folding.yaml, or FINN's folding JSON
     #[arg(long, value_name = "FILE")]
     pub folding: Option<PathBuf>,
     /// Fold the layers that the file leaves open to at most N cycles a frame
@@ -40,6 +40,9 @@ pub struct Settings {
     /// ice40-up5k, ice40-hx8k, ecp5-25k, ecp5-45k, ecp5-85k, xc7a100t, xc7z020 or xck26 [default: ecp5-85k]
     #[arg(long, value_name = "NAME")]
     pub device: Option<String>,
+    /// Cut the design across N such devices, where its streams are narrow
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub devices: Option<usize>,
     /// The package for nextpnr [default: sg48, ct256 or CABGA381]
     #[arg(long, value_name = "NAME", value_parser = package)]
     pub package: Option<String>,
@@ -64,6 +67,8 @@ pub struct Settings {
     /// The top module's name, which also starts the names of all other modules [default: pleat_top]
     #[arg(long, value_name = "NAME", value_parser = module_name)]
     pub top_name: Option<String>,
+    #[arg(skip)]
+    pub fifo_file: Option<PathBuf>,
     #[arg(skip)]
     pub sizes_fifos: Option<bool>,
     #[arg(skip)]
@@ -112,13 +117,13 @@ impl Settings {
             folder: (self.output.clone())
                 .ok_or_else(|| missing("output folder", "add `output` to the build file, or give -o DIR"))?,
             folding: self.folding.clone(),
-            fifo_file: None,
+            fifo_file: self.fifo_file.clone(),
             sizes_fifos: self.sizes_fifos,
             goal: Goal {
                 cycles: self.target_cycles.or(self.target_fps.map(|fps| (clock_mhz * 1e6 / fps) as usize)),
                 share: self.fit.map(|percent| percent / 100.0),
                 latency: self.max_latency_cycles,
-                devices: None,
+                devices: self.devices,
             },
             import: ImportOptions { input_datatype: self.input_datatype.map(scaled), top_k: self.top_k },
             device: self.device()?,

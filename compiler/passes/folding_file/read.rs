@@ -1,67 +1,25 @@
-//! Reads a folding file, and writes the one that gives a design again.
+//! Reads a folding file in pleat's own format.
 
-use std::fmt::Write;
-use std::path::Path;
-
-use super::chain::Folding;
-use crate::dataflow::Design;
+use super::{FifoSetting, KEYS, Pinned, SITE_KEYS, Settings, Site, VERSION, applicable_keys};
 use crate::dataflow::dot::ResType;
 use crate::dataflow::fifo::MAX_DEPTH;
 use crate::dataflow::memory::RamStyle;
 use crate::error::{Error, Result, suggest};
-use crate::network::{Layer, Network};
+use crate::network::Layer;
 use crate::target::Device;
-use crate::yaml::{Document, Entry};
+use crate::yaml::Entry;
 
-const VERSION: usize = 1;
 const SECTIONS: [&str; 6] = ["version", "idle_channels", "defaults", "layers", "fifo_sizing", "fifos"];
-const KEYS: [&str; 4] = ["pe", "simd", "ram_style", "res_type"];
-
-/// What the file sets for one layer.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Pinned {
-    pub pe: Option<usize>,
-    pub simd: Option<usize>,
-    pub ram_style: Option<RamStyle>,
-    pub res_type: Option<ResType>,
-}
-
-pub struct FifoSetting {
-    pub name: String,
-    pub depth: usize,
-    /// The file and line.
-    pub place: String,
-}
-
-/// What becomes of the channels that are constant or unread.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum IdleChannels {
-    Keep,
-    Remove,
-}
-
-pub struct Settings {
-    pub idle_channels: Option<IdleChannels>,
-    pub layers: Vec<Pinned>,
-    pub sizes_fifos: bool,
-    pub fifos: Vec<FifoSetting>,
-}
 
 struct Reader<'a> {
     layers: &'a [Layer],
     device: &'a Device,
     errors: Vec<Error>,
-    warnings: Vec<Error>,
-}
-
-fn applicable_keys(layer: &Layer) -> Vec<&'static str> {
-    let applies = [true, layer.max_simd().is_some(), layer.has_weights(), layer.can_multiply()];
-    KEYS.into_iter().zip(applies).filter(|key| key.1).map(|key| key.0).collect()
+    warnings: &'a mut Vec<Error>,
 }
 
 impl Reader<'_> {
-    fn set(&mut self, pinned: &mut Pinned, entry: &Entry, layer: Option<&Layer>) -> Result<()> {
+    fn set(&mut self, pinned: &mut Pinned, site: &mut Site, entry: &Entry, layer: Option<&Layer>) -> Result<()> {
         let valid = layer.map_or(KEYS.to_vec(), applicable_keys);
         if let Some(layer) =
             layer.filter(|_| KEYS.contains(&entry.key.as_str()) && !valid.contains(&entry.key.as_str()))
@@ -84,14 +42,15 @@ impl Reader<'_> {
             "simd" => pinned.simd = lanes(layer.and_then(Layer::max_simd))?,
             "ram_style" => pinned.ram_style = entry.choice(&["auto", "block", "distributed", "ultra"])?,
             "res_type" => pinned.res_type = entry.choice(&["auto", "lut", "dsp"])?,
-            _ => return Err(entry.unknown("key", valid)),
+            key if SITE_KEYS.contains(&key) => site.set(entry)?,
+            _ => return Err(entry.unknown("key", valid.into_iter().chain(SITE_KEYS))),
         }
         Ok(())
     }
 
-    fn pin(&mut self, mut pinned: Pinned, parent: &Entry, layer: Option<&Layer>) -> Pinned {
+    fn pin(&mut self, pinned: &mut Pinned, site: &mut Site, parent: &Entry, layer: Option<&Layer>) {
         for entry in parent.entries(&mut self.errors) {
-            let outcome = self.set(&mut pinned, &entry, layer);
+            let outcome = self.set(pinned, site, &entry, layer);
             self.errors.extend(outcome.err());
             let capacity = self.device.capacity;
             let missing = match entry.key.as_str() {
@@ -108,14 +67,15 @@ impl Reader<'_> {
                 format!("use `{}`, or another --device", missing.1),
             ));
         }
-        pinned
     }
 
     fn settings(&mut self, root: &Entry) -> Settings {
         let (sections, layers) = (root.entries(&mut self.errors), self.layers);
         let mut settings = Settings::open(layers.len());
         if let Some(section) = sections.iter().find(|section| section.key == "defaults") {
-            let defaults = self.pin(Pinned::default(), section, None);
+            let (mut defaults, mut site) = (Pinned::default(), Site::default());
+            self.pin(&mut defaults, &mut site, section, None);
+            settings.sites.fill(site);
             let for_layer = |layer: &Layer| Pinned { simd: layer.max_simd().and(defaults.simd), ..defaults };
             settings.layers = layers.iter().map(for_layer).collect();
         }
@@ -139,9 +99,12 @@ impl Reader<'_> {
                 ("layers", _) => {
                     for entry in section.entries(&mut self.errors) {
                         match layers.iter().position(|layer| layer.name == entry.key) {
-                            Some(index) => {
-                                settings.layers[index] = self.pin(settings.layers[index], &entry, Some(&layers[index]))
-                            }
+                            Some(index) => self.pin(
+                                &mut settings.layers[index],
+                                &mut settings.sites[index],
+                                &entry,
+                                Some(&layers[index]),
+                            ),
                             None => {
                                 self.errors.push(entry.unknown("layer", layers.iter().map(|layer| layer.name.as_str())))
                             }
@@ -165,61 +128,13 @@ impl Reader<'_> {
     }
 }
 
-impl Settings {
-    /// Settings that leave everything to the compiler.
-    pub fn open(layers: usize) -> Self {
-        Self { idle_channels: None, layers: vec![Pinned::default(); layers], sizes_fifos: true, fifos: Vec::new() }
-    }
+/// FINN's files have `Defaults` too.
+pub fn is_own_section(entry: &Entry) -> bool {
+    entry.key != "defaults" && SECTIONS.contains(&entry.key.as_str())
+}
 
-    /// Lanes and depths that a file sets are meant for the model's own shapes, unless it says otherwise.
-    pub fn removes_idle_channels(&self) -> bool {
-        let sets_nothing =
-            self.fifos.is_empty() && self.layers.iter().all(|pinned| pinned.pe.or(pinned.simd).is_none());
-        self.idle_channels.map_or(sets_nothing, |choice| choice == IdleChannels::Remove)
-    }
-
-    pub fn read<'a>(
-        path: &'a Path,
-        network: &'a Network,
-        device: &'a Device,
-        warnings: &mut Vec<Error>,
-    ) -> Result<Self> {
-        let document = Document::read(path, "folding", "the folding.yaml of a build")?;
-        let mut reader = Reader { layers: &network.layers, device, errors: Vec::new(), warnings: Vec::new() };
-        let settings = reader.settings(&document.root());
-        if document.root().is_empty() {
-            warnings
-                .push(Error::warning("folding", "the file sets nothing", "check that it was saved").at(path.display()));
-        }
-        warnings.append(&mut reader.warnings);
-        Error::gather(reader.errors).map(|()| settings)
-    }
-
-    /// The file for a design. Depths that the sizer chose are comments, so that they follow the user's next edit.
-    pub fn write(&self, layers: &[Layer], foldings: &[Folding], design: &Design) -> String {
-        let mut text = format!("# Edit this file, and build again with --folding.\nversion: {VERSION}\n");
-        if let Some(choice) = self.idle_channels {
-            text += &format!("idle_channels: {choice:?}\n").to_lowercase();
-        }
-        text += "layers:\n";
-        for (layer, folding) in layers.iter().zip(foldings) {
-            let values = [
-                folding.pe.to_string(),
-                folding.simd.to_string(),
-                format!("{:?}", folding.ram_style),
-                format!("{:?}", folding.res_type),
-            ];
-            let pairs = KEYS.iter().zip(values).filter(|(key, _)| applicable_keys(layer).contains(key));
-            let pairs: Vec<String> = pairs.map(|(key, value)| format!("{key}: {}", value.to_lowercase())).collect();
-            let simd = layer.max_simd().map_or(String::new(), |most| format!(", simd up to {most}"));
-            let _ = writeln!(text, "  {}: {{{}}}  # pe up to {}{simd}", layer.name, pairs.join(", "), layer.max_pe());
-        }
-        let _ = writeln!(text, "fifo_sizing: {}\nfifos:", if self.sizes_fifos { "auto" } else { "off" });
-        for link in design.inner_links() {
-            let (name, depth) = (design.link_name(link), design.links[link].depth);
-            let is_set = self.fifos.iter().any(|fifo| fifo.name == name);
-            let _ = writeln!(text, "  {}{name}: {depth}", if is_set { "" } else { "# " });
-        }
-        text
-    }
+pub fn settings(root: &Entry, layers: &[Layer], device: &Device, warnings: &mut Vec<Error>) -> Result<Settings> {
+    let mut reader = Reader { layers, device, errors: Vec::new(), warnings };
+    let settings = reader.settings(root);
+    Error::gather(reader.errors).map(|()| settings)
 }

@@ -1,0 +1,81 @@
+//! The AXI4-Stream ports of each device's part, and the module that joins the parts.
+
+use askama::Template;
+
+use super::rtl::{Cell, Signal};
+use super::{port_width, render};
+use crate::dataflow::Design;
+use crate::passes::floorplan::{Floorplan, part_name};
+
+#[derive(Clone)]
+pub struct StreamPort {
+    pub prefix: String,
+    pub width: usize,
+    pub is_input: bool,
+    pub link: usize,
+    /// The link's name, unless the port is one of the whole design.
+    pub crossing: Option<String>,
+}
+
+impl StreamPort {
+    pub fn has_last(&self) -> bool {
+        !self.is_input && self.crossing.is_none()
+    }
+
+    /// Each signal's suffix and width, and whether it enters the module.
+    pub fn signals(&self) -> impl Iterator<Item = (&'static str, usize, bool)> + use<> {
+        let handshake =
+            [("tdata", self.width, self.is_input), ("tvalid", 1, self.is_input), ("tready", 1, !self.is_input)];
+        handshake.into_iter().chain(self.has_last().then_some(("tlast", 1, false)))
+    }
+}
+
+/// The top module of one device.
+pub fn module(top: &str, devices: usize, device: usize) -> String {
+    if devices > 1 { format!("{top}_{}", part_name(device)) } else { top.to_string() }
+}
+
+pub fn ports(design: &Design, floorplan: &Floorplan, device: usize) -> Vec<StreamPort> {
+    let port = |link: usize, is_input: bool, crossing: Option<String>| {
+        let side = if is_input { "s_axis" } else { "m_axis" };
+        let prefix = crossing.as_ref().map_or(side.to_string(), |name| format!("{side}_{name}"));
+        StreamPort { prefix, width: port_width(design.links[link].format), is_input, link, crossing }
+    };
+    let mut ports = Vec::from_iter((device == 0).then(|| port(0, true, None)));
+    for crossing in
+        floorplan.crossings(design).into_iter().filter(|crossing| [crossing.from, crossing.to].contains(&device))
+    {
+        ports.push(port(crossing.link, crossing.to == device, Some(crossing.name)));
+    }
+    ports.extend((device + 1 == floorplan.parts.len()).then(|| port(design.links.len() - 1, false, None)));
+    ports.sort_by_key(|port| !port.is_input);
+    ports
+}
+
+#[derive(Template)]
+#[template(path = "devices.v")]
+struct JoiningModule<'a> {
+    module: &'a str,
+    ports: Vec<StreamPort>,
+    links: Vec<Signal>,
+    cells: Vec<Cell>,
+}
+
+pub fn joining_module(design: &Design, floorplan: &Floorplan, top: &str) -> String {
+    let mut joining = JoiningModule { module: top, ports: Vec::new(), links: Vec::new(), cells: Vec::new() };
+    for device in 0..floorplan.parts.len() {
+        let mut cell = Cell::new(module(top, floorplan.parts.len(), device), part_name(device), Vec::new());
+        for port in ports(design, floorplan, device) {
+            let (prefix, wires) = (&port.prefix, port.crossing.as_ref().unwrap_or(&port.prefix));
+            let connections =
+                port.signals().map(|(signal, ..)| (format!("{prefix}_{signal}"), format!("{wires}_{signal}")));
+            cell.connections.extend(connections);
+            match port.crossing {
+                None => joining.ports.push(port),
+                Some(name) => joining.links.extend(port.is_input.then_some(Signal { name, width: port.width })),
+            }
+        }
+        joining.cells.push(cell);
+    }
+    render(&joining)
+}

@@ -1,0 +1,103 @@
+//! Turns the attributes of one of FINN's nodes into a layer's settings.
+
+use super::nodes::Kind;
+use crate::dataflow::dot::ResType;
+use crate::dataflow::memory::RamStyle;
+use crate::error::{Error, Result, suggest};
+use crate::network::Layer;
+use crate::passes::folding_file::{Pinned, SITE_KEYS, Site};
+use crate::target::Device;
+use crate::yaml::Entry;
+
+const USED: [&str; 4] = ["PE", "SIMD", "ram_style", "resType"];
+/// They steer parts that only FINN's hardware has.
+const IGNORED: [&str; 20] = [
+    "mem_mode",
+    "runtime_writeable_weights",
+    "ram_style_thresholds",
+    "parallel_window",
+    "depth_trigger_bram",
+    "depth_trigger_uram",
+    "pumpedMemory",
+    "pumpedCompute",
+    "TH",
+    "inFIFODepths",
+    "outFIFODepths",
+    "inFIFODepth",
+    "outFIFODepth",
+    "depth",
+    "impl_style",
+    "preferred_impl_style",
+    "partition_id",
+    "EmbFold",
+    "SeqFold",
+    "mac_resource",
+];
+
+pub fn check_name(attribute: &Entry) -> Result<()> {
+    let valid = || USED.into_iter().chain(SITE_KEYS).chain(IGNORED).chain(["ram_style_mask"]);
+    if valid().any(|name| name.eq_ignore_ascii_case(&attribute.key)) {
+        return Ok(());
+    }
+    Err(attribute.fault(format!("unknown attribute `{}`", attribute.name), suggest(&attribute.name, valid())))
+}
+
+pub struct Target<'a> {
+    pub kind: Kind,
+    pub layer: &'a Layer,
+    pub device: &'a Device,
+    pub pinned: &'a mut Pinned,
+    pub site: &'a mut Site,
+}
+
+impl Target<'_> {
+    /// Returns whether the attribute has a meaning for the layer.
+    pub fn set(&mut self, attribute: &Entry, warnings: &mut Vec<Error>) -> Result<bool> {
+        let mut cannot = |reason: &str| {
+            let message = format!("`{}: {}` is ignored for {}", attribute.name, attribute.written(), self.layer.name);
+            warnings.push(attribute.warning(message, reason));
+            Ok(false)
+        };
+        let lanes = || attribute.count(1, u32::MAX as usize).map(Some);
+        match (attribute.key.as_str(), attribute.text().as_str()) {
+            ("pe", _) => {
+                self.pinned.pe = lanes()?;
+                if self.kind == Kind::Pool {
+                    // FINN's pools take one tap a cycle.
+                    self.pinned.simd = self.layer.max_simd().and(Some(1));
+                }
+            }
+            (key, _) if SITE_KEYS.contains(&key) => self.site.set(attribute)?,
+            ("runtime_writeable_weights", "1" | "true") | ("mem_mode", "external" | "external_mem" | "dynamic") => {
+                return cannot("pleat keeps all weights on the chip, as constants; to change them, build again");
+            }
+            _ if !self.kind.has_weights() => return Ok(false),
+            ("simd", _) => self.pinned.simd = lanes()?,
+            ("ram_style", "ultra") => {
+                self.pinned.ram_style = None;
+                return cannot("a bitstream cannot fill an UltraRAM, so pleat chooses; use `block` to choose yourself");
+            }
+            ("ram_style", _) => {
+                self.pinned.ram_style = attribute.choice::<RamStyle>(&["auto", "block", "distributed", "ultra"])?;
+            }
+            ("restype", "dsp") if self.device.capacity.dsp == 0.0 => {
+                return cannot("the device has no hard multipliers; use `lut`, or another --device");
+            }
+            ("restype", _) => self.pinned.res_type = attribute.choice::<ResType>(&["auto", "lut", "dsp"])?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// The settings, in the words of a folding file.
+    pub fn pairs(&self) -> Vec<String> {
+        let Pinned { pe, simd, ram_style, res_type } = *self.pinned;
+        let pairs = [
+            pe.map(|pe| format!("pe: {}", pe.min(self.layer.max_pe()))),
+            simd.zip(self.layer.max_simd()).map(|(simd, most)| format!("simd: {}", simd.min(most))),
+            ram_style.map(|style| format!("ram_style: {style:?}").to_lowercase()),
+            res_type.map(|kind| format!("res_type: {kind:?}").to_lowercase()),
+        ];
+        pairs.into_iter().flatten().chain(self.site.pairs()).collect()
+    }
+}

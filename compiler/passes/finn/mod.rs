@@ -1,0 +1,180 @@
+//! Reads FINN's folding files, by mapping their nodes to layers.
+
+mod attributes;
+mod defaults;
+pub mod fifos;
+mod nodes;
+mod order;
+
+use indexmap::IndexMap;
+
+use super::folding_file::Settings;
+use crate::error::{Error, Result, suggest};
+use crate::network::{Layer, Network};
+use crate::target::Device;
+use crate::yaml::Entry;
+use attributes::Target;
+use defaults::Rule;
+use nodes::{Backend, Kind, Node, NodeType};
+
+/// By the file's outermost keys.
+pub fn is_folding(keys: &[Entry]) -> bool {
+    let is_node = |entry: &Entry| {
+        // `requant_0` is a layer of ours that has lost its `layers`.
+        let is_known = entry.name.starts_with(char::is_uppercase) && Node::of(entry).is_some();
+        is_known || ["_hls_", "_rtl_"].iter().any(|mark| entry.key.contains(mark))
+    };
+    keys.iter().any(|entry| if entry.key == "defaults" { defaults::are_finns(entry) } else { is_node(entry) })
+}
+
+fn nearest_type(name: &str) -> String {
+    suggest(name.split('_').next().unwrap_or(name), nodes::type_names())
+}
+
+struct Mapper<'a> {
+    network: &'a Network,
+    device: &'a Device,
+    rules: Vec<Rule<'a>>,
+    /// Of each layer.
+    kinds: Vec<Option<Kind>>,
+    settings: Settings,
+    /// The names of the nodes without a layer, by their type and the reason.
+    ignored: IndexMap<(&'a str, String), Vec<&'a str>>,
+    errors: Vec<Error>,
+    warnings: &'a mut Vec<Error>,
+}
+
+impl<'a> Mapper<'a> {
+    fn ignore(&mut self, node: &'a Node, reason: &str) {
+        self.ignored.entry((node.type_name(), reason.to_string())).or_default().push(&node.entry.name);
+    }
+
+    /// The layer of each node of a kind that has one.
+    fn map(&mut self, kind: Kind, all: &'a [Node]) -> Vec<(usize, &'a Node<'a>)> {
+        let network = self.network;
+        let nodes: Vec<&Node> = all.iter().filter(|node| node.of_type.kind == kind).collect();
+        let indices: Vec<usize> = (0..self.kinds.len()).filter(|&layer| self.kinds[layer] == Some(kind)).collect();
+        let layers: Vec<&Layer> = indices.iter().map(|&layer| &network.layers[layer]).collect();
+        let Some(first) = nodes.first() else { return Vec::new() };
+        // Both compilers have a unit for each matrix, but they divide the other work in different ways.
+        let is_complete = order::least_count(&nodes) == layers.len();
+        let positions = match order::place(kind, &nodes, &layers, network) {
+            Ok(positions) if is_complete || kind.has_weights() => positions,
+            Err(error) if kind.has_weights() => {
+                self.errors.push(error);
+                return Vec::new();
+            }
+            _ => {
+                let reason = match layers.len() {
+                    0 if kind == Kind::TopK => "the design ranks no classes without --top-k".to_string(),
+                    0 => format!("the design has no {}", kind.layers()),
+                    count => format!("ambiguous among the {count} {}, which keep the others' pace", kind.layers()),
+                };
+                nodes.iter().for_each(|node| self.ignore(node, &reason));
+                return Vec::new();
+            }
+        };
+        if let Some(pair) = order::side_by_side(network, &indices) {
+            let [earlier, later] = pair.map(|layer| &network.layers[layer].name);
+            self.warnings.push(first.entry.warning(
+                format!("{earlier} and {later} lie on parallel branches, which FINN may have numbered the other way"),
+                "the nodes follow the model's order here; check the mapping, and swap their numbers if it is wrong",
+            ));
+        }
+        positions.into_iter().map(|position| indices[position]).zip(nodes).collect()
+    }
+
+    /// For a layer without a node, only those that hold whichever backend FINN gave it.
+    fn defaults(&mut self, kind: Kind, layer: &Layer, node: Option<&Node>) -> Vec<Entry<'a>> {
+        let backends = match node {
+            Some(node) => vec![node.of_type.backend],
+            None if kind == Kind::Thresholds || kind.has_weights() && order::may_be_rtl(self.network, layer) => {
+                vec![Some(Backend::Hls), Some(Backend::Rtl)]
+            }
+            None => vec![Some(Backend::Hls)],
+        };
+        let mut values: IndexMap<&str, Vec<Option<&Entry>>> = IndexMap::new();
+        for (index, &backend) in backends.iter().enumerate() {
+            for rule in self.rules.iter().filter(|rule| rule.applies_to(NodeType { kind, backend })) {
+                values.entry(&rule.value.key).or_insert(vec![None; backends.len()])[index] = Some(&rule.value);
+            }
+        }
+        let agreed = |values: Vec<Option<&Entry<'a>>>| {
+            let value = values.iter().find_map(|value| *value)?;
+            if values.iter().all(|other| other.is_some_and(|other| other.text() == value.text())) {
+                return Some(value.clone());
+            }
+            self.warnings.push(value.warning(
+                format!("the default for `{}` is ambiguous for {}, which may be HLS or RTL", value.name, layer.name),
+                "it is left open; give the layer a node, or name the type without its backend",
+            ));
+            None
+        };
+        values.into_values().filter_map(agreed).collect()
+    }
+
+    fn apply(&mut self, index: usize, node: Option<&Node<'a>>) {
+        let (Some(kind), layer) = (self.kinds[index], &self.network.layers[index]) else { return };
+        let own = node.map_or(Vec::new(), |node| node.entry.entries(&mut self.errors));
+        self.errors.extend(own.iter().filter_map(|attribute| attributes::check_name(attribute).err()));
+        let mut all = self.defaults(kind, layer, node);
+        all.retain(|default| own.iter().all(|attribute| attribute.key != default.key));
+        let (pinned, site) = (&mut self.settings.layers[index], &mut self.settings.sites[index]);
+        let (mut target, mut ignored) = (Target { kind, layer, device: self.device, pinned, site }, Vec::new());
+        for attribute in all.iter().chain(&own) {
+            match target.set(attribute, self.warnings) {
+                Ok(is_used) => ignored.extend((!is_used).then_some(attribute.name.as_str())),
+                // A default would fail again for each layer.
+                Err(error) if self.errors.iter().any(|earlier| earlier.message == error.message) => {}
+                Err(error) => self.errors.push(error),
+            }
+        }
+        if let Some(node) = node.filter(|node| kind.has_weights() && !order::divides(node, layer)) {
+            let (name, outputs, terms) = (&layer.name, layer.max_pe(), layer.max_simd().unwrap_or(1));
+            self.warnings.push(node.entry.warning(
+                format!("PE and SIMD of `{}` do not divide the {outputs} x {terms} weights of {name}", node.entry.name),
+                "pleat builds it, but FINN would not; check that the file was made for this model",
+            ));
+        }
+        let pairs = target.pairs();
+        let mut outcome = if pairs.is_empty() { "left open".to_string() } else { pairs.join(", ") };
+        if !ignored.is_empty() {
+            outcome += &format!("; ignored: {}", ignored.join(", "));
+        }
+        let name = node.map_or(if all.is_empty() { "-" } else { "Defaults" }, |node| &node.entry.name);
+        self.settings.finn_nodes.push([name.to_string(), layer.name.clone(), outcome]);
+    }
+}
+
+pub fn settings(root: &Entry, network: &Network, device: &Device, warnings: &mut Vec<Error>) -> Result<Settings> {
+    let (mut errors, mut nodes, mut rules) = (Vec::new(), Vec::new(), Vec::new());
+    for entry in root.entries(&mut errors) {
+        match Node::of(&entry) {
+            Some(node) => nodes.push(node),
+            None if entry.key == "defaults" => rules = defaults::read(&entry, &mut errors, warnings),
+            None => warnings.push(entry.warning(
+                format!("`{}` is ignored, as it is no node of FINN's that pleat knows", entry.name),
+                nearest_type(&entry.name),
+            )),
+        }
+    }
+    errors.extend(rules.iter().filter_map(|rule| attributes::check_name(&rule.value).err()));
+    let has_global_pools = nodes.iter().any(|node| node.of_type.kind == Kind::GlobalPool);
+    let kinds = network.layers.iter().map(|layer| Kind::of(layer, has_global_pools)).collect();
+    let settings = Settings::open(network.layers.len());
+    let mut mapper = Mapper { network, device, rules, kinds, settings, ignored: IndexMap::new(), errors, warnings };
+    let mapped: IndexMap<usize, &Node> =
+        Kind::WITH_LAYERS.into_iter().flat_map(|kind| mapper.map(kind, &nodes)).collect();
+    (0..network.layers.len()).for_each(|layer| mapper.apply(layer, mapped.get(&layer).copied()));
+    for node in &nodes {
+        if let Kind::Ignored(reason) = node.of_type.kind {
+            mapper.ignore(node, reason);
+        }
+    }
+    let Mapper { mut settings, ignored, errors, .. } = mapper;
+    settings.finn_nodes.extend(ignored.into_iter().map(|((type_name, reason), names)| {
+        let name = if let [only] = names[..] { only.to_string() } else { format!("{type_name} x {}", names.len()) };
+        [name, "-".to_string(), format!("ignored: {reason}")]
+    }));
+    Error::gather(errors).map(|()| settings)
+}

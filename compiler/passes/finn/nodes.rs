@@ -1,0 +1,137 @@
+//! FINN's node types, old and new, and the layers that they stand for.
+
+use crate::network::{Layer, Op};
+use crate::yaml::Entry;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Matrix,
+    Depthwise,
+    Thresholds,
+    Pool,
+    GlobalPool,
+    Add,
+    TopK,
+    /// It has no layer here, for the given reason.
+    Ignored(&'static str),
+}
+
+pub const FIFO: Kind = Kind::Ignored("its depth suits FINN's units; pleat sizes its own FIFOs");
+
+/// Without `_hls`, `_rtl` or `_Batch`.
+const TYPES: [(Kind, &[&str]); 13] = [
+    (Kind::Matrix, &["MVAU", "MatrixVectorActivation", "StreamingFCLayer"]),
+    (Kind::Depthwise, &["VVAU", "VectorVectorActivation", "Vector_Vector_Activate"]),
+    (Kind::Thresholds, &["Thresholding"]),
+    (Kind::Pool, &["Pool"]),
+    (Kind::GlobalPool, &["GlobalAccPool"]),
+    (Kind::Add, &["AddStreams"]),
+    (Kind::TopK, &["LabelSelect"]),
+    (FIFO, &["StreamingFIFO"]),
+    (
+        Kind::Ignored("a window and its padding follow from their layer's folding"),
+        &["ConvolutionInputGenerator", "ConvolutionInputGenerator1D", "FMPadding", "DownSampler"],
+    ),
+    (Kind::Ignored("it has no lanes in FINN; the pool keeps the others' pace"), &["StreamingMaxPool"]),
+    (
+        Kind::Ignored("gearboxes, forks and reshapes follow from the layers"),
+        &["StreamingDataWidthConverter", "DuplicateStreams", "Reshape"],
+    ),
+    (
+        Kind::Ignored("element-wise work joins a layer or the host, or keeps the others' pace"),
+        &["ChannelwiseOp", "ElementwiseAdd", "ElementwiseMul", "Requant"],
+    ),
+    (Kind::Ignored("the design ends at its stream ports"), &["IODMA", "TLastMarker"]),
+];
+
+pub fn type_names() -> impl Iterator<Item = &'static str> {
+    TYPES.iter().flat_map(|(_, names)| names.iter().copied())
+}
+
+impl Kind {
+    pub const WITH_LAYERS: [Self; 7] =
+        [Self::Matrix, Self::Depthwise, Self::Thresholds, Self::Pool, Self::GlobalPool, Self::Add, Self::TopK];
+
+    /// FINN pools a whole frame with a node of its own, or else as any other window.
+    pub fn of(layer: &Layer, has_global_pools: bool) -> Option<Self> {
+        Some(match &layer.op {
+            Op::Matrix(matrix) if matrix.groups > 1 && matrix.terms() == matrix.taps() => Self::Depthwise,
+            Op::Matrix(_) => Self::Matrix,
+            Op::Pass => Self::Thresholds,
+            Op::Pool { window: None, .. } if has_global_pools => Self::GlobalPool,
+            Op::Pool { .. } => Self::Pool,
+            Op::Combine { product: false, .. } => Self::Add,
+            Op::TopK(_) => Self::TopK,
+            _ => return None,
+        })
+    }
+
+    pub fn has_weights(self) -> bool {
+        matches!(self, Self::Matrix | Self::Depthwise)
+    }
+
+    pub fn layers(self) -> &'static str {
+        match self {
+            Self::Matrix => "dense or convolutional layers",
+            Self::Depthwise => "depthwise convolutions",
+            Self::Thresholds => "requantizers outside other layers and the host",
+            Self::Pool | Self::GlobalPool => "such pools",
+            Self::Add => "sums of streams",
+            Self::TopK => "top-k layers",
+            Self::Ignored(_) => "such layers",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Backend {
+    Hls,
+    Rtl,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NodeType {
+    pub kind: Kind,
+    /// Absent in old names, and in those from before FINN has chosen.
+    pub backend: Option<Backend>,
+}
+
+impl NodeType {
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        let (stem, backend) = match name.rsplit_once('_') {
+            Some((stem, "hls")) => (stem, Some(Backend::Hls)),
+            Some((stem, "rtl")) => (stem, Some(Backend::Rtl)),
+            Some((stem, "batch")) => (stem, None),
+            _ => (name.as_str(), None),
+        };
+        let (kind, _) = TYPES.iter().find(|(_, names)| names.iter().any(|name| name.eq_ignore_ascii_case(stem)))?;
+        Some(Self { kind: *kind, backend })
+    }
+
+    pub fn covers(self, other: Self) -> bool {
+        self.kind == other.kind && self.backend.zip(other.backend).is_none_or(|(own, other)| own == other)
+    }
+}
+
+pub struct Node<'a> {
+    pub entry: Entry<'a>,
+    pub of_type: NodeType,
+    /// Counts in graph order, for each type and backend on its own.
+    pub number: usize,
+}
+
+impl<'a> Node<'a> {
+    pub fn of(entry: &Entry<'a>) -> Option<Self> {
+        let (name, number) = entry.name.rsplit_once('_')?;
+        Some(Self {
+            entry: entry.clone(),
+            of_type: NodeType::named(name)?,
+            number: number.parse::<u32>().ok()? as usize,
+        })
+    }
+
+    pub fn type_name(&self) -> &str {
+        self.entry.name.rsplit_once('_').map_or("", |parts| parts.0)
+    }
+}

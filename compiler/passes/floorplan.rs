@@ -1,0 +1,226 @@
+//! Cuts a design in graph order into parts, one for each device.
+
+use std::ops::Range;
+
+use super::Compiled;
+use super::folding_file::Site;
+use super::layer_plan::LayerPlan;
+use super::search::Goal;
+use crate::analysis::resources;
+use crate::dataflow::{Design, Link};
+use crate::error::{Error, Result};
+use crate::target::Resources;
+
+/// Estimates err, and a full device routes badly, so a part stays within this share where it can.
+const COMFORTABLE_SHARE: f64 = 0.8;
+/// How often the search is repeated for a design whose parts are uneven.
+const RETRIES: usize = 6;
+
+pub struct Floorplan {
+    /// The blocks on each device.
+    pub parts: Vec<Range<usize>>,
+}
+
+/// A link from one device to a later one.
+pub struct Crossing {
+    pub name: String,
+    pub link: usize,
+    pub from: usize,
+    pub to: usize,
+}
+
+pub fn part_name(device: usize) -> String {
+    format!("device_{device}")
+}
+
+/// Of the elements alone, without the bits that pad a beat.
+pub fn bits_per_frame(link: &Link) -> usize {
+    link.format.rows * link.format.channels * link.format.bits as usize
+}
+
+/// The greatest share that is `used` of any resource.
+fn load(used: Resources, capacity: Resources) -> f64 {
+    used.named().into_iter().zip(capacity.named()).map(|(used, all)| used.1 / all.1.max(1.0)).fold(0.0, f64::max)
+}
+
+impl Floorplan {
+    pub fn whole(design: &Design) -> Self {
+        Self { parts: std::iter::once(0..design.blocks.len()).collect() }
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.parts.len() > 1
+    }
+
+    pub fn device_of(&self, block: usize) -> usize {
+        self.parts.partition_point(|part| part.end <= block)
+    }
+
+    pub fn resources(&self, design: &Design, device: usize) -> Resources {
+        self.parts[device].clone().map(|block| resources::of_block(design, block)).sum()
+    }
+
+    pub fn crossings(&self, design: &Design) -> Vec<Crossing> {
+        let ends = |link: usize| {
+            let device = |pin| design.block_of(pin).map(|block| self.device_of(block));
+            Some((link, device(design.links[link].from)?, device(design.links[link].to)?))
+        };
+        let crossing = design.inner_links().filter_map(ends).filter(|(_, from, to)| from != to).enumerate();
+        crossing.map(|(number, (link, from, to))| Crossing { name: format!("link{number}"), link, from, to }).collect()
+    }
+
+    /// Gives each layer the device that it is on, so that the written folding file has the cut.
+    pub fn pinned(&self, design: &Design, sites: &[Site]) -> Vec<Site> {
+        let mut sites = sites.to_vec();
+        for (index, block) in design.blocks.iter().enumerate().filter(|_| self.is_cut()) {
+            block.layer.inspect(|&layer| sites[layer].device_id = Some(self.device_of(index)));
+        }
+        sites
+    }
+
+    fn load(&self, design: &Design, device: usize) -> f64 {
+        load(self.resources(design, device), design.device.capacity)
+    }
+
+    /// Warns of each part that is too big for its device, or for the `share` of it that the user allows.
+    pub fn check_fit(&self, design: &Design, share: Option<f64>, warnings: &mut Vec<Error>) {
+        for part in 0..self.parts.len() {
+            let shortages = design.device.shortages(self.resources(design, part)).join(", ");
+            let (what, device, load) = (subject(part, self.parts.len()), &design.device.name, self.load(design, part));
+            let message = if !shortages.is_empty() {
+                format!("{what} is estimated not to fit {device}: it needs {shortages}")
+            } else if self.is_cut() && share.is_some_and(|share| load > share) {
+                format!("{what} is estimated at {}% of {device}, which is more than --fit", (100.0 * load).ceil())
+            } else {
+                continue;
+            };
+            warnings.push(Error::warning("too-big", message, shrinking(self.parts.len())));
+        }
+    }
+}
+
+/// The search pools the devices, but parts are uneven, so its share is lowered until each part keeps to the goal's.
+/// Failing that, the design is the one whose fullest part is least full.
+pub fn within_share<'a>(
+    goal: Goal,
+    attempt: impl Fn(Option<f64>, &mut Vec<Error>) -> Result<Compiled<'a>>,
+    warnings: &mut Vec<Error>,
+) -> Result<Compiled<'a>> {
+    let fullest = |Compiled { design, floorplan, .. }: &Compiled| {
+        (0..floorplan.parts.len()).map(|part| floorplan.load(design, part)).fold(0.0, f64::max)
+    };
+    let mut noted = Vec::new();
+    let mut best = attempt(goal.share, &mut noted)?;
+    // Without a target, a share would change what the search looks for.
+    if let Some(share) = goal.share.or(goal.cycles.and(Some(1.0))).filter(|_| best.floorplan.is_cut()) {
+        let capacity = best.design.device.capacity * best.floorplan.parts.len();
+        let (mut pooled, mut excess) =
+            (share.min(load(resources::total(&best.design), capacity)), fullest(&best) / share);
+        for _ in 0..RETRIES {
+            if excess <= 1.0 {
+                break;
+            }
+            // Small steps, since a smaller design may also be more even.
+            pooled /= excess.sqrt().max(1.04);
+            let mut own = Vec::new();
+            let Ok(next) = attempt(Some(pooled), &mut own) else { break };
+            excess = fullest(&next) / share;
+            if fullest(&next) < fullest(&best) {
+                (best, noted) = (next, own);
+            }
+        }
+    }
+    warnings.append(&mut noted);
+    Ok(best)
+}
+
+/// How a message calls a part.
+pub fn subject(part: usize, devices: usize) -> String {
+    if devices > 1 { format!("the part on device {part}") } else { "the design".to_string() }
+}
+
+/// The remedy for a part that is too big.
+pub fn shrinking(devices: usize) -> String {
+    let cutting = if devices > 1 { " move layers with `device_id`, use more --devices," } else { "" };
+    format!("lower pe and simd, change ram_style or res_type,{cutting} or choose a bigger --device")
+}
+
+/// The devices that are `asked` for, or else that the sites name. Fails unless some cut keeps every `device_id`.
+pub fn count_devices(layers: &[LayerPlan], sites: &[Site], asked: Option<usize>) -> Result<usize> {
+    let pins = || sites.iter().enumerate().filter_map(|(layer, site)| Some((layer, site.device_id?)));
+    let devices = asked.unwrap_or(pins().map(|pin| pin.1 + 1).max().unwrap_or(1));
+    let mut earlier: Option<(usize, usize)> = None;
+    for (layer, device) in pins() {
+        let highest = earlier.map_or(layer, |(other, its_device)| its_device + layer - other);
+        let (fault, remedy) = match earlier {
+            Some((other, its_device)) if device < its_device => (
+                format!("comes after {} on device {its_device}", layers[other].layer.name),
+                "let `device_id` rise in graph order, which is that of a build's folding.yaml",
+            ),
+            _ if device >= devices => (format!("--devices is {devices}"), "count from 0, or raise --devices"),
+            _ if device > highest => {
+                (format!("that leaves no layer for device {highest}"), "number the devices from 0, without a gap")
+            }
+            _ if asked.is_some() && devices <= layers.len() && devices - device > layers.len() - layer => (
+                format!("that leaves no layer for device {}", device + layers.len() - layer),
+                "remove the `device_id`, or lower --devices",
+            ),
+            _ => {
+                earlier = Some((layer, device));
+                continue;
+            }
+        };
+        let message = format!("{} is on device {device}, but {fault}", layers[layer].layer.name);
+        return Err(Error::input("floorplan", message, remedy).at(&sites[layer].place));
+    }
+    if devices > layers.len() {
+        let message = format!("--devices is {devices}, but a layer is never cut, and the network has {}", layers.len());
+        return Err(Error::input("floorplan", message, "lower --devices"));
+    }
+    Ok(devices)
+}
+
+/// What is wrong with some parts, the gravest first: their excess over the device, how many are above the wanted
+/// share, the bits a frame that enter them, and their imbalance.
+type Badness = [u64; 4];
+
+/// `devices` is from `count_devices`, and `share` is how much of each the user allows.
+pub fn cut(design: &Design, sites: &[Site], devices: usize, share: Option<f64>) -> Floorplan {
+    // A fork goes with the layer after it, since its one input is narrower than its branches.
+    let ends = (0..design.blocks.len()).filter(|&block| design.blocks[block].layer.is_some()).map(|block| block + 1);
+    let bounds: Vec<usize> = [0].into_iter().chain(ends).collect();
+    let blocks = |layer: usize| bounds[layer]..bounds[layer + 1];
+    let layers = 0..sites.len();
+    let costs: Vec<Resources> =
+        layers.clone().map(|layer| blocks(layer).map(|block| resources::of_block(design, block)).sum()).collect();
+    let feed = |link: usize| Some((design.block_of(design.links[link].from)?, bits_per_frame(&design.links[link])));
+    let feeds: Vec<Vec<(usize, usize)>> = layers
+        .map(|layer| blocks(layer).flat_map(|block| design.links_into(block)).filter_map(feed).collect())
+        .collect();
+    let badness = |used: Resources, traffic: usize| -> Badness {
+        let load = load(used, design.device.capacity);
+        let squared = |share: f64| (share * 1e4).ceil().powi(2) as u64;
+        let is_crowded = load > share.unwrap_or(COMFORTABLE_SHARE);
+        [squared((load - 1.0).max(0.0)), is_crowded.into(), traffic as u64, squared(load)]
+    };
+
+    // For each number of layers, their best cut across the devices so far.
+    let mut best: Vec<Option<(Badness, Vec<Range<usize>>)>> = vec![Some(([0; 4], Vec::new()))];
+    for device in 0..devices {
+        let earlier = std::mem::replace(&mut best, vec![None; bounds.len()]);
+        for (first, (so_far, parts)) in earlier.iter().enumerate().filter_map(|(at, cut)| Some((at, cut.as_ref()?))) {
+            let (mut used, mut traffic) = (Resources::default(), 0);
+            for last in (first..sites.len()).take_while(|&layer| sites[layer].device_id.is_none_or(|id| id == device)) {
+                used = used + costs[last];
+                traffic += feeds[last].iter().filter(|feed| feed.0 < bounds[first]).map(|feed| feed.1).sum::<usize>();
+                let own = badness(used, traffic);
+                let total = std::array::from_fn(|rank| so_far[rank].saturating_add(own[rank]));
+                if best[last + 1].as_ref().is_none_or(|(other, _)| total < *other) {
+                    let part = bounds[first]..bounds[last + 1];
+                    best[last + 1] = Some((total, parts.iter().cloned().chain([part]).collect()));
+                }
+            }
+        }
+    }
+    Floorplan { parts: best.pop().flatten().expect("the pins were checked to allow a cut").1 }
+}
