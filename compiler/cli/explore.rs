@@ -41,10 +41,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn execute(self) -> Result<()> {
-        let scaled =
-            |datatype: Datatype| Datatype { step: datatype.step * self.input_scale.unwrap_or(1.0), ..datatype };
         explore(&Options {
-            import: ImportOptions { input_datatype: self.input_datatype.map(scaled), top_k: self.top_k },
+            import: ImportOptions::new(self.input_datatype, self.input_scale, self.top_k),
             device: Device::named(&self.device)?,
             share: self.fit / 100.0,
             clock_mhz: self.clock_mhz,

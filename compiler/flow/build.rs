@@ -11,7 +11,7 @@ use crate::backend::synthesis::{self, Placement};
 use crate::backend::{Files, bench, interface, rtl};
 use crate::error::{Error, Result};
 use crate::frontend::{self, ImportOptions};
-use crate::passes::folding_file::{IdleChannels, Settings};
+use crate::passes::folding_file::Settings;
 use crate::passes::layer_plan::LayerPlan;
 use crate::passes::{self, finn, prune, search::Goal};
 use crate::report::{STEP_TIMES, estimates, floorplan, pretty, table};
@@ -52,9 +52,7 @@ pub fn build(options: &Options) -> Result<()> {
     settings.sizes_fifos = options.sizes_fifos.unwrap_or(settings.sizes_fifos);
     options.fifo_file.iter().try_for_each(|path| finn::fifos::read(path, &mut settings, &mut warnings))?;
     table::finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
-    if let Some(layers) = settings.removes_idle_channels().then(|| prune::without_idle_channels(&network)).flatten() {
-        (network.layers, settings.idle_channels) = (layers, Some(IdleChannels::Remove));
-    }
+    prune::remove_idle_channels(&mut network, &mut settings);
     finish_step("import");
 
     let plans = LayerPlan::all(&network, device);

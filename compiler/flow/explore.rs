@@ -7,7 +7,7 @@ use super::{output, say};
 use crate::backend::Files;
 use crate::error::{Error, Result};
 use crate::frontend::{self, ImportOptions};
-use crate::passes::folding_file::{IdleChannels, Settings};
+use crate::passes::folding_file::Settings;
 use crate::passes::layer_plan::LayerPlan;
 use crate::passes::prune;
 use crate::passes::search::explore::front;
@@ -40,9 +40,7 @@ pub fn explore(options: &Options) -> Result<()> {
         None => Settings::open(network.layers.len()),
     };
     table::finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
-    if let Some(layers) = settings.removes_idle_channels().then(|| prune::without_idle_channels(&network)).flatten() {
-        (network.layers, settings.idle_channels) = (layers, Some(IdleChannels::Remove));
-    }
+    prune::remove_idle_channels(&mut network, &mut settings);
     let plans = LayerPlan::all(&network, device);
     let points = front(&plans, &settings, share, device)?;
     let front = Front { points: &points, device, clock_mhz };

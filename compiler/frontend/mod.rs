@@ -52,6 +52,13 @@ pub struct ImportOptions {
     pub top_k: Option<usize>,
 }
 
+impl ImportOptions {
+    /// The model's input is the raw value times `scale`.
+    pub fn new(raw: Option<Datatype>, scale: Option<f64>, top_k: Option<usize>) -> Self {
+        Self { input_datatype: raw.map(|raw| Datatype { step: raw.step * scale.unwrap_or(1.0), ..raw }), top_k }
+    }
+}
+
 /// The network, and warnings about it.
 pub fn import(path: &Path, options: &ImportOptions) -> Result<(Network, Vec<Error>)> {
     let graph = Graph::load(path)?;

@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::folding_file::{IdleChannels, Settings};
 use crate::network::map::Map;
 use crate::network::{Layer, Matrix, Network, Op, Stream};
 
@@ -133,9 +134,11 @@ fn pruned_layer(network: &Network, index: usize, kept: &Kept) -> Layer {
     }
 }
 
-/// The layers without those channels, unless there are none.
-pub fn without_idle_channels(network: &Network) -> Option<Vec<Layer>> {
-    let kept = kept_channels(network);
-    let layers = (0..network.layers.len()).map(|index| pruned_layer(network, index, &kept));
-    kept.iter().flatten().any(|is_kept| !is_kept).then(|| layers.collect())
+/// Where the settings allow it. They then say so, for the folding file that is written.
+pub fn remove_idle_channels(network: &mut Network, settings: &mut Settings) {
+    let kept = settings.removes_idle_channels().then(|| kept_channels(network));
+    if let Some(kept) = kept.filter(|kept| kept.iter().flatten().any(|is_kept| !is_kept)) {
+        network.layers = (0..network.layers.len()).map(|index| pruned_layer(network, index, &kept)).collect();
+        settings.idle_channels = Some(IdleChannels::Remove);
+    }
 }

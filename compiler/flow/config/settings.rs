@@ -108,8 +108,6 @@ impl Settings {
         };
         Error::gather(self.conflicts().into_iter().map(conflict).collect())?;
         let missing = |what: &str, remedy: &str| Error::input("usage", format!("no {what} is named"), remedy);
-        let scaled =
-            |datatype: Datatype| Datatype { step: datatype.step * self.input_scale.unwrap_or(1.0), ..datatype };
         let clock_mhz = self.clock_mhz();
         Ok(Options {
             model: (self.model.clone())
@@ -125,7 +123,7 @@ impl Settings {
                 latency: self.max_latency_cycles,
                 devices: self.devices,
             },
-            import: ImportOptions { input_datatype: self.input_datatype.map(scaled), top_k: self.top_k },
+            import: ImportOptions::new(self.input_datatype, self.input_scale, self.top_k),
             device: self.device()?,
             placement: Placement {
                 package: self.package.clone(),

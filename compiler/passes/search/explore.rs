@@ -27,13 +27,14 @@ pub struct Point {
 fn descend(fitter: &Fitter, end: usize, goes_on: impl Fn(&Trial) -> bool) -> Vec<Trial> {
     let (mut trials, mut target) = (Vec::new(), fitter.catalog.slowest());
     loop {
-        // The slowest designs of a big network have too many beats for the timing model.
-        let reached =
-            fitter.cheapest(target).map(|trial| (trial.interval, trials.push(trial)).0).unwrap_or(target as f64);
+        // The slowest designs of a big network have too many beats for the timing model, and are left out.
+        let trial = fitter.cheapest(target).ok();
+        let reached = trial.as_ref().map_or(target, |trial| target.min(trial.interval as usize));
+        trials.extend(trial);
         if target <= end || trials.last().is_some_and(|trial| !goes_on(trial)) {
             return trials;
         }
-        target = ((reached.min(target as f64) * STEP) as usize).max(end);
+        target = ((reached as f64 * STEP) as usize).max(end);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Designs within a bound on the latency. Latency depends on how neighbouring layers overlap, which only the
 //! timing model knows. So a design is improved by exchanging one layer's option at a time.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::beam::least_target;
@@ -15,6 +16,8 @@ use crate::passes::lower;
 /// The beats that all the exchanges together may put through the timing model, and what one counts for at least.
 const MOST_BEATS: usize = 1 << 27;
 const LEAST_BEATS: usize = 1 << 13;
+/// How many of the best exchanges are built whole before a step is given up.
+const TRIALS: usize = 8;
 
 #[derive(Clone)]
 struct Sketch {
@@ -37,13 +40,10 @@ impl<'a> Exchanger<'a> {
             let mut options: Vec<_> =
                 targets.iter().flat_map(|&target| fitter.catalog.options(layer, target, &[])).collect();
             options.sort_by(|a, b| a.cost.price.total_cmp(&b.cost.price));
-            let mut lanes = std::collections::HashSet::new();
+            // Of those with the same lanes and the same kinds of hard block, the cheapest will do.
+            let mut seen = HashSet::new();
             options.retain(|option| {
-                lanes.insert((
-                    option.folding.pe,
-                    option.folding.simd,
-                    option.cost.used[2..5].iter().map(|&count| count > 0.0).collect::<Vec<_>>(),
-                ))
+                seen.insert((option.folding.pe, option.folding.simd, option.cost.used.map(|amount| amount > 0.0)))
             });
             options
         };
@@ -91,7 +91,8 @@ impl<'a> Exchanger<'a> {
                 );
             }
             gains.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let mut trials = gains.into_iter().take(8).filter_map(|(_, foldings)| self.fitter.trial(foldings).ok());
+            let mut trials =
+                gains.into_iter().take(TRIALS).filter_map(|(_, foldings)| self.fitter.trial(foldings).ok());
             match trials.find(|trial| self.fitter.budget.admits(&trial.used) && holds(&best, trial)) {
                 Some(better) => best = better,
                 None => break,
