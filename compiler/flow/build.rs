@@ -49,7 +49,13 @@ pub fn build(options: &Options) -> Result<()> {
         Some(path) => Settings::read(path, &network, device, &mut warnings)?,
         None => Settings::open(network.layers.len()),
     };
-    settings.sizes_fifos = options.sizes_fifos.unwrap_or(settings.sizes_fifos);
+    // Without a FIFO file, FINN turns sizing off for the depths in its folding file, which do not apply here.
+    if options.sizes_fifos == Some(false) && options.fifo_file.is_none() && !settings.finn_nodes.is_empty() {
+        let message = "`auto_fifo_depths: false` has no effect, as FINN's folding file has no depths for pleat's FIFOs";
+        warnings.push(Error::warning("config", message, "to fix the depths, add a `fifo_config_file`"));
+    } else {
+        settings.sizes_fifos = options.sizes_fifos.unwrap_or(settings.sizes_fifos);
+    }
     options.fifo_file.iter().try_for_each(|path| finn::fifos::read(path, &mut settings, &mut warnings))?;
     table::finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
     prune::remove_idle_channels(&mut network, &mut settings);

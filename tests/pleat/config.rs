@@ -96,6 +96,12 @@ fn a_file_of_finn_builds_with_one_warning() {
 
     build(&project, "board: KV260_SOM\nauto_fifo_depths: false", "").succeeds().prints("xck26");
     assert!(project.read("out/folding.yaml").contains("fifo_sizing: off"));
+    project.write(
+        "lanes.json",
+        r#"{"MVAU_hls_0": {"PE": 2}, "StreamingFIFO_rtl_0": {"depth": 32}, "MVAU_hls_1": {"PE": 1}}"#,
+    );
+    build(&project, "folding_config_file: lanes.json\nauto_fifo_depths: false", "").exits(0, &["has no effect"]);
+    assert!(project.read("out/folding.yaml").contains("fifo_sizing: auto"));
 }
 
 #[test]

@@ -185,6 +185,11 @@ fn a_changed_input_or_setting_runs_again() {
     let (net, output) = perceptron();
     fs::copy(net.project(&output).path("model.onnx"), project.path("model.onnx")).unwrap();
     finished(0);
+    project.edit("sweep.yaml", |text| format!("{text}\nfifo_config_file: fifos.json"));
+    for depths in ["{}", "{StreamingFIFO_rtl_0: 2}"] {
+        project.write("fifos.json", format!("fifo_depths: {depths}"));
+        finished(0);
+    }
     project.write(&point_file(&rows(&project)[0], "state/result.json"), "{\"status\":");
     finished(3);
 

@@ -133,7 +133,10 @@ impl<'a> Reader<'a> {
                 fill(&mut settings.device, device.name.clone());
             }
             "fpga_part" | "board" => fill(&mut settings.device, finn::device(entry)?.name.clone()),
-            "devices" => fill(&mut settings.devices, parse(entry, count)?),
+            "devices" => {
+                let remedy = "use the number of devices to cut the design across; `device` takes a name";
+                fill(&mut settings.devices, parse(entry, |text| count(text).or(Err(remedy)))?);
+            }
             "package" => fill(&mut settings.package, parse(entry, package)?),
             "speed_grade" => fill(&mut settings.speed_grade, parse(entry, speed_grade)?),
             "clock_mhz" => fill(&mut settings.clock_mhz, parse(entry, positive)?),

@@ -86,7 +86,8 @@ impl Settings {
 
     /// The paths of all the files that are read.
     pub fn input_files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        [&mut self.model, &mut self.folding, &mut self.stages.input, &mut self.stages.expect].into_iter().flatten()
+        let Self { model, folding, fifo_file, stages, .. } = self;
+        [model, folding, fifo_file, &mut stages.input, &mut stages.expect].into_iter().flatten()
     }
 
     /// The key of each setting that the others rule out, with the reason.
