@@ -49,13 +49,7 @@ fn a_file_gives_the_design_of_its_flags_from_any_folder() {
 #[test]
 fn every_flag_is_a_key() {
     let project = project();
-    let help = project.pleat("build --help").succeeds().out;
-    let flags =
-        help.lines().filter_map(|line| line.split_whitespace().take(2).find_map(|word| word.strip_prefix("--")));
-    let keys: Vec<String> =
-        flags.filter(|flag| !["config", "help"].contains(flag)).map(|flag| flag.replace('-', "_")).collect();
-    assert!(keys.len() > 10);
-    for key in keys {
+    for key in project.build_flags() {
         project.write("build.yaml", format!("{key}: [1, 2]"));
         project.pleat("build --config build.yaml").exits(2, &[&format!("`{key}` cannot be `[...]`")]);
     }

@@ -15,6 +15,7 @@ mod folder;
 mod folding;
 mod idle_channels;
 mod random_graphs;
+mod schemas;
 mod search;
 mod simulation;
 mod sweep;

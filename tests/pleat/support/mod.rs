@@ -134,6 +134,17 @@ impl Project {
         self.pleat(&format!("build model.onnx -o out {flags}"))
     }
 
+    /// The flags of `pleat build` that are settings, spelled as keys.
+    pub fn build_flags(&self) -> Vec<String> {
+        let help = self.pleat("build --help").succeeds().out;
+        let flags =
+            help.lines().filter_map(|line| line.split_whitespace().take(2).find_map(|word| word.strip_prefix("--")));
+        let keys: Vec<String> =
+            flags.filter(|flag| !["config", "help"].contains(flag)).map(|flag| flag.replace('-', "_")).collect();
+        assert!(keys.len() > 10, "{help}");
+        keys
+    }
+
     pub fn build_with(&self, folding: &str, flags: &str) -> Outcome {
         self.write("folding.yaml", folding);
         self.build(&format!("--folding folding.yaml {flags}"))

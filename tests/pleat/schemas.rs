@@ -1,0 +1,186 @@
+//! The files in `schemas/` agree with pleat's readers, by the judgement of `check-jsonschema`.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::support::operators::perceptron;
+use crate::support::{Outcome, Project};
+
+/// A file's text, and whether it is valid.
+type Case = (String, bool);
+
+fn source(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+fn schema_path(kind: &str) -> PathBuf {
+    source(&format!("schemas/{kind}.schema.json"))
+}
+
+fn schema(kind: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(schema_path(kind)).unwrap()).unwrap()
+}
+
+fn keys(mapping: &Value) -> BTreeSet<String> {
+    mapping.as_object().unwrap().keys().filter(|key| *key != "$schema").cloned().collect()
+}
+
+fn project() -> Project {
+    let (net, output) = perceptron();
+    let project = net.project(&output);
+    project.write("folding.yaml", "defaults: {pe: 1}");
+    project.write("fifo_sizing.json", r#"{"fifo_depths": {}}"#);
+    project
+}
+
+/// The values that a part of the schema `root` offers to an editor.
+fn offered(part: &Value, root: &Value) -> Vec<Value> {
+    let listed = |key: &str| part[key].as_array().cloned().unwrap_or_default();
+    let referred = part["$ref"].as_str().and_then(|pointer| root.pointer(&pointer[1..]));
+    let mut values = [listed("examples"), listed("enum")].concat();
+    values.extend(["const", "minimum", "maximum"].iter().filter_map(|key| part.get(key)).cloned());
+    values.extend(listed("type").contains(&json!("boolean")).then_some(json!(true)));
+    values.extend(listed("anyOf").iter().chain(referred).flat_map(|part| offered(part, root)));
+    values
+}
+
+/// Every offered value is valid, and a list of lists is none.
+fn cases_of(properties: &Value, root: &Value, file: impl Fn(&str, &Value) -> Value) -> Vec<Case> {
+    let of_key = |key: String| -> Vec<Case> {
+        let values = offered(&properties[&key], root).into_iter().map(|value| (value, true));
+        values
+            .chain([(json!([[1]]), false)])
+            .map(|(value, is_valid)| (file(&key, &value).to_string(), is_valid))
+            .collect()
+    };
+    keys(properties).into_iter().flat_map(of_key).collect()
+}
+
+fn written(valid: &[&str], invalid: &[&str]) -> Vec<Case> {
+    valid
+        .iter()
+        .map(|text| (text.to_string(), true))
+        .chain(invalid.iter().map(|text| (text.to_string(), false)))
+        .collect()
+}
+
+/// `command` ends with the place for the file. It runs without tools, so that a valid file costs only a build.
+#[track_caller]
+fn schema_and_reader_agree(project: &Project, kind: &str, command: &str, cases: &[Case]) {
+    let names: Vec<String> = (0..cases.len()).map(|index| format!("case{index}.yaml")).collect();
+    names.iter().zip(cases).for_each(|(name, (text, _))| project.write(name, text));
+    let mut checker = project.command("check-jsonschema", "", "--output-format json --schemafile");
+    let verdict = Outcome::of(checker.arg(schema_path(kind)).args(&names)).exits(1, &[]);
+    let verdict: Value = serde_json::from_str(&verdict.out).expect(&verdict.err);
+    let mut disagreements = Vec::new();
+    for (name, (text, is_valid)) in names.iter().zip(cases) {
+        let by_schema = verdict["errors"].as_array().unwrap().iter().all(|error| error["filename"] != **name);
+        let mut pleat = project.command(env!("CARGO_BIN_EXE_pleat"), "", &format!("{command} {name}"));
+        let outcome = Outcome::of(pleat.env("PATH", "").env("PLEAT_TOOLS", "none"));
+        let statuses: &[i32] = if *is_valid { &[0, 1, 3] } else { &[2] };
+        if by_schema != *is_valid || !statuses.contains(&outcome.status) {
+            disagreements.push(format!("{text}\nschema: {by_schema}; status {}: {}", outcome.status, outcome.err));
+        }
+    }
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
+}
+
+/// The names that pleat lists as valid when it refuses one.
+fn valid_names(outcome: Outcome) -> BTreeSet<String> {
+    let list = outcome.err.split("Valid here: ").nth(1).and_then(|rest| rest.lines().next()).expect(&outcome.err);
+    list.split(", ").map(str::to_string).collect()
+}
+
+fn names_offered(part: &Value, root: &Value) -> BTreeSet<String> {
+    offered(part, root).iter().filter_map(Value::as_str).map(str::to_string).collect()
+}
+
+#[test]
+fn the_schemas_are_schemas_and_take_the_examples_of_the_manual() {
+    let (project, kinds) = (Project::empty(), ["build", "sweep", "folding"]);
+    Outcome::of(project.command("check-jsonschema", "", "--check-metaschema").args(kinds.map(schema_path))).succeeds();
+    for (kind, page) in kinds.into_iter().zip(["build-file", "sweeps", "folding"]) {
+        let text = std::fs::read_to_string(source(&format!("docs/{page}.md"))).unwrap();
+        project.write("example.yaml", text.split("```").find_map(|block| block.strip_prefix("yaml")).unwrap());
+        Outcome::of(project.command("check-jsonschema", "", "example.yaml --schemafile").arg(schema_path(kind)))
+            .succeeds();
+    }
+}
+
+fn with_companions(key: &str, value: &Value) -> Value {
+    if key == "input_scale" { json!({"input_datatype": "UINT8", key: value}) } else { json!({key: value}) }
+}
+
+#[test]
+fn the_build_schema_agrees_with_the_reader() {
+    let (project, root) = (project(), schema("build"));
+    let settings = &root["$defs"]["settings"];
+    let properties = &settings["properties"];
+    let mut cases = cases_of(properties, &root, with_companions);
+    let patterns = keys(&settings["patternProperties"]);
+    let unused = patterns.iter().filter_map(|pattern| pattern.strip_prefix("^(")?.strip_suffix(")$"));
+    cases.push((unused.flat_map(|names| names.split('|')).map(|key| format!("{key}: 1\n")).collect(), true));
+    cases.extend(written(
+        &["vitis_platform: x", "board:", "steps: [step_tidy_up]", "inject_steps_after: {a: [b.add_postproc_top1]}"],
+        &["clock: 5", "fit: 101", "clock_mhz: 0", "top_k: 1.5", "speed_grade: 5", "top_name: 1a", "steps: [my.step]"],
+    ));
+    let command = "build model.onnx -o out --config";
+    schema_and_reader_agree(&project, "build", command, &cases);
+
+    for key in ["device", "level", "generate_outputs", "verify_steps"] {
+        project.write("wrong.yaml", format!("{key}: wrong"));
+        assert_eq!(
+            valid_names(project.pleat(&format!("{command} wrong.yaml"))),
+            names_offered(&properties[key], &root)
+        );
+    }
+    for key in project.build_flags() {
+        assert!(properties.get(&key).is_some(), "the schema lacks {key}");
+    }
+}
+
+#[test]
+fn the_sweep_schema_agrees_with_the_reader() {
+    let (project, root, build) = (project(), schema("sweep"), schema("build"));
+    let (axes, settings) = (&root["properties"]["matrix"]["properties"], &build["$defs"]["settings"]["properties"]);
+    let mut variable = keys(settings);
+    variable.retain(|key| !key.starts_with("output") && !key.starts_with("inject_steps"));
+    assert_eq!(keys(axes), variable);
+
+    let mut cases = cases_of(&root["properties"], &root, |key, value| json!({"model": "model.onnx", key: value}));
+    for key in variable {
+        for (value, is_valid) in [(offered(&settings[&key], &build).remove(0), true), (json!([[1]]), false)] {
+            let file = json!({"model": "model.onnx", "input_datatype": "UINT8", "matrix": {&key: [value]}});
+            cases.push((file.to_string(), is_valid));
+        }
+    }
+    let others = written(
+        &["matrix: {target: [{fit: 80}, null], device: [{device: ecp5-25k, speed_grade: 7}], top_k: 1}", "output: a"],
+        &["matrix: {target: [80]}", "matrix: {fit: []}", "matrix: {a: [{output: a}]}", "top_k: [1, 2]", "timeout: 5"],
+    );
+    cases.extend(others.into_iter().map(|(text, is_valid)| (format!("model: model.onnx\n{text}"), is_valid)));
+    schema_and_reader_agree(&project, "sweep", "sweep -o results", &cases);
+}
+
+#[test]
+fn the_folding_schema_agrees_with_the_reader() {
+    let (project, root) = (project(), schema("folding"));
+    let (sections, layer) = (&root["properties"], &root["$defs"]["layer"]["properties"]);
+    let mut cases = cases_of(sections, &root, |key, value| json!({key: value}));
+    cases.extend(cases_of(layer, &root, |key, value| json!({"layers": {"dense_0": {key: value}}})));
+    // The model has too few layers for the greatest device_id.
+    cases.retain(|(text, _)| !text.contains(r#""device_id":65535"#));
+    cases.extend(written(&[], &["defaults: {pe: 0}", "defaults: {slr: -2}", "version: 2", "fifos: {a: -1}"]));
+    project.build_with("layers: {dense_1: {device_id: 1, slr: 2, mem_port: 'DDR[0]'}}", "").succeeds();
+    cases.push((project.read("out/folding.yaml"), true));
+    schema_and_reader_agree(&project, "folding", "build model.onnx -o out --device xck26 --folding", &cases);
+
+    let refused = |folding: &str| valid_names(project.build_with(folding, ""));
+    assert_eq!(refused("layers:\nwrong: 1"), keys(sections));
+    assert_eq!(refused("layers: {dense_0: {wrong: 1}}"), keys(layer));
+    for key in ["ram_style", "res_type"] {
+        assert_eq!(refused(&format!("layers: {{dense_0: {{{key}: wrong}}}}")), names_offered(&layer[key], &root));
+    }
+}
