@@ -105,7 +105,8 @@ impl Settings {
 
     fn options(&self) -> Result<Options> {
         let conflict = |(key, reason): (&str, String)| {
-            Error::input("usage", format!("--{} {reason}", key.replace('_', "-")), "leave it out")
+            let code = if key == "input_scale" { "usage" } else { "device" };
+            Error::input(code, format!("--{} {reason}", key.replace('_', "-")), "leave it out")
         };
         Error::gather(self.conflicts().into_iter().map(conflict).collect())?;
         let missing = |what: &str, remedy: &str| Error::input("usage", format!("no {what} is named"), remedy);

@@ -43,8 +43,13 @@ fn figures(read: impl Fn(&str) -> Value) -> [Vec<(String, Option<f64>)>; 4] {
     let cells = |level: &str, counts: &Value| -> Vec<_> {
         let count = |key: &str| counts[key].as_f64().unwrap_or(0.0);
         let bram = count("BRAM") + count("BRAM_18K") + 2.0 * count("BRAM_36K");
-        let uram = count("URAM") + count("SPRAM");
-        let cells = [("lut", count("LUT")), ("ff", count("FF")), ("bram", bram), ("uram", uram), ("dsp", count("DSP"))];
+        let cells = [
+            ("lut", count("LUT")),
+            ("ff", count("FF")),
+            ("bram", bram),
+            ("uram", count("URAM")),
+            ("dsp", count("DSP")),
+        ];
         cells.map(|(column, count)| (format!("{level}_{column}"), counts.is_object().then_some(count))).to_vec()
     };
     let fps = ("fps", "estimated_throughput_fps");
