@@ -78,7 +78,8 @@ impl Document {
         let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
         // The parser can keep only a few comments in a row, and a written folding file has one for each stream.
         let options = serde_saphyr::options! { emit_comments: false };
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        // Text that is copied from a web page has no-break spaces.
+        let text = encoding_rs::UTF_8.decode(&bytes).0.replace('\u{a0}', " ");
         let tree = serde_saphyr::from_str_with_options(&text, options).map_err(|cause| {
             let line = cause.location().map_or(String::new(), |location| format!(":{}", location.line()));
             Error::input(code, cause.without_snippet(), format!("write it like {model}"))

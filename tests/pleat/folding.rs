@@ -53,6 +53,7 @@ fn files_as_people_save_them_give_the_same_design() {
             FOLDING.replace("pe: 5", "PE: '5'").replace("simd: 7", "SIMD: 7.0").replace("dsp", "DSP")
         ),
         json.to_string(),
+        FOLDING.replace(' ', "\u{a0}"),
     ];
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
         project.write("folding.yaml", bytes);
