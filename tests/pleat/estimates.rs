@@ -58,5 +58,9 @@ fn estimates_predict_yosys_on_each_family() {
             error(bram_key, synthesized(bram_key) + 2.0 * synthesized("BRAM_36K")) <= 1.0,
             "{device}: {estimated} {cells}"
         );
+        if device == "ice40-hx8k" {
+            // Its windows leave some bits of their block RAMs unwritten, which the other tests' netlists do not.
+            project.pleat("sim out --netlist --input input.npy --frames 2").succeeds().prints("equal the reference");
+        }
     }
 }
