@@ -11,6 +11,7 @@ from driver.process import Failure, run
 RUNS = 3
 COMMANDS = {"mlperf_vww, fit": "build --fit 80", "mlperf_vww, explore": "explore"}
 FITS = {"tfc_w1a1": "ice40-up5k", "lenet_w4a4": "ecp5-25k", "resnet_w4a4": "ecp5-25k", "mlperf_kws": "ecp5-25k"}
+CLOCKS_MHZ = {"ice40-up5k": "40", "ecp5-25k": "100"}
 RESOURCES = ["LUT", "FF", "BRAM", "DSP"]
 
 
@@ -28,7 +29,8 @@ def measure_times(bench: Bench) -> None:
 
 def measure_fits(bench: Bench) -> None:
     def row(model: str, device: str) -> list[object]:
-        design = bench.build(f"fits/{model}", model, "--fit 80", "--device", device)
+        clock = CLOCKS_MHZ[device]
+        design = bench.build(f"fits/{model}", model, "--fit 80", "--device", device, "--clock-mhz", clock)
         if not design.synthesize(route=True):
             raise Failure(f"the design does not fit {device}")
         routed = design.report("ooc_synth_and_timing")
