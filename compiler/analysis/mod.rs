@@ -1,6 +1,8 @@
 //! Read-only questions about a design.
 
 pub mod events;
+pub mod formulas;
 pub mod interval;
 pub mod performance;
 pub mod resources;
+pub mod scenarios;

@@ -1,14 +1,17 @@
 //! A design as Verilog, with its testbench, its synthesis scripts and the description of its ports.
 
 pub mod bench;
+pub mod board;
 mod circuit;
 pub mod devices;
+pub mod export;
 pub mod interface;
 mod library;
 mod names;
 pub mod rtl;
 pub mod synthesis;
 mod table;
+pub mod weights;
 
 use askama::Template;
 use indexmap::IndexMap;

@@ -1,7 +1,16 @@
 //! The command line.
 
+mod bench;
+mod bitstream;
 mod build;
+mod completions;
+mod doctor;
+mod drive;
 mod explore;
+mod export;
+mod power;
+mod profile;
+mod report;
 mod run;
 mod sim;
 mod sweep;
@@ -48,10 +57,23 @@ enum Command {
         no_route: bool,
     },
     /// Show the estimated, simulated and synthesized figures side by side
-    Report {
-        /// The folder of a build
-        dir: PathBuf,
-    },
+    Report(report::Arguments),
+    /// Show where the cycles go, what limits the design, and what to change next
+    Profile(profile::Arguments),
+    /// Give latency and throughput under the MLPerf scenarios, and place the design on a roofline
+    Bench(bench::Arguments),
+    /// Count toggles on real inputs, write them as SAIF, and estimate the power
+    Power(power::Arguments),
+    /// Synthesize, route and pack a design for its board
+    Bitstream(bitstream::Arguments),
+    /// Run frames and measurements on a board, over its serial port
+    Drive(drive::Arguments),
+    /// Package the core for FuseSoC, rust-hdl, Vivado and Python
+    Export(export::Arguments),
+    /// Show the tools that were found, their versions, and how to get the rest
+    Doctor(doctor::Arguments),
+    /// Print the completion script for a shell
+    Completions(completions::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -63,7 +85,15 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => arguments.execute(),
         Command::Sim(arguments) => arguments.execute(),
         Command::Synth { dir, no_route } => flow::synth::synth(&dir, !no_route),
-        Command::Report { dir } => flow::report::report(&dir),
+        Command::Report(arguments) => arguments.execute(),
+        Command::Profile(arguments) => arguments.execute(),
+        Command::Bench(arguments) => arguments.execute(),
+        Command::Power(arguments) => arguments.execute(),
+        Command::Bitstream(arguments) => arguments.execute(),
+        Command::Drive(arguments) => arguments.execute(),
+        Command::Export(arguments) => arguments.execute(),
+        Command::Doctor(arguments) => arguments.execute(),
+        Command::Completions(arguments) => arguments.execute(),
     };
     outcome.map_or_else(
         |error| {

@@ -1,18 +1,27 @@
 //! What each command does, from its options to its files and its report.
 
+pub mod bench;
+pub mod bitstream;
 pub mod build;
 pub mod config;
+pub mod doctor;
+pub mod drive;
 pub mod explore;
+pub mod export;
 mod folder;
 mod frames;
 mod netlist;
 mod npy;
 mod output;
+pub mod power;
+pub mod profile;
 pub mod report;
 pub mod run;
+pub mod serve;
 pub mod sim;
 pub mod sweep;
 pub mod synth;
+pub mod weights;
 
 pub use frames::DataFiles;
 

@@ -1,5 +1,6 @@
 //! From a network and the user's settings to a design.
 
+pub mod advice;
 pub mod alternatives;
 pub mod chain;
 pub mod fifos;

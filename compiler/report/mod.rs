@@ -1,8 +1,13 @@
 //! The files in `report/`, and the tables on the terminal.
 
+pub mod bench;
+pub mod drive;
 pub mod estimates;
 pub mod floorplan;
 pub mod front;
+pub mod page;
+pub mod power;
+pub mod profile;
 pub mod summary;
 pub mod synthesis;
 pub mod table;

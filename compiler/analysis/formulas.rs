@@ -1,0 +1,1 @@
+//! The formulas of throughput, the roofline and speed-ups.

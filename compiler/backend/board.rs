@@ -1,0 +1,1 @@
+//! A board's top module and its pin constraints.

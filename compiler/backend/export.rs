@@ -1,0 +1,1 @@
+//! The core, packaged for other people's designs.

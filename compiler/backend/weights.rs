@@ -1,0 +1,1 @@
+//! The files of the weights that are not baked in.

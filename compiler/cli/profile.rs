@@ -1,0 +1,12 @@
+//! The arguments of `pleat profile`.
+
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+impl Arguments {
+    pub fn execute(self) -> Result<()> {
+        Err(Error::input("usage", "`pleat profile` is not built yet", "see `pleat --help`"))
+    }
+}

@@ -1,0 +1,1 @@
+//! `pleat drive`

@@ -1,0 +1,1 @@
+//! `pleat sim --serve`

@@ -1,0 +1,1 @@
+//! The weights that a host loads or streams.

@@ -1,0 +1,1 @@
+//! The change of folding that helps most.
