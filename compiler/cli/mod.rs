@@ -20,7 +20,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::error::Result;
 use crate::flow;
+use crate::tools::interrupt::watching_signals;
 
 /// Compiles a quantized ONNX network into a streaming FPGA accelerator in plain Verilog.
 #[derive(Parser)]
@@ -76,8 +78,8 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-pub fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+fn execute(command: Command) -> Result<()> {
+    match command {
         Command::Build(arguments) => arguments.execute(),
         Command::Explore(arguments) => arguments.execute(),
         Command::Sweep(arguments) => arguments.execute(),
@@ -94,8 +96,12 @@ pub fn main() -> ExitCode {
         Command::Export(arguments) => arguments.execute(),
         Command::Doctor(arguments) => arguments.execute(),
         Command::Completions(arguments) => arguments.execute(),
-    };
-    outcome.map_or_else(
+    }
+}
+
+pub fn main() -> ExitCode {
+    let command = Arguments::parse().command;
+    watching_signals(|| execute(command)).map_or_else(
         |error| {
             error.print();
             ExitCode::from(error.status as u8)

@@ -92,8 +92,20 @@ impl Folder {
         Ok(read(&self.path.join(name))?.unwrap_or_default())
     }
 
+    /// Waits until no other command works in `sim/work` or `synth/work`, as `area` says. Take `sim` before `synth`.
+    #[allow(dead_code)]
+    pub fn reserve(&self, area: &str) -> Result<std::fs::File> {
+        let path = self.path.join(area);
+        fs::File::open(&path).and_then(|file| file.lock_shared().map(|()| file)).map_err(Error::file("lock", &path))
+    }
+
+    /// Saves a result of this design. `name` is relative to the folder, with `/` between its parts.
+    pub fn write_file(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+        replace(&self.path.join(name), contents.as_ref())
+    }
+
     pub fn write_report(&self, name: &str, report: &Value) -> Result<()> {
-        replace(&self.path.join(name), pretty(report).as_bytes())
+        self.write_file(name, pretty(report))
     }
 
     pub fn remove_report(&self, name: &str) -> Result<()> {

@@ -1,6 +1,8 @@
 //! Running the outside tools, and reading what they write.
 
+pub mod interrupt;
 pub mod nextpnr;
+mod process;
 pub mod slurm;
 pub mod sta;
 pub mod verilator;
@@ -8,13 +10,17 @@ pub mod yosys;
 
 use std::env;
 use std::ffi::OsString;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use indicatif::ProgressBar;
 
 use crate::error::{Error, Result};
+#[allow(unused_imports)]
+pub use process::Running;
+pub use process::spawn;
 
 const SHOWN_LINES: usize = 12;
 
@@ -75,21 +81,47 @@ impl Tool {
         folder: &Path,
         arguments: impl IntoIterator<Item = S>,
     ) -> Result<String> {
+        self.outcome(printed(self.command(folder).args(arguments)))
+    }
+
+    fn outcome(&self, end: io::Result<(ExitStatus, Vec<u8>)>) -> Result<String> {
         let failed = |detail: String| {
             Error::tool(
                 "tool-failed",
                 format!("{} failed: {detail}", self.name),
-                "check that it works, and that the design is as pleat wrote it",
+                "check that it works, that the disk has room, and that the design is as pleat wrote it",
             )
         };
-        let output = self.command(folder).args(arguments).output().map_err(|cause| failed(cause.to_string()))?;
-        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        if output.status.success() {
+        let (status, bytes) = end.map_err(|cause| failed(cause.to_string()))?;
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        if status.success() {
             return Ok(text);
         }
         let lines: Vec<&str> = text.lines().collect();
-        Err(failed(format!("{}\n{}", output.status, lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n"))))
+        Err(failed(format!("{status}\n{}", lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n"))))
     }
+
+    /// As `run`, for a tool that hands work on to others: that work goes on, and has the user's environment.
+    fn hand_over(&self, folder: &Path, arguments: Vec<OsString>) -> Result<String> {
+        let output = self.command(folder).args(arguments).output();
+        self.outcome(output.map(|output| (output.status, [output.stdout, output.stderr].concat())))
+    }
+}
+
+/// How a command ended, and its output followed by its errors.
+fn printed(command: &mut Command) -> io::Result<(ExitStatus, Vec<u8>)> {
+    fn read_all(stream: Option<impl Read>) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let _ = stream.map(|mut stream| stream.read_to_end(&mut bytes));
+        bytes
+    }
+    let mut child = spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+    let streams = (child.stdout.take(), child.stderr.take());
+    let readers = [std::thread::spawn(|| read_all(streams.0)), std::thread::spawn(|| read_all(streams.1))];
+    let status = child.wait()?;
+    // What the tool has left running would hold the pipes open.
+    drop(child);
+    Ok((status, readers.map(|reader| reader.join().unwrap_or_default()).concat()))
 }
 
 /// Shows `activity` and the time on a terminal while `work` runs.

@@ -78,7 +78,7 @@ impl Queue {
         arguments.extend(["--parsable", "--output=%A_%a.log", "--chdir"].map(Into::into));
         arguments.extend([&self.folder, array.script, array.argument].map(Into::into));
         let remedy = "check `sbatch` in the sweep file against the cluster's partitions and limits";
-        let answer = self.sbatch.run(&self.folder, arguments).map_err(with_remedy(remedy))?;
+        let answer = self.sbatch.hand_over(&self.folder, arguments).map_err(with_remedy(remedy))?;
         let job = answer.lines().filter_map(|line| line.trim().split(';').next()).find(|word| is_job(word));
         job.map(str::to_string)
             .ok_or_else(|| Error::tool("tool-failed", format!("sbatch named no job: {answer}"), remedy))

@@ -6,7 +6,8 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::{Tool, cache_folder, files_in, with_spinner};
+use super::interrupt::{Scratch, uninterrupted};
+use super::{Tool, cache_folder, files_in, spawn, with_spinner};
 use crate::bits::Bits;
 use crate::error::{Error, Result};
 
@@ -25,7 +26,7 @@ fn copy_into(file: &Path, folder: &Path, name: Option<&str>) -> Result<()> {
         fs::copy(file, &staged)?;
         Ok(staged.persist(&target)?)
     };
-    copy().map_err(Error::file("write", &target))
+    uninterrupted(copy).map_err(Error::file("write", &target))
 }
 
 /// The compiler that comes with conda's Verilator sees that environment's libraries only when it is activated.
@@ -89,7 +90,7 @@ pub fn build(folder: &Path, traces: bool, cycles: f64) -> Result<PathBuf> {
     }
 
     // Verilator's makefiles refuse a path with spaces, so the build happens in a copy.
-    let copy = tempfile::tempdir().map_err(Error::file("write in", &std::env::temp_dir()))?;
+    let copy = Scratch::new()?;
     for (part, files) in &sources {
         files.iter().try_for_each(|file| copy_into(file, &copy.path().join(part), None))?;
     }
@@ -152,7 +153,7 @@ pub fn run(program: &Path, arguments: &[String], mut progress: impl FnMut(u64)) 
     };
     let mut command = Command::new(std::path::absolute(program).map_err(Error::file("find", program))?);
     command.current_dir(program.parent().unwrap_or(program)).arg("+log").args(arguments).stdout(Stdio::piped());
-    let mut child = command.spawn().map_err(|cause| failed(cause.to_string()))?;
+    let mut child = spawn(command.stdin(Stdio::null())).map_err(|cause| failed(cause.to_string()))?;
     let mut log = Log::default();
     for line in child.stdout.take().into_iter().flat_map(|out| BufReader::new(out).lines().map_while(Result::ok)) {
         if log.read(&line, &mut progress).is_none() {

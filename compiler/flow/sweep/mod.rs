@@ -4,7 +4,6 @@ mod cluster;
 mod file;
 mod local;
 pub mod point;
-mod process;
 mod progress;
 mod record;
 mod results;

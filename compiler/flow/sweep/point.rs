@@ -3,18 +3,18 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use wait_timeout::ChildExt;
 
 use super::own_program;
-use super::process::{self, End};
 use super::record::{Record, Status};
 use crate::error::{self, Error, Result};
 use crate::flow::config::Settings;
 use crate::flow::output::{remove, replace};
-use crate::frontend;
+use crate::{frontend, tools};
 
 pub const POINTS: &str = "points";
 pub const LOG_FILE: &str = "log.txt";
@@ -130,18 +130,19 @@ impl Point {
         remove(&self.folder.join(RECORD_FILE))?;
         let log = || File::options().append(true).open(&log_file).map_err(Error::file("write", &log_file));
         replace(&log_file, b"")?;
-        // A killed tool leaves its temporary files behind.
-        let scratch = tempfile::tempdir().map_err(Error::file("write in", &std::env::temp_dir()))?;
         let mut command = Command::new(own_program()?);
-        command.args(["sweep-point", "--work"]).arg(&self.folder).env("TMPDIR", scratch.path());
+        command.args(["sweep-point", "--work"]).arg(&self.folder).stdin(Stdio::null()).stdout(log()?).stderr(log()?);
         let limit = self.timeout_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        let end = process::run(command.stdout(log()?).stderr(log()?), limit);
+        let end = tools::spawn(&mut command).and_then(|mut worker| match limit {
+            Some(limit) => worker.wait_timeout(limit),
+            None => worker.wait().map(Some),
+        });
         if let Some(record) = self.record() {
             return Ok(record);
         }
         let (status, reason) = match end {
-            Ok(End::TimedOut(limit)) => (Status::Timeout, format!("not done after {} s", limit.as_secs_f64())),
-            Ok(End::Exited(status)) => (Status::Failed, format!("the process ended without a result: {status}")),
+            Ok(None) => (Status::Timeout, format!("not done after {} s", limit.unwrap_or_default().as_secs_f64())),
+            Ok(Some(status)) => (Status::Failed, format!("the process ended without a result: {status}")),
             Err(cause) => (Status::Failed, format!("the process could not run: {cause}")),
         };
         self.save(self.describe(status, Some(reason), false))
@@ -149,7 +150,6 @@ impl Point {
 
     /// Builds the point in this process, which `supervise` has started.
     pub fn work(&self) -> Result<()> {
-        process::end_with_parent();
         let outcome = self.settings.execute();
         let is_unchanged = Digests::default().of_settings(&self.settings).is_ok_and(|digest| digest == self.digest);
         let record = match &outcome {
