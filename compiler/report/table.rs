@@ -60,7 +60,7 @@ pub fn speed(interval_cycles: f64, latency_cycles: f64, clock_mhz: f64) -> Strin
     )
 }
 
-fn describe(plan: &LayerPlan) -> [String; 2] {
+pub fn describe(plan: &LayerPlan) -> [String; 2] {
     let shape = |stream: &Stream| {
         if stream.rows == 1 { stream.channels().to_string() } else { format!("{}x{}", stream.rows, stream.channels()) }
     };
@@ -79,7 +79,7 @@ fn describe(plan: &LayerPlan) -> [String; 2] {
     ]
 }
 
-fn host_work(stages: &[Stage]) -> String {
+pub fn host_work(stages: &[Stage]) -> String {
     if stages.is_empty() {
         "nothing".to_string()
     } else {
