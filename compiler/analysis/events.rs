@@ -20,6 +20,8 @@ pub struct Wait {
     pub earlier: usize,
     pub delay: i64,
     pub pattern: Pattern,
+    /// The unit whose rule it is, and what of its own it waits for. A FIFO's waits have none.
+    pub owner: Option<(usize, Events)>,
 }
 
 #[derive(Default)]
@@ -29,6 +31,8 @@ pub struct Sequence {
     pub memory: usize,
     /// The index of the frame's first event in a list of times. The remembered ones lie before it.
     pub start: usize,
+    /// No event comes before this time.
+    pub not_before: i64,
     pub waits: Vec<Wait>,
     followers: Vec<usize>,
 }
@@ -37,6 +41,8 @@ pub struct Graph {
     pub sequences: Vec<Sequence>,
     /// For each link, the sequences at its producer's and its consumer's end.
     pub ends: Vec<[Option<usize>; 2]>,
+    /// For each of the graph's units, the sequences of its pins and steps.
+    pub units: Vec<Vec<(Events, usize)>>,
 }
 
 impl<'a> Model<'a> {
@@ -73,7 +79,7 @@ impl<'a> Model<'a> {
                 merge(2 * index, 2 * index + 1);
             }
         }
-        let mut graph = Graph { sequences: Vec::new(), ends: vec![[None; 2]; links.len()] };
+        let mut graph = Graph { sequences: Vec::new(), ends: vec![[None; 2]; links.len()], units: Vec::new() };
         let mut numbers = vec![None; leaders.len()];
         for unit in units {
             let mut own: Vec<(Events, usize)> = Vec::new();
@@ -87,13 +93,15 @@ impl<'a> Model<'a> {
             let find =
                 |wanted| own.iter().find(|(events, _)| *events == wanted).expect("rules name the unit's own pins").1;
             for rule in &timing.rules {
-                graph.wait(find(rule.later), find(rule.earlier), rule.delay, rule.pattern.clone());
+                let owner = Some((unit, rule.earlier));
+                graph.wait(find(rule.later), find(rule.earlier), rule.delay, rule.pattern.clone(), owner);
             }
+            graph.units.push(own);
         }
         for (link, &depth) in depths.iter().enumerate().filter(|(_, depth)| **depth != Some(0)) {
             if let [Some(written), Some(read)] = graph.ends[link] {
-                graph.wait(read, written, 0, Pattern::lagging(0));
-                depth.inspect(|&depth| graph.wait(written, read, 1, Pattern::lagging(depth)));
+                graph.wait(read, written, 0, Pattern::lagging(0), None);
+                depth.inspect(|&depth| graph.wait(written, read, 1, Pattern::lagging(depth), None));
             }
         }
         let mut next = 0;
@@ -102,6 +110,13 @@ impl<'a> Model<'a> {
             next = sequence.start + sequence.count;
         }
         graph
+    }
+}
+
+impl Sequence {
+    /// The frame's own part of a list of times.
+    pub fn of<'t>(&self, times: &'t [i64]) -> &'t [i64] {
+        &times[self.start..][..self.count]
     }
 }
 
@@ -122,18 +137,31 @@ impl Graph {
         self.sequences.len() - 1
     }
 
-    fn wait(&mut self, later: usize, earlier: usize, delay: usize, pattern: Pattern) {
+    fn wait(&mut self, later: usize, earlier: usize, delay: usize, pattern: Pattern, owner: Option<(usize, Events)>) {
         let awaited = &mut self.sequences[earlier];
         // Patterns never step back before the frame, so the first entry reaches furthest.
         let first = pattern.table.iter().find(|&&entry| entry != Pattern::FREE).copied().unwrap_or(0);
         awaited.memory = awaited.memory.max(-first.min(0) as usize);
         awaited.followers.push(later);
-        self.sequences[later].waits.push(Wait { earlier, delay: delay as i64, pattern });
+        self.sequences[later].waits.push(Wait { earlier, delay: delay as i64, pattern, owner });
     }
 
     /// The times before the first frame.
     pub fn blank_times(&self) -> Vec<i64> {
         vec![NEVER; self.sequences.last().map_or(0, |last| last.start + last.count)]
+    }
+
+    /// Moves a frame's times into the past, ahead of the next frame's sweep.
+    pub fn remember(&self, times: &mut [i64]) {
+        for sequence in &self.sequences {
+            let oldest = sequence.start - sequence.memory;
+            times.copy_within(oldest + sequence.count..sequence.start + sequence.count, oldest);
+        }
+    }
+
+    /// The sequence at a link's producer, or at its consumer for the input port.
+    pub fn at_producer(&self, link: usize) -> usize {
+        self.ends[link].into_iter().flatten().next().expect("a link has an end")
     }
 
     /// Gives each event of a frame its earliest time, in `ticks` to a cycle, from the remembered times of
@@ -162,7 +190,7 @@ impl Graph {
             let (sequence, cursors) = (&self.sequences[index], &mut cursors[index]);
             let mut time = times[sequence.start + done[index] as usize - 1];
             'events: while done[index] < sequence.count as i64 {
-                time = (time + ticks).max(0);
+                time = (time + ticks).max(sequence.not_before);
                 for cursor in cursors.iter() {
                     let entry = cursor.table[cursor.position];
                     if entry != Pattern::FREE {

@@ -3,6 +3,9 @@
 pub mod events;
 pub mod formulas;
 pub mod interval;
+pub mod pace;
 pub mod performance;
 pub mod resources;
 pub mod scenarios;
+#[allow(dead_code)]
+pub mod timeline;

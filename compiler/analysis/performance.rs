@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::events::{Graph, Model, NEVER};
+use super::events::{Graph, Model, NEVER, Sequence};
 use super::interval::Interval;
 use crate::dataflow::Design;
 
@@ -62,13 +62,9 @@ pub fn least_latency(design: &Design) -> i64 {
 
 /// Moves the frame's times into the past, and returns all that is remembered.
 fn next_frame(graph: &Graph, times: &mut [i64]) -> Vec<i64> {
-    let mut state = Vec::new();
-    for sequence in &graph.sequences {
-        let oldest = sequence.start - sequence.memory;
-        times.copy_within(oldest + sequence.count..sequence.start + sequence.count, oldest);
-        state.extend(&times[oldest..sequence.start]);
-    }
-    state
+    graph.remember(times);
+    let remembered = |sequence: &Sequence| sequence.start - sequence.memory..sequence.start;
+    graph.sequences.iter().flat_map(|sequence| &times[remembered(sequence)]).copied().collect()
 }
 
 /// For a design that keeps `interval` with its FIFOs as they are.
@@ -77,8 +73,7 @@ pub fn predict(model: &Model, depths: &[usize], interval: Interval) -> Performan
     let graph = model.graph(model.all_units(), &depths.iter().copied().map(Some).collect::<Vec<_>>());
     let mut times = graph.blank_times();
     graph.sweep(&mut times, 1);
-    let at_producer =
-        |link: usize| &graph.sequences[graph.ends[link].into_iter().flatten().next().expect("a link has an end")];
+    let at_producer = |link: usize| &graph.sequences[graph.at_producer(link)];
     let first = |times: &[i64], link: usize| times[at_producer(link).start];
     let last = |times: &[i64], link: usize| times[at_producer(link).start + at_producer(link).count - 1];
     let block_latency = |block: usize| {

@@ -14,7 +14,7 @@ pub mod table;
 
 use serde_json::Value;
 
-use crate::dataflow::Design;
+use crate::analysis::pace::layer_cycles;
 use crate::target::Family;
 
 pub const LAYER_CYCLES: &str = "report/estimate_layer_cycles.json";
@@ -37,13 +37,6 @@ pub fn number(value: f64) -> Value {
 
 pub fn pretty(value: &Value) -> String {
     format!("{value:#}\n")
-}
-
-/// A block's cycles by its own folding. A gearbox at its input takes as many as its producer has beats, and those
-/// count for the producer.
-fn layer_cycles(design: &Design, block: usize) -> usize {
-    let units = design.units[design.blocks[block].units.clone()].iter().map(|placed| &placed.unit);
-    units.skip_while(|unit| unit.role() == "gearbox").map(|unit| unit.cycles()).max().unwrap_or(0)
 }
 
 /// The key of the family's smallest block RAM.

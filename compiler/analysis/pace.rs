@@ -1,0 +1,36 @@
+//! The unit that sets a block's pace, and where its work shows.
+
+use crate::dataflow::{Design, Format, Unit};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Work {
+    /// It takes a beat from its inputs in each busy cycle.
+    AtInput,
+    /// It gives a beat in each busy cycle.
+    AtOutput,
+    /// It needs more cycles than any of its streams has beats. Its module has the ports `busy` and `blocked`.
+    Inside,
+}
+
+impl Work {
+    pub fn of(unit: &dyn Unit) -> Self {
+        let fills = |formats: Vec<Format>| formats.into_iter().all(|format| format.beats() == unit.cycles());
+        match (fills(unit.inputs()), fills(unit.outputs())) {
+            (true, _) => Self::AtInput,
+            (_, true) => Self::AtOutput,
+            _ => Self::Inside,
+        }
+    }
+}
+
+/// The last of the block's slowest units. A gearbox takes as many cycles as a neighbour has beats, and those count
+/// for the neighbour.
+pub fn pacing_unit(design: &Design, block: usize) -> usize {
+    let own = design.blocks[block].units.clone().filter(|&unit| design.units[unit].unit.role() != "gearbox");
+    own.max_by_key(|&unit| design.units[unit].unit.cycles()).expect("a block has more than gearboxes")
+}
+
+/// A block's cycles for a frame, by its own folding.
+pub fn layer_cycles(design: &Design, block: usize) -> usize {
+    design.units[pacing_unit(design, block)].unit.cycles()
+}

@@ -1,0 +1,187 @@
+//! A run from reset, frame by frame: when each stream moves, what each block does, and how far each FIFO fills.
+
+use std::collections::VecDeque;
+
+use serde::Serialize;
+
+use super::events::{Graph, Model, Wait};
+use super::pace::{Work, pacing_unit};
+use crate::dataflow::Design;
+use crate::dataflow::rules::Events;
+
+/// The cycles of a frame's first and last beat on a stream.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    pub first: i64,
+    pub last: i64,
+}
+
+/// A block's cycles in a run, by the state of its pacing unit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Activity {
+    /// It worked.
+    pub busy_cycles: u64,
+    /// It had nothing to work on.
+    pub starved_cycles: u64,
+    /// It had, but there was no room for the result.
+    pub blocked_cycles: u64,
+}
+
+/// What the counters in the hardware show after a run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Counts {
+    /// From the first input beat to the last work or output beat, both included.
+    pub cycles: u64,
+    pub blocks: Vec<Activity>,
+    /// For each link that has a FIFO, in their order.
+    pub highest_fills: Vec<u64>,
+}
+
+struct Fill {
+    link: usize,
+    /// When the beats in the FIFO will leave it.
+    departures: VecDeque<i64>,
+    highest: usize,
+}
+
+struct Tally {
+    started: Option<i64>,
+    ended: i64,
+    blocks: Vec<Activity>,
+    fills: Vec<Fill>,
+}
+
+pub struct Run<'a> {
+    design: &'a Design<'a>,
+    graph: Graph,
+    times: Vec<i64>,
+    has_begun: bool,
+    tally: Option<Tally>,
+}
+
+impl<'a> Run<'a> {
+    /// The output is always taken.
+    pub fn new(design: &'a Design<'a>) -> Self {
+        let model = Model::new(design);
+        let depths: Vec<_> = design.links.iter().map(|link| Some(link.depth)).collect();
+        let graph = model.graph(model.all_units(), &depths);
+        Self { design, times: graph.blank_times(), graph, has_begun: false, tally: None }
+    }
+
+    /// A run that also keeps the `counts`, and takes about twice as long.
+    pub fn counting(design: &'a Design<'a>) -> Self {
+        let fills = (0..design.links.len()).filter(|&link| design.links[link].depth > 0);
+        let fills = fills.map(|link| Fill { link, departures: VecDeque::new(), highest: 0 }).collect();
+        let tally = Tally { started: None, ended: 0, blocks: vec![Activity::default(); design.blocks.len()], fills };
+        Self { tally: Some(tally), ..Self::new(design) }
+    }
+
+    /// Runs the next frame, whose beats are offered from the cycle `arrival` on. Gives the cycles of its first
+    /// input beat and its last output beat.
+    pub fn frame(&mut self, arrival: i64) -> Span {
+        if std::mem::replace(&mut self.has_begun, true) {
+            self.graph.remember(&mut self.times);
+        }
+        let input = self.graph.at_producer(0);
+        self.graph.sequences[input].not_before = arrival;
+        self.graph.sweep(&mut self.times, 1);
+        let span = Span { first: self.on_link(0).first, last: self.on_link(self.design.links.len() - 1).last };
+        if let Some(mut tally) = self.tally.take() {
+            self.add_to(&mut tally, span);
+            self.tally = Some(tally);
+        }
+        span
+    }
+
+    /// The latest frame, at the link's producer.
+    pub fn on_link(&self, link: usize) -> Span {
+        let beats = self.events(self.graph.at_producer(link));
+        Span { first: beats[0], last: beats[beats.len() - 1] }
+    }
+
+    /// Of all frames so far. They are empty unless the run is `counting`.
+    pub fn counts(&self) -> Counts {
+        let Some(Tally { started: Some(started), ended, blocks, fills }) = &self.tally else {
+            return Counts::default();
+        };
+        let cycles = (ended - started + 1) as u64;
+        let with_rest =
+            |block: &Activity| Activity { starved_cycles: cycles - block.busy_cycles - block.blocked_cycles, ..*block };
+        Counts {
+            cycles,
+            blocks: blocks.iter().map(with_rest).collect(),
+            highest_fills: fills.iter().map(|fill| fill.highest as u64).collect(),
+        }
+    }
+
+    fn events(&self, sequence: usize) -> &[i64] {
+        self.graph.sequences[sequence].of(&self.times)
+    }
+
+    /// The cycles by which a sequence's events came later than all waits but the `blocking` ones allowed.
+    fn held_up(&self, sequence: usize, blocking: impl Fn(&Wait) -> bool) -> u64 {
+        let (sequences, times) = (&self.graph.sequences, &self.times);
+        let own = &sequences[sequence];
+        let others: Vec<&Wait> = own.waits.iter().filter(|wait| !blocking(wait)).collect();
+        let delay = |event: usize| {
+            let allowed = others.iter().filter_map(|wait| {
+                Some(times[(sequences[wait.earlier].start as i64 + wait.pattern.awaited(event)?) as usize] + wait.delay)
+            });
+            times[own.start + event] - allowed.fold((times[own.start + event - 1] + 1).max(own.not_before), i64::max)
+        };
+        (0..own.count).map(delay).sum::<i64>() as u64
+    }
+
+    /// The cycles in which a unit was blocked in the latest frame, and the last in which it worked.
+    fn work_of(&self, index: usize) -> (u64, i64) {
+        let (unit, own) = (&*self.design.units[index].unit, &self.graph.units[index]);
+        let sequence = |wanted: Events| own.iter().find(|(events, _)| *events == wanted).map(|&(_, sequence)| sequence);
+        let last = |sequence: usize| self.events(sequence).last().copied().unwrap_or(0);
+        let is_own = |wait: &Wait| wait.owner.is_some_and(|(owner, _)| owner == index);
+        match (Work::of(unit), sequence(Events::In(0)), sequence(Events::Out(0))) {
+            (Work::AtInput, Some(input), _) => (self.held_up(input, is_own), last(input)),
+            (Work::AtOutput, _, Some(output)) => (self.held_up(output, |wait| !is_own(wait)), last(output)),
+            _ => {
+                let starts = own.iter().filter(|(events, _)| !matches!(events, Events::Out(_))).map(|own| own.1);
+                let is_for_room = |wait: &Wait| wait.owner == Some((index, Events::Out(0)));
+                let blocked = starts.clone().map(|sequence| self.held_up(sequence, is_for_room)).sum();
+                // Without steps of its own, a unit works on a beat from the cycle in which it takes it.
+                let beats: usize = unit.inputs().iter().map(|format| format.beats()).sum();
+                let rest = if sequence(Events::Step).is_some() { 0 } else { unit.cycles() / beats - 1 };
+                (blocked, starts.map(last).max().unwrap_or(0) + rest as i64)
+            }
+        }
+    }
+
+    fn add_to(&self, tally: &mut Tally, frame: Span) {
+        tally.started.get_or_insert(frame.first);
+        tally.ended = tally.ended.max(frame.last);
+        for (block, activity) in tally.blocks.iter_mut().enumerate() {
+            let unit = pacing_unit(self.design, block);
+            let (blocked, last_work) = self.work_of(unit);
+            activity.busy_cycles += self.design.units[unit].unit.cycles() as u64;
+            activity.blocked_cycles += blocked;
+            tally.ended = tally.ended.max(last_work);
+        }
+        for Fill { link, departures, highest } in &mut tally.fills {
+            let [Some(written), Some(read)] = self.graph.ends[*link] else { continue };
+            for (&comes, &leaves) in self.events(written).iter().zip(self.events(read)) {
+                departures.push_back(leaves);
+                while departures.front().is_some_and(|&departure| departure <= comes) {
+                    departures.pop_front();
+                }
+                *highest = departures.len().max(*highest);
+            }
+        }
+    }
+}
+
+/// The most frames that can have begun at the input and not ended at the output, however long the output waits.
+pub fn most_frames_inside(design: &Design) -> usize {
+    const FAR_AHEAD: i64 = 1 << 60;
+    let mut run = Run::new(design);
+    let output = run.graph.at_producer(design.links.len() - 1);
+    // All of the first frame but its last beat may leave, which makes room for less than one more.
+    run.graph.sequences[output].not_before = FAR_AHEAD;
+    std::iter::repeat_with(|| run.frame(0)).take_while(|frame| frame.first < FAR_AHEAD).count() + 1
+}

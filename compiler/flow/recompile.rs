@@ -1,0 +1,41 @@
+//! Compiles a folder's network again with its folding, for the questions that need the units and their timing.
+
+use super::folder::Folder;
+use crate::error::{Error, Result};
+use crate::network::Network;
+use crate::passes::folding_file::Settings;
+use crate::passes::layer_plan::LayerPlan;
+use crate::passes::search::Goal;
+use crate::passes::{self, Compiled};
+use crate::target::Device;
+
+pub struct Built<'a> {
+    pub network: &'a Network,
+    pub plans: &'a [LayerPlan<'a>],
+    pub settings: &'a Settings,
+    pub compiled: Compiled<'a>,
+}
+
+/// As the build wrote them, whatever the user has made of `folding.yaml` since.
+fn stored_settings(folder: &Folder, network: &Network, device: &Device) -> Result<Settings> {
+    let manifest = folder.report("state/files.json")?;
+    let scratch = std::env::temp_dir();
+    let file = tempfile::NamedTempFile::new().map_err(Error::file("write in", &scratch))?;
+    std::fs::write(&file, manifest["folding"].as_str().unwrap_or_default())
+        .map_err(Error::file("write in", &scratch))?;
+    Settings::read(file.path(), network, device, &mut Vec::new())
+}
+
+/// Fails if the result is not the design in the folder, which another release may have built.
+pub fn with_design<T>(folder: &Folder, work: impl FnOnce(&Built) -> Result<T>) -> Result<T> {
+    let (stored, network) = (&folder.design, &folder.network()?);
+    let device = Device::named(&stored.device)?;
+    let (settings, plans) = (&stored_settings(folder, network, device)?, &LayerPlan::all(network, device));
+    let compiled = passes::compile(plans, settings, Goal::default(), device, &mut Vec::new())?;
+    let (now, then) = (&compiled.performance, &stored.performance);
+    if (now.interval_cycles, &now.block_latencies) != (then.interval_cycles, &then.block_latencies) {
+        let message = format!("this pleat gives the design in {} another timing", folder.path.display());
+        return Err(Error::input("other-timing", message, "build it again with its folding.yaml"));
+    }
+    work(&Built { network, plans, settings, compiled })
+}
