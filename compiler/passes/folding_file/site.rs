@@ -1,9 +1,9 @@
-//! Where a folding file puts a layer.
+//! What a folding file says of a layer beside its folding: where it goes, and what watches its output.
 
-use crate::error::Result;
+use crate::error::{Result, suggest};
 use crate::yaml::{Entry, Tree};
 
-pub const SITE_KEYS: [&str; 3] = ["device_id", "slr", "mem_port"];
+pub const SITE_KEYS: [&str; 4] = ["device_id", "slr", "mem_port", "output_hook"];
 const MOST: usize = u16::MAX as usize;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,7 @@ pub struct Site {
     pub place: String,
     pub slr: Option<usize>,
     pub mem_port: Option<String>,
+    pub has_checksum: bool,
 }
 
 impl Site {
@@ -24,6 +25,16 @@ impl Site {
         match entry.key.as_str() {
             "device_id" => (self.device_id, self.place) = (number("auto")?, entry.place.clone()),
             "slr" => self.slr = number("-1")?,
+            "output_hook" => {
+                self.has_checksum = match entry.text().as_str() {
+                    "checksum" => true,
+                    "none" | "" => false,
+                    text => {
+                        let message = format!("`output_hook` cannot be `{text}`");
+                        return Err(entry.fault(message, suggest(text, ["checksum", "none"])));
+                    }
+                }
+            }
             _ if is_open("") => self.mem_port = None,
             _ if matches!(entry.value, Tree::Other(_)) => self.mem_port = Some(entry.written()),
             _ => {
@@ -37,7 +48,9 @@ impl Site {
 
     /// What is set, as `key: value`.
     pub fn pairs(&self) -> impl Iterator<Item = String> {
-        let values: [serde_json::Value; 3] = [self.device_id.into(), self.slr.into(), self.mem_port.clone().into()];
+        let hook = self.has_checksum.then_some("checksum");
+        let values: [serde_json::Value; 4] =
+            [self.device_id.into(), self.slr.into(), self.mem_port.clone().into(), hook.into()];
         SITE_KEYS.into_iter().zip(values).filter(|pair| !pair.1.is_null()).map(|(key, value)| format!("{key}: {value}"))
     }
 }
