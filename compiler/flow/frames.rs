@@ -160,17 +160,22 @@ impl<'a> Frames<'a> {
             )?;
             say(format!("Wrote {}", path.display()));
         }
-        if let Some(labels) = &self.labels {
-            let is_right = |(result, &label): (&[f64], &f64)| match result {
-                _ if port.ranked => result[0] == label,
-                [score] => (*score > self.decision_level()) == (label > 0.0),
-                scores => top_indices(scores, 1)[0] as f64 == label,
-            };
-            let right = results.chunks(port.tensor.elements()).zip(labels).filter(|pair| is_right(*pair)).count();
+        if let Some(right) = self.right_answers(&results) {
             let share = 100.0 * right as f64 / outputs.len() as f64;
             say(format!("Top-1 accuracy: {right} of {} ({share:.2}%)", outputs.len()));
         }
         self.expected.as_ref().map_or(Ok(()), |expected| self.compare(&results, expected))
+    }
+
+    /// How many of the frames' decoded results agree with their labels, if there are any.
+    pub fn right_answers(&self, results: &[f64]) -> Option<usize> {
+        let port = &self.network.output;
+        let is_right = |(result, &label): (&[f64], &f64)| match result {
+            _ if port.ranked => result[0] == label,
+            [score] => (*score > self.decision_level()) == (label > 0.0),
+            scores => top_indices(scores, 1)[0] as f64 == label,
+        };
+        Some(results.chunks(port.tensor.elements()).zip(self.labels.as_ref()?).filter(|pair| is_right(*pair)).count())
     }
 
     /// A single score decides between two classes: at one half if it is a probability, and otherwise at zero.
