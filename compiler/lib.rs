@@ -11,6 +11,7 @@ mod dataflow;
 mod error;
 mod flow;
 mod frontend;
+mod limits;
 mod network;
 mod passes;
 mod report;
