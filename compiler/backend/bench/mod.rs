@@ -1,6 +1,7 @@
 //! The testbench and its scripts.
 
 pub mod netlist;
+pub mod toggles;
 
 use askama::Template;
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,1 @@
+//! The testbench that counts toggles.
