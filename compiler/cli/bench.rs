@@ -1,12 +1,50 @@
 //! The arguments of `pleat bench`.
 
-use crate::error::{Error, Result};
+use std::path::PathBuf;
+
+use crate::analysis::scenarios::Queries;
+use crate::error::Result;
+use crate::flow::DataFiles;
+use crate::flow::bench::{DEFAULT_PLAN, Options, bench};
+use crate::flow::config::values;
+use crate::report::bench::scenarios::Plan;
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// The folder of a build
+    dir: PathBuf,
+    /// Frames along axis 0, in the model's own shape [default: random frames]
+    #[arg(long, value_name = "X.npy")]
+    input: Option<PathBuf>,
+    /// Report the top-1 accuracy for these classes
+    #[arg(long, value_name = "L.npy", requires = "input")]
+    labels: Option<PathBuf>,
+    /// The megabytes a second of the link or memory that feeds the design [default: as fast as its ports]
+    #[arg(long, value_name = "N", value_parser = values::positive)]
+    bandwidth_mb_s: Option<f64>,
+    /// The queries of each scenario [default: 10000]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    queries: Option<usize>,
+    /// The queries ahead of those, which are discarded
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PLAN.queries.warmup)]
+    warmup: usize,
+    /// The frames in a query of the multi-stream
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PLAN.frames_per_query, value_parser = values::count)]
+    frames_per_query: usize,
+    /// The server's bound on the p99 latency [default: three times the single stream's latency]
+    #[arg(long, value_name = "N", value_parser = values::positive)]
+    latency_bound_us: Option<f64>,
+    /// The seed of the Poisson arrivals and of random frames
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PLAN.queries.seed)]
+    seed: u64,
+}
 
 impl Arguments {
     pub fn execute(self) -> Result<()> {
-        Err(Error::input("usage", "`pleat bench` is not built yet", "see `pleat --help`"))
+        let measured = self.queries.unwrap_or(DEFAULT_PLAN.queries.measured);
+        let queries = Queries { measured, warmup: self.warmup, seed: self.seed };
+        let plan = Plan { queries, frames_per_query: self.frames_per_query, latency_bound_us: self.latency_bound_us };
+        let files = DataFiles { input: self.input, output: None, expect: None, labels: self.labels };
+        bench(&self.dir, &files, &Options { plan, bandwidth_mb_s: self.bandwidth_mb_s })
     }
 }

@@ -1,12 +1,28 @@
 //! The arguments of `pleat profile`.
 
-use crate::error::{Error, Result};
+use std::path::PathBuf;
+
+use crate::error::Result;
+use crate::flow::config::values;
+use crate::flow::profile::{Options, profile};
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// The folder of a build
+    dir: PathBuf,
+    /// The folder of an earlier design of the same model: account for the speed-up over it
+    #[arg(long, value_name = "OTHER_DIR")]
+    against: Option<PathBuf>,
+    /// The CPU baseline as rows of `layer,cycles` [default: time the reference on this host]
+    #[arg(long, value_name = "FILE.csv")]
+    cpu_cycles: Option<PathBuf>,
+    /// The clock of the CPU that those cycles were counted on [default: the design's]
+    #[arg(long, value_name = "N", requires = "cpu_cycles", value_parser = values::positive)]
+    cpu_mhz: Option<f64>,
+}
 
 impl Arguments {
     pub fn execute(self) -> Result<()> {
-        Err(Error::input("usage", "`pleat profile` is not built yet", "see `pleat --help`"))
+        profile(&self.dir, &Options { against: self.against, cpu_cycles: self.cpu_cycles, cpu_mhz: self.cpu_mhz })
     }
 }

@@ -8,17 +8,22 @@ use super::{Layer, Matrix, Network, Op, Reduction};
 pub fn run(network: &Network, input: Vec<i64>) -> Vec<Vec<i64>> {
     let mut streams = vec![input];
     for layer in &network.layers {
-        let mut codes = operate(layer, &streams);
-        if let Some(map) = &layer.requant {
-            for (row, codes) in codes.chunks_mut(layer.result.channels()).enumerate() {
-                for (channel, code) in codes.iter_mut().enumerate() {
-                    *code = map.curve(row, channel).at(*code);
-                }
-            }
-        }
-        streams.push(codes);
+        streams.push(run_layer(layer, &streams));
     }
     streams
+}
+
+/// The codes that a layer writes, from the streams ahead of it.
+pub fn run_layer(layer: &Layer, streams: &[Vec<i64>]) -> Vec<i64> {
+    let mut codes = operate(layer, streams);
+    if let Some(map) = &layer.requant {
+        for (row, codes) in codes.chunks_mut(layer.result.channels()).enumerate() {
+            for (channel, code) in codes.iter_mut().enumerate() {
+                *code = map.curve(row, channel).at(*code);
+            }
+        }
+    }
+    codes
 }
 
 /// The codes of the output stream for one frame.

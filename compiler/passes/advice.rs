@@ -1,1 +1,164 @@
-//! The change of folding that helps most.
+//! Changes to a folding that make the design faster. Each is compiled, so its figures are those of a rebuild.
+
+use super::chain::Folding;
+use super::folding_file::{FifoSetting, Pinned, Settings};
+use super::layer_plan::LayerPlan;
+use super::search::Goal;
+use super::{Compiled, compile};
+use crate::analysis::pace::layer_cycles;
+use crate::analysis::resources;
+use crate::network::Layer;
+use crate::target::Resources;
+
+const FACTORS: [(&str, usize); 2] = [("2x", 2), ("4x", 4)];
+const NEXT_STEP: &str = "next";
+const LAST_STEP: &str = "fastest";
+const FIFO_STEP: &str = "fifos";
+
+/// What the speed and the cost of a design come down to.
+#[derive(Clone)]
+pub struct Outline {
+    pub foldings: Vec<Folding>,
+    /// Of each layer, when nothing holds it up.
+    pub cycles: Vec<usize>,
+    pub interval_cycles: f64,
+    pub latency_cycles: f64,
+    pub resources: Resources,
+    /// What the fullest device lacks.
+    pub shortages: Vec<String>,
+    pub folding_file: String,
+}
+
+impl Outline {
+    pub fn of(layers: &[Layer], settings: &Settings, compiled: &Compiled) -> Self {
+        let Compiled { design, foldings, performance, floorplan, .. } = compiled;
+        let blocks = (0..design.blocks.len()).filter(|&block| design.blocks[block].layer.is_some());
+        let parts = (0..floorplan.parts.len()).map(|part| design.device.shortages(floorplan.resources(design, part)));
+        Self {
+            foldings: foldings.clone(),
+            cycles: blocks.map(|block| layer_cycles(design, block)).collect(),
+            interval_cycles: performance.interval_cycles,
+            latency_cycles: performance.latency_cycles as f64,
+            resources: resources::total(design),
+            shortages: parts.max_by_key(Vec::len).unwrap_or_default(),
+            folding_file: settings.write(layers, foldings, design),
+        }
+    }
+
+    pub fn most_cycles(&self) -> usize {
+        self.cycles.iter().copied().max().unwrap_or(1)
+    }
+
+    /// Several, where they tie.
+    pub fn slowest(&self) -> Vec<usize> {
+        (0..self.cycles.len()).filter(|&layer| self.cycles[layer] == self.most_cycles()).collect()
+    }
+
+    pub fn lanes(&self, layer: usize) -> usize {
+        self.foldings[layer].pe * self.foldings[layer].simd
+    }
+}
+
+pub struct Step {
+    pub name: &'static str,
+    /// The layers that get more lanes.
+    pub layers: Vec<usize>,
+    /// The FIFOs that get deeper, each with its present depth and the one that it needs.
+    pub fifos: Vec<(String, usize, usize)>,
+    pub outline: Outline,
+}
+
+pub struct Advisor<'a> {
+    pub layers: &'a [Layer],
+    pub plans: &'a [LayerPlan<'a>],
+    /// They fix every setting of `compiled`.
+    pub settings: &'a Settings,
+    pub compiled: &'a Compiled<'a>,
+}
+
+impl Advisor<'_> {
+    /// `None` for settings that the compiler refuses, which are then no advice.
+    fn try_out<T>(&self, settings: &Settings, goal: Goal, read: impl FnOnce(&Compiled) -> T) -> Option<T> {
+        compile(self.plans, settings, goal, self.compiled.design.device, &mut Vec::new()).ok().as_ref().map(read)
+    }
+
+    fn outline(&self, settings: &Settings, cycles: Option<usize>) -> Option<Outline> {
+        let goal = Goal { cycles, ..Goal::default() };
+        self.try_out(settings, goal, |compiled| Outline::of(self.layers, settings, compiled))
+    }
+
+    /// Depths that were set for one folding may be too shallow for another.
+    fn with_sized_fifos(&self) -> Settings {
+        Settings { sizes_fifos: true, fifos: Vec::new(), ..self.settings.clone() }
+    }
+
+    /// The fewest cycles that any folding gives a layer.
+    pub fn least_cycles(&self, layer: usize) -> usize {
+        let plan = &self.plans[layer];
+        let (pe, simd) = (plan.layer.max_pe(), plan.layer.max_simd().unwrap_or(1));
+        plan.cycles(Folding { pe, simd, ..self.compiled.foldings[layer] })
+    }
+
+    /// Gives every layer that is slower than the target its cheapest folding that is not.
+    fn refold(&self, now: &Outline, name: &'static str, target: usize) -> Option<Step> {
+        let layers: Vec<usize> = (0..now.cycles.len()).filter(|&layer| now.cycles[layer] > target).collect();
+        let attempt = |keeps_res_type: bool| {
+            let mut settings = self.with_sized_fifos();
+            for &layer in &layers {
+                let pinned = settings.layers[layer];
+                let res_type = pinned.res_type.filter(|_| keeps_res_type);
+                settings.layers[layer] = Pinned { pe: None, simd: None, res_type, ..pinned };
+            }
+            self.outline(&settings, Some(target))
+        };
+        let mut outline = attempt(true)?;
+        // LUTs stand in for multipliers that have run out.
+        if outline.resources.dsp > self.compiled.design.device.capacity.dsp * self.compiled.floorplan.parts.len() as f64
+        {
+            outline = attempt(false)?;
+        }
+        Some(Step { name, layers, fifos: Vec::new(), outline })
+    }
+
+    /// Raises the depths that the user set to what the sizer would have given them.
+    fn deepen(&self) -> Option<Step> {
+        let design = &self.compiled.design;
+        let is_set =
+            |name: &str| !self.settings.sizes_fifos || self.settings.fifos.iter().any(|fifo| fifo.name == name);
+        let fifos: Vec<(String, usize, usize)> = self.try_out(&self.with_sized_fifos(), Goal::default(), |sized| {
+            let depths = |link| (design.link_name(link), design.links[link].depth, sized.design.links[link].depth);
+            design.inner_links().map(depths).filter(|(name, depth, needed)| depth < needed && is_set(name)).collect()
+        })?;
+        let mut settings = self.settings.clone();
+        for (name, _, needed) in &fifos {
+            settings.fifos.retain(|fifo| fifo.name != *name);
+            settings.fifos.push(FifoSetting { name: name.clone(), depth: *needed, place: String::new() });
+        }
+        Some(Step { name: FIFO_STEP, layers: Vec::new(), outline: self.outline(&settings, None)?, fifos })
+    }
+
+    /// Deeper FIFOs first, then ever more lanes. There are none for a design at its limit.
+    pub fn steps(&self, now: &Outline) -> Vec<Step> {
+        let most = now.most_cycles();
+        let is_held_up = now.interval_cycles > most as f64;
+        let mut steps: Vec<Step> = is_held_up.then(|| self.deepen()).flatten().into_iter().collect();
+
+        let limit = (0..self.plans.len()).map(|layer| self.least_cycles(layer)).max().unwrap_or(1);
+        let mut reached = most;
+        let targets = FACTORS.map(|(name, factor)| (name, most.div_ceil(factor)));
+        for (name, target) in [(NEXT_STEP, most - 1)].into_iter().chain(targets) {
+            match steps.last_mut().filter(|_| reached < most) {
+                // The smaller step went this far by itself.
+                Some(last) if reached <= target => last.name = name,
+                _ if reached > target.max(limit) => {
+                    let step = self.refold(now, if target < limit { LAST_STEP } else { name }, target.max(limit));
+                    reached = step.as_ref().map_or(reached, |step| step.outline.most_cycles());
+                    steps.extend(step);
+                }
+                _ => {}
+            }
+        }
+        steps.retain(|step| step.outline.interval_cycles < now.interval_cycles);
+        steps
+    }
+}

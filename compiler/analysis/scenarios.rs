@@ -1,1 +1,0 @@
-//! Latency and throughput under a load.

@@ -1,0 +1,136 @@
+//! `pleat bench`
+
+pub(super) mod stopwatch;
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::folder::{DESIGN_FILE, Folder};
+use super::frames::{DataFiles, Frames};
+use super::recompile::{Built, with_design};
+use super::run::reference_outputs;
+use super::say;
+use crate::analysis::scenarios::{Queries, Response, Route};
+use crate::analysis::timeline::Run;
+use crate::bits::Bits;
+use crate::error::{Error, Result};
+use crate::report::ROUTING;
+use crate::report::bench::roofline::{Link, Plot};
+use crate::report::bench::scenarios::{Curve, Plan, Runs, results};
+use crate::report::bench::{Accuracy, BENCH, BOARD_THROUGHPUT, Bench, Compute, Host, Model, TIMING, precision};
+use crate::report::profile::document::terminal;
+use crate::report::table::figure;
+use stopwatch::microseconds;
+
+pub const DEFAULT_PLAN: Plan =
+    Plan { queries: Queries { measured: 10_000, warmup: 10, seed: 1 }, frames_per_query: 8, latency_bound_us: None };
+/// Of one scenario, which keeps the times of them all.
+const MOST_FRAMES: f64 = 1e7;
+const RANDOM_FRAMES: usize = 4;
+
+pub struct Options {
+    pub plan: Plan,
+    pub bandwidth_mb_s: Option<f64>,
+}
+
+fn response(built: &Built) -> Response {
+    Response::new(&built.compiled.performance, |arrivals| {
+        let mut run = Run::new(&built.compiled.design);
+        arrivals.iter().map(|&arrival| run.frame(arrival).last).collect()
+    })
+}
+
+/// The transforms do the same work for any values, so they are timed on made-up ones.
+fn time_host(Built { network, compiled, .. }: &Built) -> Host {
+    let (input, output) = (compiled.design.input(), compiled.design.output());
+    let (tensor, inverted) = (vec![1.0; network.input.tensor.elements()], network.input.port.inverted_bits());
+    let before_us = microseconds(|| {
+        let mut codes =
+            network.input.encode(tensor.clone()).unwrap_or_else(|_| vec![0; network.input_stream.elements()]);
+        codes.iter_mut().for_each(|code| *code ^= inverted);
+        input.pack(&codes).collect::<Vec<Bits>>()
+    });
+    let beats: Vec<Bits> = output.pack(&vec![0; network.output_stream().elements()]).collect();
+    Host { level: "measured", before_us, after_us: microseconds(|| network.output.decode(&output.unpack(&beats))) }
+}
+
+/// `replay` may run the accelerator's scenarios again at another level.
+fn assemble(
+    folder: &Folder,
+    built: &Built,
+    &Options { plan, bandwidth_mb_s, .. }: &Options,
+    host: Option<Host>,
+    replay: impl FnOnce(&mut Runs) -> Result<()>,
+) -> Result<Bench> {
+    let (Built { network, compiled, .. }, clock_mhz, design) = (built, folder.design.clock_mhz, &response(built));
+    let link = Link::new(compiled, &folder.report("interface.json")?, clock_mhz, bandwidth_mb_s);
+    let mut compute_only = Runs::new(Route::bare(design), plan, clock_mhz);
+    replay(&mut compute_only)?;
+    let end_to_end = host.as_ref().map(|host| {
+        let on_link = |bytes: f64| bandwidth_mb_s.map_or(0.0, |bandwidth| bytes / bandwidth * clock_mhz);
+        let before = [host.before_us * clock_mhz, on_link(link.input_bytes + link.weight_bytes)];
+        let after = [on_link(link.output_bytes), host.after_us * clock_mhz];
+        Runs::new(Route { before: &before, design, after: &after }, plan, clock_mhz)
+    });
+    let compute = Compute::new(network, compiled, clock_mhz, plan.frames_per_query);
+    Ok(Bench {
+        level: compute_only.level,
+        model: Model::new(folder.report(DESIGN_FILE)?["model"].as_str(), network),
+        precision: precision(network, built.plans),
+        device: folder.design.device.clone(),
+        clock_mhz,
+        routed_clock_mhz: folder.report(ROUTING)?["fmax_mhz"].as_f64(),
+        interval_cycles: compiled.performance.interval_cycles,
+        latency_cycles: compiled.performance.latency_cycles,
+        timing: TIMING,
+        accuracy: None,
+        host,
+        scenarios: results(plan, &compute_only, end_to_end.as_ref()),
+        roofline: Plot::new(network, compiled, &compute, &link, clock_mhz),
+        link,
+        compute,
+        latency_against_load: Curve::new(Route::bare(design), plan.queries, clock_mhz),
+        board: folder.report(BOARD_THROUGHPUT)?,
+    })
+}
+
+/// What `bench.json` would hold with no flags, without the parts that need a clock. It writes nothing.
+#[allow(dead_code)]
+pub fn describe(folder: &Folder, built: &Built) -> Result<Value> {
+    let options = Options { plan: DEFAULT_PLAN, bandwidth_mb_s: None };
+    Ok(json!(assemble(folder, built, &options, None, |_| Ok(()))?))
+}
+
+fn check_size(Plan { queries, frames_per_query, .. }: Plan) -> Result<()> {
+    let frames = (queries.measured as f64 + queries.warmup as f64) * frames_per_query as f64;
+    if frames > MOST_FRAMES {
+        let message =
+            format!("the multi-stream has {} frames, and the limit is {}", figure(frames), figure(MOST_FRAMES));
+        return Err(Error::input("usage", message, "lower --queries, --warmup or --frames-per-query"));
+    }
+    Ok(())
+}
+
+pub fn bench(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
+    check_size(options.plan)?;
+    let folder = Folder::open(path)?;
+    let bench = with_design(&folder, |built| {
+        let network = built.network;
+        let frames = match &files.input {
+            Some(input) => Frames::read(network, files, input, None)?,
+            None => Frames::random(network, files, RANDOM_FRAMES, options.plan.queries.seed),
+        };
+        let accuracy = files.labels.as_ref().and_then(|_| {
+            let outputs = reference_outputs(network, &frames.codes);
+            let results: Vec<f64> = outputs.iter().flat_map(|codes| network.output.decode(codes)).collect();
+            Some(Accuracy::new(frames.right_answers(&results)?, outputs.len()))
+        });
+        let replay = |_: &mut Runs| Ok(());
+        Ok(Bench { accuracy, ..assemble(&folder, built, options, Some(time_host(built)), replay)? })
+    })?;
+    folder.write_report(BENCH, &json!(bench))?;
+    say(terminal(&bench.parts()));
+    say(format!("Wrote {}", path.join(BENCH).display()));
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! The CSV file of the cycles that a user counted on a CPU: a name and a count in each row.
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+
+use crate::error::{Error, Result, suggest};
+use crate::network::Layer;
+use crate::report::profile::document::listed;
+
+const CODE: &str = "cpu-cycles";
+const FORM: &str = "write a row such as `conv_0,1234567` for each layer";
+/// The headings of the two columns, the likeliest first.
+const NAME_HEADINGS: [&str; 5] = ["layer", "name", "node", "tag", "op"];
+const COUNT_HEADINGS: [&str; 2] = ["cycles", "ticks"];
+
+/// A line's number and its fields.
+type Row = (usize, Vec<String>);
+
+fn rows(text: &str) -> Vec<Row> {
+    let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim).zip(1..);
+    // A spreadsheet may name its separator in a first line.
+    let lines: Vec<_> = lines.filter(|(line, _)| !line.starts_with('#') && !line.starts_with("sep=")).collect();
+    let first = lines.iter().map(|line| line.0).find(|line| !line.is_empty()).unwrap_or_default();
+    let delimiter = [b'\t', b';', b','].into_iter().find(|mark| first.as_bytes().contains(mark)).unwrap_or(b',');
+    let row = |&(line, number): &(&str, usize)| {
+        let line = line.replace(&format!("{} \"", delimiter as char), &format!("{}\"", delimiter as char));
+        let mut reader = csv::ReaderBuilder::new().has_headers(false).delimiter(delimiter).from_reader(line.as_bytes());
+        let mut fields: Vec<String> = reader.records().next()?.ok()?.iter().map(|field| field.trim().into()).collect();
+        fields.truncate(fields.iter().rposition(|field| !field.is_empty())? + 1);
+        Some((number, fields))
+    };
+    lines.iter().filter_map(row).collect()
+}
+
+/// Takes `1,234,567`, `1 234 567`, `1.234.567` and `1.2e6` too. An error is the remedy.
+fn count(text: &str) -> Result<f64, &'static str> {
+    let is_grouped = |mark: char| {
+        let groups: Vec<&str> = text.split(mark).collect();
+        let is_digits = groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
+        is_digits
+            && (1..=3).contains(&groups[0].len())
+            && groups.len() > 1
+            && groups[1..].iter().all(|group| group.len() == 3)
+    };
+    let digits = match [',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '_'].into_iter().find(|&mark| is_grouped(mark)) {
+        Some('.') if text.len() <= "999.999".len() => {
+            return Err("its point could mark decimals or thousands: write a whole number in digits alone");
+        }
+        Some(mark) => text.replace(mark, ""),
+        None => text.to_string(),
+    };
+    digits
+        .parse()
+        .ok()
+        .filter(|count: &f64| (0.0..1e18).contains(count))
+        .ok_or("use a number of cycles, such as 1234567")
+}
+
+/// The columns of the names and of the counts, if the row is a header.
+fn columns(fields: &[String]) -> Option<(usize, usize)> {
+    let headings: Vec<String> = fields.iter().map(|field| field.to_lowercase()).collect();
+    let find = |wanted: &[&str]| {
+        let whole = wanted.iter().find_map(|word| headings.iter().position(|heading| heading == word));
+        whole.or(wanted.iter().find_map(|word| headings.iter().position(|heading| heading.contains(word))))
+    };
+    let counts = find(&COUNT_HEADINGS).filter(|_| fields.iter().all(|field| count(field).is_err()))?;
+    Some((find(&NAME_HEADINGS).filter(|&names| names != counts).unwrap_or(usize::from(counts == 0)), counts))
+}
+
+/// The cycles of a frame, under the layers' own names. Other rows keep theirs, and a `total` is left out.
+pub fn read(path: &Path, layers: &[Layer], warnings: &mut Vec<Error>) -> Result<IndexMap<String, f64>> {
+    let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
+    let rows = rows(&encoding_rs::UTF_8.decode(&bytes).0);
+    let header = rows.first().and_then(|(_, fields)| Some((columns(fields)?, fields.len())));
+    let ((name_column, count_column), width) = header.unwrap_or(((0, 1), 2));
+    let names = || layers.iter().map(|layer| layer.name.as_str());
+    let (mut counts, mut errors) = (IndexMap::new(), Vec::new());
+    for (line, fields) in &rows[usize::from(header.is_some())..] {
+        let place = format!("{}:{line}", path.display());
+        let mut fail = |message: String, remedy: &str| errors.push(Error::input(CODE, message, remedy).at(&place));
+        if fields.len() > width {
+            let remedy =
+                "write counts without separators, and head further columns with a row such as `layer,cycles,note`";
+            fail(format!("the row has {} fields, not {width}", fields.len()), remedy);
+            continue;
+        }
+        let (Some(name), Some(text)) = (fields.get(name_column), fields.get(count_column)) else {
+            fail("the row lacks a name or a count".to_string(), FORM);
+            continue;
+        };
+        let named = layers.iter().find(|layer| layer.name.eq_ignore_ascii_case(name));
+        let layer = named.or(layers.iter().find(|layer| layer.node == *name));
+        let name = layer.map_or(name, |layer| &layer.name);
+        match count(text) {
+            _ if ["total", "sum"].contains(&name.to_lowercase().as_str()) => {}
+            Err(remedy) => fail(format!("the count of `{name}` is `{text}`"), remedy),
+            Ok(_) if counts.contains_key(name) => fail(format!("`{name}` has a row already"), "keep one row for each"),
+            Ok(cycles) => {
+                counts.insert(name.clone(), cycles);
+                let message = format!("`{name}` is no layer, so it counts as work that stays on the CPU");
+                warnings
+                    .extend(layer.is_none().then(|| Error::warning(CODE, message, suggest(name, names())).at(&place)));
+            }
+        }
+    }
+    Error::gather(errors)?;
+    if names().all(|name| counts.get(name).is_none_or(|&cycles| cycles == 0.0)) {
+        let remedy = format!("{FORM}: {}", names().collect::<Vec<_>>().join(", "));
+        return Err(Error::input(CODE, "no row gives cycles for a layer of this design", remedy).at(path.display()));
+    }
+    let missing = layers.iter().filter(|layer| layer.has_weights() && !counts.contains_key(&layer.name));
+    let missing: Vec<String> = missing.map(|layer| layer.name.clone()).collect();
+    if !missing.is_empty() {
+        let message = format!("no row is for {}, so the CPU's time is too low", listed(&missing));
+        warnings.push(Error::warning(CODE, message, FORM).at(path.display()));
+    }
+    Ok(counts)
+}

@@ -1,0 +1,102 @@
+//! The same network on a CPU, against the accelerator.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::Profile;
+use super::document::{Part, or_dash, percent, significant, times};
+use crate::analysis::formulas::{amdahl, amdahl_limit, cycles_per_mac};
+use crate::report::table::{figure, row};
+
+/// The time of a frame in each layer, and in whatever else the user counted.
+pub enum CpuTimes {
+    HostMicroseconds(IndexMap<String, f64>),
+    Cycles { counts: IndexMap<String, f64>, clock_mhz: f64 },
+}
+
+#[derive(Serialize)]
+struct Entry {
+    time_us: f64,
+    cycles: Option<f64>,
+    share: f64,
+    cycles_per_mac: Option<f64>,
+    /// Of the layer's hardware. These three are absent for work that is no layer.
+    speedup: Option<f64>,
+    /// Of the CPU's whole frame, if this layer alone moved to the hardware.
+    amdahl_speedup: Option<f64>,
+    amdahl_limit: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct Baseline {
+    level: &'static str,
+    source: &'static str,
+    clock_mhz: Option<f64>,
+    time_us: f64,
+    layers: IndexMap<String, Entry>,
+    /// Work that is no layer stays on the CPU, where it adds to the latency and runs beside the accelerator.
+    latency_speedup: f64,
+    throughput_speedup: f64,
+}
+
+impl Baseline {
+    pub fn new(profile: &Profile, times: CpuTimes) -> Self {
+        let (level, source, amounts, clock_mhz) = match times {
+            CpuTimes::HostMicroseconds(times) => ("measured", "host", times, None),
+            CpuTimes::Cycles { counts, clock_mhz } => ("given", "csv", counts, Some(clock_mhz)),
+        };
+        let microseconds = |amount: f64| amount / clock_mhz.unwrap_or(1.0);
+        let total = microseconds(amounts.values().sum());
+        let entry = |(name, &amount): (&String, &f64)| {
+            let (layer, time_us, cycles) = (profile.layers.get(name), microseconds(amount), clock_mhz.map(|_| amount));
+            let (share, speedup) = (time_us / total, layer.map(|layer| time_us * profile.clock_mhz / layer.cycles));
+            let entry = Entry {
+                time_us,
+                cycles,
+                share,
+                cycles_per_mac: cycles.zip(layer).and_then(|(cycles, layer)| cycles_per_mac(cycles, layer.macs)),
+                speedup,
+                amdahl_speedup: speedup.filter(|&speedup| speedup > 0.0).map(|speedup| amdahl(share, speedup)),
+                amdahl_limit: layer.and(amdahl_limit(share)),
+            };
+            (name.clone(), entry)
+        };
+        let layers: IndexMap<String, Entry> = amounts.iter().map(entry).collect();
+        let staying: f64 = layers.values().filter(|entry| entry.speedup.is_none()).map(|entry| entry.time_us).sum();
+        Self {
+            level,
+            source,
+            clock_mhz,
+            time_us: total,
+            latency_speedup: total / (profile.latency_cycles / profile.clock_mhz + staying),
+            throughput_speedup: total / (profile.interval_cycles / profile.clock_mhz).max(staying),
+            layers,
+        }
+    }
+
+    pub fn parts(&self) -> Vec<Part> {
+        let source = match self.clock_mhz {
+            Some(clock) => format!("By the cycles that were given, at {clock} MHz"),
+            None => "Measured on this host, with pleat's plain integer reference on one core".to_string(),
+        };
+        let header = row(["layer", "µs", "share", "cycles", "cycles/MAC", "in hardware", "Amdahl", "limit"]);
+        let line = |(name, entry): (&String, &Entry)| {
+            let mut cells = vec![name.clone(), significant(entry.time_us), percent(entry.share)];
+            cells.extend([or_dash(entry.cycles, figure), or_dash(entry.cycles_per_mac, significant)]);
+            cells.extend([entry.speedup, entry.amdahl_speedup, entry.amdahl_limit].map(|ratio| or_dash(ratio, times)));
+            cells
+        };
+        let mut rows: Vec<Vec<String>> = [header].into_iter().chain(self.layers.iter().map(line)).collect();
+        if self.clock_mhz.is_none() {
+            rows.iter_mut().for_each(|cells| drop(cells.drain(3..5)));
+        }
+        let summary = format!(
+            "{source}, a frame takes {} µs.\nThe accelerator is estimated to be {} as fast on one frame, and {} on a stream of them.",
+            significant(self.time_us),
+            times(self.latency_speedup),
+            times(self.throughput_speedup)
+        );
+        let legend = "Amdahl is the speed-up of the CPU's frame if that layer alone moved to its hardware.";
+        vec![Part::Heading("CPU baseline".into()), Part::Text(summary), Part::Table(rows, 1), Part::Text(legend.into())]
+    }
+}

@@ -1,0 +1,69 @@
+//! Each layer's work, and how well it uses its lanes.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::analysis::formulas::{cycles_per_mac, least_cycles};
+use crate::network::{Layer, Network, Op};
+use crate::passes::chain::Folding;
+
+/// In a frame.
+pub fn macs(layer: &Layer) -> usize {
+    if let Op::Matrix(matrix) = &layer.op { matrix.weights.len() * layer.result.rows } else { 0 }
+}
+
+pub fn mac_lanes(layer: &Layer, folding: Folding) -> usize {
+    if layer.has_weights() { folding.pe * folding.simd } else { 0 }
+}
+
+#[derive(Serialize)]
+pub struct LayerProfile {
+    pub level: &'static str,
+    pub pe: usize,
+    pub simd: Option<usize>,
+    pub cycles: f64,
+    pub share: f64,
+    pub macs: usize,
+    pub mac_lanes: usize,
+    pub cycles_per_mac: Option<f64>,
+    /// The share of the lanes that make a product in the layer's own cycles.
+    pub lane_fit: Option<f64>,
+    /// The same over the design's interval.
+    pub lane_utilization: Option<f64>,
+}
+
+/// Each layer's busy cycles in a frame, if the simulation counted them.
+pub fn counted_cycles(network: &Network, simulation: &Value) -> Option<Vec<f64>> {
+    let frames = simulation["N"].as_f64().filter(|&frames| frames > 0.0)?;
+    let busy = |layer: &Layer| Some(simulation["layers"][&layer.name]["busy_cycles"].as_f64()? / frames);
+    network.layers.iter().map(busy).collect()
+}
+
+pub fn profile(
+    network: &Network,
+    foldings: &[Folding],
+    level: &'static str,
+    cycles: &[f64],
+    interval_cycles: f64,
+) -> IndexMap<String, LayerProfile> {
+    let total: f64 = cycles.iter().sum();
+    let entry = |((layer, &folding), &cycles): ((&Layer, &Folding), &f64)| {
+        let (macs, mac_lanes) = (macs(layer), mac_lanes(layer, folding));
+        let least = (macs > 0).then(|| least_cycles(macs, mac_lanes));
+        let profile = LayerProfile {
+            level,
+            pe: folding.pe,
+            simd: layer.max_simd().map(|_| folding.simd),
+            cycles,
+            share: cycles / total,
+            macs,
+            mac_lanes,
+            cycles_per_mac: cycles_per_mac(cycles, macs),
+            lane_fit: least.map(|least| least / cycles),
+            lane_utilization: least.map(|least| least / interval_cycles),
+        };
+        (layer.name.clone(), profile)
+    };
+    network.layers.iter().zip(foldings).zip(cycles).map(entry).collect()
+}

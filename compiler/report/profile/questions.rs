@@ -1,0 +1,161 @@
+//! The profile in words and tables, as the answers to five questions.
+
+use super::Profile;
+use super::baseline::Baseline;
+use super::document::{Part, listed, or_dash, percent, significant, times};
+use super::speedup::{Comparison, Factor, Limits};
+use super::steps::{StepProfile, signed};
+use crate::report::table::{figure, row, speed};
+
+fn table(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>, text_columns: usize) -> Part {
+    Part::Table([header].into_iter().chain(rows).collect(), text_columns)
+}
+
+fn limits_in_words(limits: &Limits) -> Option<Part> {
+    let at_most =
+        |limit: Option<f64>| limit.map_or("no limit".to_string(), |limit| format!("at most {}", times(limit)));
+    let text = format!(
+        "The layers that change have {} of the cycles, and become {} as fast.\nIf the layers ran in turn, Amdahl's law \
+         would give {}, and {}. Since they run at once, the slowest of the others sets the bound: {}.",
+        percent(limits.share),
+        times(limits.layer_speedup),
+        times(limits.amdahl_speedup),
+        at_most(limits.amdahl_limit),
+        at_most(limits.pipeline_limit),
+    );
+    (limits.share > 0.0).then_some(Part::Text(text))
+}
+
+fn account_table(account: &[Factor]) -> Part {
+    let line = |factor: &Factor| {
+        let Factor { cause, level, note, .. } = factor;
+        row([cause, level, note, &format!("{:.3}", factor.factor), &format!("{:.3}x", factor.speedup)])
+    };
+    table(row(["cause", "level", "why", "factor", "speed-up"]), account.iter().map(line), 3)
+}
+
+fn comparison(against: &Comparison) -> Vec<Part> {
+    let simulated = against.simulated_speedup.map_or("not run; `pleat sim` on both folders runs it".to_string(), times);
+    let summary = format!(
+        "Frames/s against {}: predicted {}, simulated {simulated}.",
+        against.folder,
+        times(against.predicted_speedup)
+    );
+    [Part::Text(summary), account_table(&against.account)].into_iter().chain(limits_in_words(&against.limits)).collect()
+}
+
+impl Profile {
+    fn cycles(&self) -> Vec<Part> {
+        let rows = self.layers.iter().map(|(name, layer)| {
+            let simd = layer.simd.map_or("-".to_string(), |simd| simd.to_string());
+            let busy = percent(layer.cycles / self.interval_cycles);
+            row([name, &layer.pe.to_string(), &simd, &figure(layer.cycles), &percent(layer.share), &busy])
+        });
+        let total = row(["total", "", "", &figure(self.total_cycles), "", ""]);
+        let source = if self.level == "simulated" { "Simulated" } else { "Estimated (`pleat sim` counts them)" };
+        vec![
+            Part::Heading("1. Where do the cycles go?".into()),
+            table(row(["layer", "PE", "SIMD", "cycles", "share", "busy"]), rows.chain([total]), 1),
+            Part::Text(format!("{source}: {}", speed(self.interval_cycles, self.latency_cycles, self.clock_mhz))),
+        ]
+    }
+
+    fn macs(&self) -> Vec<Part> {
+        let rows = self.layers.iter().filter(|(_, layer)| layer.macs > 0).map(|(name, layer)| {
+            let [macs, lanes] = [layer.macs, layer.mac_lanes].map(|count| figure(count as f64));
+            let [fit, used] = [layer.lane_fit, layer.lane_utilization].map(|share| or_dash(share, percent));
+            row([name, &macs, &lanes, &or_dash(layer.cycles_per_mac, significant), &fit, &used])
+        });
+        let answer = match self.total_macs {
+            0 => Part::Text("No layer has MACs.".into()),
+            _ => table(row(["layer", "MACs", "lanes", "cycles/MAC", "lane fit", "lane utilization"]), rows, 1),
+        };
+        vec![Part::Heading("2. How many cycles does a MAC take?".into()), answer]
+    }
+
+    fn causes(&self) -> Vec<Part> {
+        let slowest = &self.bottleneck;
+        let next = slowest.next_layer.as_ref().zip(slowest.next_cycles);
+        let next = next.map_or(String::new(), |(name, own)| format!(" Next is {name}, with {}.", figure(own as f64)));
+        let summary = format!(
+            "Bottleneck: {}, with {} of the cycles: {} a frame{}.{next}",
+            listed(&slowest.layers),
+            percent(slowest.share),
+            figure(slowest.cycles as f64),
+            if slowest.layers.len() > 1 { " each, so that all of them must change" } else { "" }
+        );
+        let findings = self.findings.iter().map(|found| {
+            Part::Text(format!(
+                "Seen, {}: {}\nCause: {}.\nRemedy: {}",
+                found.level, found.seen, found.cause, found.remedy
+            ))
+        });
+        [Part::Heading("3. Which layer should be faster?".into()), Part::Text(summary)]
+            .into_iter()
+            .chain(findings)
+            .collect()
+    }
+
+    fn steps_table(&self) -> Part {
+        let is_changed = |name: &&str| self.steps.iter().any(|step| step.added[name] != 0);
+        let kinds: Vec<&str> = self.steps[0].added.keys().copied().filter(is_changed).collect();
+        let line = |step: &StepProfile| {
+            let mut cells =
+                row([step.name, &listed(&step.bottleneck), &figure(step.interval_cycles), &times(step.speedup)]);
+            cells.push(or_dash(step.limits.amdahl_limit.filter(|_| step.fifos.is_empty()), times));
+            cells.extend(kinds.iter().map(|kind| signed(step.added[kind])));
+            [cells, row([if step.fits { "yes" } else { "no" }])].concat()
+        };
+        let header =
+            [&["step", "then slowest", "interval", "speed-up", "Amdahl limit"], &kinds[..], &["fits"]].concat();
+        table(header.into_iter().map(str::to_string).collect(), self.steps.iter().map(line), 2)
+    }
+
+    fn gain(&self, chosen: Option<&StepProfile>, folder: &str) -> Vec<Part> {
+        let mut parts = vec![Part::Heading("4. What speed-up is predicted?".into())];
+        let Some(step) = chosen else {
+            parts.push(Part::Text("None: no folding is faster.".into()));
+            return parts;
+        };
+        let command = format!("pleat build MODEL -o NEW_DIR --folding {folder}{}", step.folding_file);
+        parts.extend([
+            self.steps_table(),
+            Part::Text(format!(
+                "Estimated, by compiling each step. For {}, these lines of folding.yaml change:",
+                step.name
+            )),
+            Part::Code("yaml", step.yaml.clone()),
+            Part::Text("Each step's whole file is ready. Build it with the same device, clock and input flags:".into()),
+            Part::Code("sh", vec![command]),
+        ]);
+        parts.extend(limits_in_words(&step.limits));
+        parts
+    }
+
+    fn shortfall(&self, chosen: Option<&StepProfile>) -> Vec<Part> {
+        let answer = match (&self.against, chosen) {
+            (Some(against), _) => comparison(against),
+            (None, Some(step)) => vec![
+                Part::Text(format!(
+                    "As predicted for {}. `--against` gives the same for two built designs.",
+                    step.name
+                )),
+                account_table(&step.account),
+            ],
+            (None, None) => vec![Part::Text("`--against` accounts for this design's speed-up over another.".into())],
+        };
+        [Part::Heading("5. Why is the simulated speed-up lower than the lanes promise?".into())]
+            .into_iter()
+            .chain(answer)
+            .collect()
+    }
+
+    /// `folder` goes ahead of the names of the design's files.
+    pub fn parts(&self, folder: &str) -> Vec<Part> {
+        let chosen = self.fifo_step().or(self.best_folding());
+        let baseline = self.cpu_baseline.as_ref().map_or(Vec::new(), Baseline::parts);
+        let next = vec![Part::Heading("Next step".into()), Part::Text(self.next_step.clone())];
+        let answers = [self.cycles(), self.macs(), self.causes(), self.gain(chosen, folder), self.shortfall(chosen)];
+        answers.into_iter().chain([baseline, next]).flatten().collect()
+    }
+}

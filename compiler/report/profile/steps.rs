@@ -1,0 +1,126 @@
+//! A proposed change, with its gain and its cost.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::document::{counted, listed, times};
+use super::names;
+use super::speedup::{Factor, Limits, Side, account};
+use crate::analysis::formulas::frames_per_second;
+use crate::network::Network;
+use crate::passes::advice::Step;
+use crate::report::table::figure;
+use crate::target::Resources;
+
+type Counts = IndexMap<&'static str, i64>;
+
+#[derive(Serialize)]
+pub struct StepProfile {
+    pub name: &'static str,
+    level: &'static str,
+    pub change: String,
+    /// The lines of the folding file that change.
+    pub yaml: Vec<String>,
+    pub folding_file: String,
+    pub interval_cycles: f64,
+    latency_cycles: f64,
+    throughput_fps: f64,
+    pub speedup: f64,
+    #[serde(flatten)]
+    pub limits: Limits,
+    pub bottleneck: Vec<String>,
+    resources: Counts,
+    pub added: Counts,
+    pub fits: bool,
+    pub account: Vec<Factor>,
+    #[serde(skip)]
+    pub contents: String,
+    #[serde(skip)]
+    pub fifos: Vec<(String, usize, usize)>,
+    #[serde(skip)]
+    shortages: Vec<String>,
+}
+
+fn counts(used: Resources) -> Counts {
+    used.named().into_iter().map(|(name, count)| (name, count.round() as i64)).collect()
+}
+
+/// The settings that are new in a written folding file, under the keys of their sections.
+fn changed_lines(old: &str, new: &str) -> Vec<String> {
+    let settings = |text: &str| -> Vec<String> {
+        let uncommented = text.lines().map(|line| line.split_once("# ").map_or(line, |parts| parts.0).trim_end());
+        uncommented.filter(|line| !line.is_empty()).map(str::to_string).collect()
+    };
+    let (old, mut section, mut lines) = (settings(old), None, Vec::new());
+    for line in settings(new) {
+        if !line.starts_with(' ') {
+            section = line.ends_with(':').then(|| line.clone());
+        }
+        if !old.contains(&line) {
+            lines.extend(section.take().into_iter().chain([line]));
+        }
+    }
+    lines
+}
+
+impl StepProfile {
+    /// `has_set_depths` is for a design whose folding file fixes some FIFOs.
+    pub fn new(network: &Network, side: &Side, step: Step, has_set_depths: bool) -> Self {
+        let Step { name, layers, fifos, outline } = step;
+        let after = Side { outline, clock_mhz: side.clock_mhz, simulated: None, end_to_end_us: None };
+        let (old, new) = (&side.outline, &after.outline);
+        let lanes = |&layer: &usize| {
+            let name = &network.layers[layer].name;
+            format!("{name} from {} to {}", old.lanes(layer), counted(new.lanes(layer), "lane"))
+        };
+        let depths = fifos.iter().map(|(name, depth, needed)| format!("{name} from a depth of {depth} to {needed}"));
+        let mut change = listed(&layers.iter().map(lanes).chain(depths).collect::<Vec<_>>());
+        if has_set_depths && fifos.is_empty() {
+            change += ", without the depths under `fifos`";
+        }
+        let (present, resources) = (counts(old.resources), counts(new.resources));
+        Self {
+            name,
+            level: "estimated",
+            change,
+            yaml: changed_lines(&old.folding_file, &new.folding_file),
+            folding_file: format!("report/folding_{name}.yaml"),
+            interval_cycles: new.interval_cycles,
+            latency_cycles: new.latency_cycles,
+            throughput_fps: frames_per_second(side.clock_mhz, new.interval_cycles),
+            speedup: old.interval_cycles / new.interval_cycles,
+            limits: Limits::of(old, new),
+            bottleneck: names(network, &new.slowest()),
+            added: resources.iter().map(|(&name, count)| (name, count - present[name])).collect(),
+            resources,
+            fits: new.shortages.is_empty(),
+            account: account(network, side, &after),
+            contents: new.folding_file.clone(),
+            fifos,
+            shortages: new.shortages.clone(),
+        }
+    }
+
+    pub fn cost(&self) -> String {
+        let changed = self.added.iter().filter(|(_, count)| **count != 0);
+        listed(&changed.map(|(name, &count)| format!("{} {name}", signed(count))).collect::<Vec<_>>())
+    }
+
+    pub fn advice(&self) -> String {
+        let advice = format!(
+            "Take {}: {} the frames/s, at an interval of {} cycles, for {}.",
+            self.change,
+            times(self.speedup),
+            figure(self.interval_cycles),
+            self.cost()
+        );
+        match self.fits {
+            true => advice,
+            false => format!("{advice} That takes a bigger device, as it needs {}.", listed(&self.shortages)),
+        }
+    }
+}
+
+pub fn signed(count: i64) -> String {
+    format!("{}{}", if count < 0 { "-" } else { "+" }, figure(count.abs() as f64))
+}
