@@ -1,12 +1,14 @@
 //! The arguments of `pleat doctor`.
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::flow::doctor::doctor;
 
 #[derive(clap::Args)]
 pub struct Arguments {}
 
 impl Arguments {
     pub fn execute(self) -> Result<()> {
-        Err(Error::input("usage", "`pleat doctor` is not built yet", "see `pleat --help`"))
+        doctor();
+        Ok(())
     }
 }

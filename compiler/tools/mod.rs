@@ -1,5 +1,6 @@
 //! Running the outside tools, and reading what they write.
 
+pub mod catalog;
 pub mod interrupt;
 pub mod nextpnr;
 mod process;
@@ -37,11 +38,17 @@ pub fn files_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
     files
 }
 
-/// The folders on PATH, and then those into which `scripts/setup` installs.
+/// Where `scripts/setup` installs.
+pub fn installed_folder() -> PathBuf {
+    env::var_os("PLEAT_TOOLS").map_or_else(|| cache_folder().join("tools"), PathBuf::from)
+}
+
+/// The folders on PATH, then pleat's own, which for a wheel is that of its Python environment, then the installed ones.
 fn search_folders() -> Vec<PathBuf> {
-    let installed = env::var_os("PLEAT_TOOLS").map_or_else(|| cache_folder().join("tools"), PathBuf::from);
     let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path).chain(["conda/bin", "python/bin"].map(|folder| installed.join(folder))).collect()
+    let own = env::current_exe().ok().and_then(|program| Some(program.parent()?.to_path_buf()));
+    let installed = ["conda/bin", "python/bin"].map(|folder| installed_folder().join(folder));
+    env::split_paths(&path).chain(own).chain(installed).collect()
 }
 
 pub struct Tool {
@@ -62,11 +69,15 @@ impl Tool {
             Error::tool(
                 "missing-tool",
                 format!("{} is not installed", names[0]),
-                format!("install it with {install}, or run pleat's scripts/setup"),
+                format!("install it with {install}; `pleat doctor` lists all tools"),
             )
         })?;
         // Verilator from conda finds its compiler only on PATH.
         Ok(Self { name: names[0].to_string(), program, path_variable: env::join_paths(folders).unwrap_or_default() })
+    }
+
+    pub fn program(&self) -> &Path {
+        &self.program
     }
 
     pub fn command(&self, folder: &Path) -> Command {

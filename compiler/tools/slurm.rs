@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::Tool;
+use super::{Tool, catalog};
 use crate::error::{Error, Result};
 
 /// What Slurm's default `MaxArraySize` allows.
@@ -39,8 +39,7 @@ fn with_remedy(remedy: &'static str) -> impl Fn(Error) -> Error {
 }
 
 fn find(program: &str) -> Result<Tool> {
-    Tool::find(&[program], "")
-        .map_err(with_remedy("run the sweep on a login node of a cluster, or with --executor local"))
+    catalog::find(program).map_err(with_remedy("run the sweep on a login node of a cluster, or with --executor local"))
 }
 
 fn is_job(word: &str) -> bool {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::interrupt::{Scratch, uninterrupted};
-use super::{Tool, cache_folder, files_in, spawn, with_spinner};
+use super::{Tool, cache_folder, catalog, files_in, spawn, with_spinner};
 use crate::bits::Bits;
 use crate::error::{Error, Result};
 
@@ -72,8 +72,8 @@ fn compile(make: &Tool, objects: &Path, runtime: &Path, level: &str, libraries: 
 /// The testbench's program for a run of about `cycles`. It is built again only when a source or Verilator has
 /// changed, or when the run is the first that is worth optimizing for.
 pub fn build(folder: &Path, traces: bool, cycles: f64) -> Result<PathBuf> {
-    let verilator = Tool::find(&["verilator"], "`apt install verilator` or `conda install -c conda-forge verilator`")?;
-    let make = Tool::find(&["make"], "`apt install make g++`")?;
+    let verilator = catalog::VERILATOR.find()?;
+    let make = catalog::MAKE.find()?;
     let mut hasher = blake3::Hasher::new();
     hasher.update(format!("{:?} {} {traces}", verilator.program, verilator.run(folder, ["--version"])?).as_bytes());
     let runtime = cache_folder().join(format!("verilator-{:.16}", hasher.finalize().to_hex()));

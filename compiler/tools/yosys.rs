@@ -128,7 +128,7 @@ impl Netlist {
 }
 
 pub fn find() -> Result<Tool> {
-    Tool::find(&["yosys"], "`apt install yosys` or `conda install -c conda-forge yosys`")
+    super::catalog::YOSYS.find()
 }
 
 /// `folder` is a design's `synth/`, or that of one device within it.
