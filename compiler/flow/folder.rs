@@ -9,7 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::output::{remove, replace};
+pub use super::output::DESIGN_FILE;
+use super::output::lock::{self, Lock};
+use super::output::{self, Digests, Manifest, Reservation, Results};
 use crate::analysis::performance::Performance;
 use crate::backend::bench::WatchedBlock;
 use crate::backend::interface::FORMAT_VERSION;
@@ -19,7 +21,6 @@ use crate::error::{Error, Result};
 use crate::network::Network;
 use crate::report::{STEP_TIMES, pretty};
 
-pub const DESIGN_FILE: &str = "state/design.json";
 pub const NETWORK_FILE: &str = "state/network.json";
 
 /// What the later commands need to know of the design. They never build it again, so that a newer pleat
@@ -43,9 +44,12 @@ impl StoredDesign {
     }
 }
 
+/// No build changes the folder while this lasts.
 pub struct Folder {
     pub path: PathBuf,
     pub design: StoredDesign,
+    build: Digests,
+    _lock: Lock,
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
@@ -63,6 +67,8 @@ fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
 
 impl Folder {
     pub fn open(path: &Path) -> Result<Self> {
+        let lock = lock::for_use(path);
+        output::recover(path)?;
         let file = path.join(DESIGN_FILE);
         let stored: Value = read(&file)?.ok_or_else(|| {
             Error::input(
@@ -79,6 +85,8 @@ impl Folder {
         Ok(Self {
             path: path.to_path_buf(),
             design: serde_json::from_value(stored).map_err(|cause| damaged(&file, cause))?,
+            build: Manifest::read(path).digests,
+            _lock: lock,
         })
     }
 
@@ -92,16 +100,19 @@ impl Folder {
         Ok(read(&self.path.join(name))?.unwrap_or_default())
     }
 
-    /// Waits until no other command works in `sim/work` or `synth/work`, as `area` says. Take `sim` before `synth`.
+    /// Waits until no other command works in `AREA/work`, and lets tools write there. Reserve `sim` before `synth`.
     #[allow(dead_code)]
-    pub fn reserve(&self, area: &str) -> Result<std::fs::File> {
-        let path = self.path.join(area);
-        fs::File::open(&path).and_then(|file| file.lock_shared().map(|()| file)).map_err(Error::file("lock", &path))
+    pub fn reserve(&self, area: &str) -> Result<Reservation> {
+        output::reserve(&self.path, area)
     }
 
-    /// Saves a result of this design. `name` is relative to the folder, with `/` between its parts.
+    fn results(&self) -> Results<'_> {
+        Results { folder: &self.path, build: &self.build }
+    }
+
+    /// Saves a result, which lasts as long as this design. `name` is relative to the folder, with `/` between its parts.
     pub fn write_file(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
-        replace(&self.path.join(name), contents.as_ref())
+        self.results().set(name, || Some(contents))
     }
 
     pub fn write_report(&self, name: &str, report: &Value) -> Result<()> {
@@ -109,14 +120,17 @@ impl Folder {
     }
 
     pub fn remove_report(&self, name: &str) -> Result<()> {
-        remove(&self.path.join(name))
+        self.results().set(name, || None::<&[u8]>)
     }
 
     pub fn record_time(&self, step: &str, time: Duration) -> Result<()> {
-        let times = self.report(STEP_TIMES)?;
-        let others = times.as_object().into_iter().flatten().filter(|(name, _)| *name != step && *name != TOTAL_TIME);
-        let others = others.filter_map(|(name, seconds)| Some((name.as_str(), seconds.as_f64()?)));
-        self.write_report(STEP_TIMES, &step_times(others.chain([(step, time.as_secs_f64())])))
+        self.results().set(STEP_TIMES, || {
+            let times = self.report(STEP_TIMES).unwrap_or_default();
+            let others =
+                times.as_object().into_iter().flatten().filter(|(name, _)| *name != step && *name != TOTAL_TIME);
+            let others = others.filter_map(|(name, seconds)| Some((name.as_str(), seconds.as_f64()?)));
+            Some(pretty(&step_times(others.chain([(step, time.as_secs_f64())]))))
+        })
     }
 }
 

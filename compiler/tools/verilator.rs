@@ -69,6 +69,12 @@ fn compile(make: &Tool, objects: &Path, runtime: &Path, level: &str, libraries: 
     Ok(())
 }
 
+/// Whether `build` gives its programs such a name.
+pub fn is_simulator(name: &str) -> bool {
+    let rest = name.trim_start_matches("traced-").strip_prefix("bench-").and_then(|rest| rest.split_once("-O"));
+    rest.is_some_and(|(digest, level)| digest.len() == 16 && level.len() == 1)
+}
+
 /// The testbench's program for a run of about `cycles`. It is built again only when a source or Verilator has
 /// changed, or when the run is the first that is worth optimizing for.
 pub fn build(folder: &Path, traces: bool, cycles: f64) -> Result<PathBuf> {
@@ -107,7 +113,7 @@ pub fn build(folder: &Path, traces: bool, cycles: f64) -> Result<PathBuf> {
         ),
         None => error,
     })?;
-    for old in files_in(&work, |name| name.starts_with(prefix)) {
+    for old in files_in(&work, |name| name.starts_with(prefix) && is_simulator(name)) {
         fs::remove_file(&old).map_err(Error::file("remove", &old))?;
     }
     copy_into(&objects.join("Vbench"), &work, Some(&name(level)))?;

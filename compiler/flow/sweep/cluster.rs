@@ -10,7 +10,7 @@ use super::point::{POINTS, Point};
 use super::progress::Progress;
 use super::record::{Record, Status};
 use crate::error::{Error, Result};
-use crate::flow::output::replace;
+use crate::flow::output::{is_taken, replace, set_aside};
 use crate::tools::slurm::{Array, Queue, Queued};
 
 /// Polls start close together for short sweeps, and then spare the controller.
@@ -30,12 +30,21 @@ fn joined(words: impl IntoIterator<Item = String>) -> String {
     words.into_iter().collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ")
 }
 
-fn script(points: &[&Point]) -> String {
-    let names: String = points.iter().map(|point| format!(" \\\n    {}", point.name())).collect();
+fn script(names: impl Iterator<Item = String>) -> String {
+    let names: String = names.map(|name| format!(" \\\n    {name}")).collect();
     format!(
         "#!/bin/sh\npleat=$1\nset --{names}\nshift \"$SLURM_ARRAY_TASK_ID\"\n\
          exec \"$pleat\" sweep-point \"../{POINTS}/$1\"\n"
     )
+}
+
+fn write_script(path: &Path, points: &[&Point]) -> Result<()> {
+    let present = fs::read_to_string(path).unwrap_or_default();
+    let names = present.lines().filter_map(|line| Some(line.strip_prefix("    ")?.trim_end_matches(" \\").to_string()));
+    if is_taken(path) && (path.is_symlink() || present != script(names)) {
+        set_aside(path)?.print();
+    }
+    replace(path, script(points.iter().map(|point| point.name())).as_bytes())
 }
 
 /// For a task that was cancelled, or could not start. It is not saved, since a network file system may
@@ -91,7 +100,7 @@ impl Cluster {
         }
         for batch in progress.open(points).chunks(self.queue.most_tasks()) {
             batch.iter().try_for_each(|point| point.prepare())?;
-            replace(&self.script, script(batch).as_bytes())?;
+            write_script(&self.script, batch)?;
             let limit = batch[0].timeout_seconds.map(|seconds| (seconds / 60.0).ceil() + SPARE_MINUTES);
             let options: Vec<String> =
                 limit.map(|minutes| format!("--time={minutes}")).into_iter().chain(options.iter().cloned()).collect();

@@ -56,7 +56,7 @@ pub fn sweep(path: &Path, options: &Options) -> Result<()> {
         }
     }
     let cluster = matches!(options.executor, Executor::Slurm).then(|| Cluster::open(&folder)).transpose()?;
-    let progress = Progress::start(&points, Results::open(&folder, rows)?)?;
+    let progress = Progress::start(&points, Results::new(&folder, rows))?;
     match cluster {
         None => local::run(&points, options.jobs, &progress)?,
         Some(cluster) => cluster.run(&points, options.jobs, &sweep.sbatch_options, &progress)?,

@@ -13,7 +13,7 @@ use super::own_program;
 use super::record::{Record, Status};
 use crate::error::{self, Error, Result};
 use crate::flow::config::Settings;
-use crate::flow::output::{remove, replace};
+use crate::flow::output::{lock, remove, replace};
 use crate::{frontend, tools};
 
 pub const POINTS: &str = "points";
@@ -120,16 +120,14 @@ impl Point {
 
     /// Runs `work` in another process, and records the end if that process could not.
     pub fn supervise(&self) -> Result<Record> {
-        let (lock_file, log_file) = (self.folder.join(LOCK_FILE), self.folder.join(LOG_FILE));
-        let lock = File::create(&lock_file).map_err(Error::file("write", &lock_file))?;
-        // Another sweep may be at this point. Some cluster file systems have no locks, which is no reason to stop.
-        let _ = lock.lock();
+        // Another sweep may be at this point.
+        let _lock = lock::exclusive(&self.folder.join(LOCK_FILE), &self.folder);
         if let Some(record) = self.finished() {
             return Ok(record);
         }
         remove(&self.folder.join(RECORD_FILE))?;
-        let log = || File::options().append(true).open(&log_file).map_err(Error::file("write", &log_file));
-        replace(&log_file, b"")?;
+        let log_file = self.folder.join(LOG_FILE);
+        let log = || File::options().create(true).append(true).open(&log_file).map_err(Error::file("write", &log_file));
         let mut command = Command::new(own_program()?);
         command.args(["sweep-point", "--work"]).arg(&self.folder).stdin(Stdio::null()).stdout(log()?).stderr(log()?);
         let limit = self.timeout_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::point::POINTS;
 use super::record::{Record, Status, figure_columns};
 use crate::error::{Error, Result};
-use crate::flow::output::{free_backup_name, replace};
+use crate::flow::output::{digest, digest_at, is_taken, lock, replace, set_aside};
 use crate::report::{pretty, table};
 
 pub const CSV: &str = "results.csv";
@@ -46,24 +46,10 @@ fn text(value: &Value) -> String {
     }
 }
 
-/// Where the digests of a table that pleat wrote are, so that it can be told from one that the user has edited.
-fn stamp(folder: &Path, name: &str) -> PathBuf {
-    folder.join(POINTS).join(format!(".{name}.digests"))
-}
-
 impl Results {
-    pub fn open(folder: &Path, rows: Vec<Row>) -> Result<Self> {
-        for name in [CSV, JSON] {
-            let (path, digests) = (folder.join(name), fs::read_to_string(stamp(folder, name)).unwrap_or_default());
-            if fs::read(&path).is_ok_and(|present| !digests.contains(&*blake3::hash(&present).to_hex())) {
-                let backup = free_backup_name(&path);
-                fs::rename(&path, &backup).map_err(Error::file("rename", &path))?;
-                let message = format!("{name} was not as pleat wrote it, and is kept as {}", backup.display());
-                Error::warning("kept-edits", message, "remove it if you do not need it").print();
-            }
-        }
+    pub fn new(folder: &Path, rows: Vec<Row>) -> Self {
         let label_keys = rows.iter().flat_map(|(_, labels)| labels.keys().cloned()).collect();
-        Ok(Self { folder: folder.to_path_buf(), rows, label_keys, records: IndexMap::new() })
+        Self { folder: folder.to_path_buf(), rows, label_keys, records: IndexMap::new() }
     }
 
     /// Every row has every column.
@@ -83,12 +69,20 @@ impl Results {
         self.rows.iter().map(of_row).collect()
     }
 
+    /// A stamp has the digests of the table as pleat wrote it, to tell it from one that the user has edited.
     fn save(&self, name: &str, contents: &[u8]) -> Result<()> {
-        let path = self.folder.join(name);
-        // With both digests, an interruption between the two writes leaves a table that is known.
-        let digests = [&fs::read(&path).unwrap_or_default(), contents].map(|bytes| blake3::hash(bytes).to_string());
-        replace(&stamp(&self.folder, name), digests.join("\n").as_bytes())?;
-        replace(&path, contents)
+        let (path, points) = (self.folder.join(name), self.folder.join(POINTS));
+        let stamp = points.join(format!(".{name}.digests"));
+        lock::briefly(&points.join(".results.lock"), || {
+            let own =
+                digest_at(&path).filter(|present| fs::read_to_string(&stamp).is_ok_and(|own| own.contains(present)));
+            if own.is_none() && is_taken(&path) {
+                set_aside(&path)?.print();
+            }
+            // With both digests, the table is known whether or not the second write succeeds.
+            replace(&stamp, format!("{}\n{}", own.unwrap_or_default(), digest(contents)).as_bytes())?;
+            replace(&path, contents)
+        })
     }
 
     pub fn write(&self) -> Result<()> {

@@ -1,0 +1,94 @@
+//! Puts a build, or the files of `pleat explore`, in the place of the last.
+
+use std::fs;
+use std::path::Path;
+
+use super::change::Change;
+use super::file::{digest, digest_at, is_taken};
+use super::manifest::{MANIFEST_FILE, Manifest};
+use super::released::{self, current_manifest};
+use super::{FOLDING_FILE, lock, work};
+use crate::backend::Files;
+use crate::error::{Error, Result};
+use crate::report::STEP_TIMES;
+
+fn comments(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| Some(line.split_once('#')?.1.trim()))
+}
+
+/// What becomes of the folder's folding file.
+struct Folding {
+    expendable: Option<String>,
+    new_holds_edits: bool,
+}
+
+impl Folding {
+    /// The new file says all that an edited one did if the build read that, and it has no comments of the user's own.
+    fn judge(folder: &Path, old: &Manifest, new: &Manifest, as_read: Option<&[u8]>) -> Self {
+        let (present, written) = (digest_at(&folder.join(FOLDING_FILE)), old.digests.get(FOLDING_FILE));
+        let has_edits = present.is_some() && (old.folding_holds_edits || present.as_ref() != written);
+        let has_no_new_comments = |text: &[u8]| {
+            comments(&String::from_utf8_lossy(text)).all(|theirs| comments(&old.folding).any(|ours| ours == theirs))
+        };
+        let carries_over =
+            written.is_some() && as_read.is_some_and(|text| Some(digest(text)) == present && has_no_new_comments(text));
+        let stays = carries_over || present.as_ref() == new.digests.get(FOLDING_FILE);
+        Self { new_holds_edits: has_edits && stays, expendable: present.filter(|_| stays || !has_edits) }
+    }
+}
+
+/// Results hold only for the files that they were found with, and an edited one is about to be replaced.
+fn is_same_design(folder: &Path, old: &Manifest, new: &Manifest) -> bool {
+    let is_edited = |(name, digest): (&String, &String)| {
+        let path = folder.join(name);
+        name != FOLDING_FILE && is_taken(&path) && digest_at(&path).as_ref() != Some(digest)
+    };
+    old.digests == new.digests && !old.digests.iter().any(is_edited)
+}
+
+fn replace_build(
+    folder: &Path,
+    files: &Files,
+    folding_as_read: Option<&[u8]>,
+    warnings: &mut Vec<Error>,
+) -> Result<()> {
+    let old = current_manifest(folder)?;
+    let recorded = files.iter().filter(|(name, _)| *name != STEP_TIMES);
+    let mut new = Manifest {
+        digests: recorded.map(|(name, text)| (name.clone(), digest(text.as_bytes()))).collect(),
+        folding: files.get(FOLDING_FILE).cloned().unwrap_or_default(),
+        folding_holds_edits: false,
+        results: Some(Default::default()),
+    };
+    let folding = Folding::judge(folder, &old, &new, folding_as_read);
+    new.folding_holds_edits = new.is_of_build() && folding.new_holds_edits;
+
+    let mut change = Change::new(folder);
+    if is_same_design(folder, &old, &new) {
+        new.results = Some(old.results.clone().unwrap_or_default());
+    } else if new.is_of_build() {
+        for (name, digest) in old.results.clone().into_iter().flatten().chain(work::recorded_files(folder)) {
+            change.remove(&name, Some(digest));
+        }
+        // Whoever wrote these, `pleat report` would show them as this design's.
+        released::REPORTS.iter().for_each(|name| change.remove(name, None));
+    }
+    // A build leaves the files of `pleat explore`, one of which it may have read.
+    if old.is_of_build() == new.is_of_build() {
+        let dropped = old.digests.iter().filter(|(name, _)| !files.contains_key(*name));
+        dropped.for_each(|(name, digest)| change.remove(name, Some(digest.clone())));
+    }
+    let manifest = new.text();
+    for (name, text) in files.iter().map(|(name, text)| (name.as_str(), text)).chain([(MANIFEST_FILE, &manifest)]) {
+        let expendable = if name == FOLDING_FILE { folding.expendable.clone() } else { old.own_digest(folder, name) };
+        change.write(name, text.as_bytes(), expendable);
+    }
+    change.make(warnings)
+}
+
+/// `folding_source` is the folding file that the build read, if any.
+pub fn install(folder: &Path, files: Files, folding_source: Option<&Path>, warnings: &mut Vec<Error>) -> Result<()> {
+    let as_read = folding_source.filter(|source| source.is_file()).and_then(|source| fs::read(source).ok());
+    let _alone = lock::for_build(folder);
+    lock::recording(folder, || replace_build(folder, &files, as_read.as_deref(), warnings))
+}

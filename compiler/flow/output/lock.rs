@@ -1,0 +1,64 @@
+//! The locks by which commands share a folder. The system releases them however a process ends.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use super::DESIGN_FILE;
+use super::file::make_parent;
+use crate::tools::interrupt::uninterrupted;
+
+const DESIGN_LOCK: &str = "state/design.lock";
+const RECORDS_LOCK: &str = "state/files.lock";
+
+/// Holds nothing in a read-only folder that has no lock file, or on a file system without locks, as some clusters have.
+pub struct Lock {
+    _file: Option<File>,
+}
+
+fn take(path: &Path, is_shared: bool, on_wait: impl FnOnce()) -> Lock {
+    let writable = || File::options().read(true).write(true).create(true).truncate(false).open(path);
+    let file = make_parent(path).and_then(|()| writable()).or_else(|_| File::open(path)).ok();
+    if let Some(file) = &file
+        && let Err(TryLockError::WouldBlock) = if is_shared { file.try_lock_shared() } else { file.try_lock() }
+    {
+        on_wait();
+        let _ = if is_shared { file.lock_shared() } else { file.lock() };
+    }
+    Lock { _file: file }
+}
+
+/// Keeps builds out. A folder in which none was ever begun is left untouched.
+pub fn for_use(folder: &Path) -> Lock {
+    if ![DESIGN_LOCK, DESIGN_FILE].iter().any(|name| folder.join(name).exists()) {
+        return Lock { _file: None };
+    }
+    take(&folder.join(DESIGN_LOCK), true, || eprintln!("Waiting for a build that is writing {}", folder.display()))
+}
+
+/// Keeps all other commands out.
+pub fn for_build(folder: &Path) -> Lock {
+    take(&folder.join(DESIGN_LOCK), false, || {
+        eprintln!(
+            "Waiting for the other pleat commands that use {} to end, so as not to change the design under them",
+            folder.display()
+        )
+    })
+}
+
+/// `what` is what the lock at `path` guards.
+pub fn exclusive(path: &Path, what: &Path) -> Lock {
+    take(path, false, || eprintln!("Waiting for another pleat command that works in {}", what.display()))
+}
+
+/// Runs brief `work` with no signal or other holder of the lock at `path` in between.
+pub fn briefly<T>(path: &Path, work: impl FnOnce() -> T) -> T {
+    uninterrupted(|| {
+        let _lock = take(path, false, || ());
+        work()
+    })
+}
+
+/// Runs `work`, which reads the folder's manifest and changes files with it.
+pub(super) fn recording<T>(folder: &Path, work: impl FnOnce() -> T) -> T {
+    briefly(&folder.join(RECORDS_LOCK), work)
+}

@@ -1,0 +1,47 @@
+//! Saves and removes what the commands after a build find.
+
+use std::path::Path;
+
+use super::change::Change;
+use super::file::digest;
+use super::lock;
+use super::manifest::{Digests, MANIFEST_FILE, Manifest};
+use super::released::current_manifest;
+use crate::error::{Error, Result};
+use crate::report::STEP_TIMES;
+
+pub struct Results<'a> {
+    pub folder: &'a Path,
+    /// The files of the build that they are results of.
+    pub build: &'a Digests,
+}
+
+impl Results<'_> {
+    /// Writes what `contents` gives, or removes the file for `None`. No other command changes a result meanwhile.
+    pub fn set<T: AsRef<[u8]>>(&self, name: &str, contents: impl FnOnce() -> Option<T>) -> Result<()> {
+        let folder = self.folder;
+        // Locks do not hold against `rm -r`.
+        if Manifest::read(folder).digests != *self.build {
+            let message = format!("{} no longer holds the design that this command began with", folder.display());
+            return Err(Error::input("changed-folder", message, "run the command again"));
+        }
+        lock::recording(folder, || {
+            let (mut manifest, contents) = (current_manifest(folder)?, contents());
+            let [expendable, old_manifest] = [name, MANIFEST_FILE].map(|name| manifest.own_digest(folder, name));
+            let (mut change, results) = (Change::new(folder), manifest.results.get_or_insert_default());
+            match &contents {
+                Some(contents) => change.write(name, contents.as_ref(), expendable),
+                None => change.remove(name, expendable),
+            }
+            match contents.as_ref().filter(|_| name != STEP_TIMES) {
+                Some(contents) => results.insert_sorted(name.to_string(), digest(contents.as_ref())).1,
+                None => results.shift_remove(name),
+            };
+            let (text, mut warnings) = (manifest.text(), Vec::new());
+            change.write(MANIFEST_FILE, text.as_bytes(), old_manifest);
+            let outcome = change.make(&mut warnings);
+            warnings.iter().for_each(Error::print);
+            outcome
+        })
+    }
+}
