@@ -71,6 +71,7 @@ pub fn build(options: &Options) -> Result<()> {
     let description = StoredDesign {
         format_version: interface::FORMAT_VERSION,
         top: top.clone(),
+        model: options.model.file_name().map(|name| name.to_string_lossy().into_owned()),
         device: device.name.clone(),
         clock_mhz: placement.clock_mhz,
         router: synthesis::write(design, cut, top, &sources, placement, &mut files),

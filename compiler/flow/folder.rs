@@ -29,6 +29,9 @@ pub const NETWORK_FILE: &str = "state/network.json";
 pub struct StoredDesign {
     pub format_version: u64,
     pub top: String,
+    /// The name of the model's file.
+    #[serde(default)]
+    pub model: Option<String>,
     pub device: String,
     pub clock_mhz: f64,
     pub router: Option<Router>,

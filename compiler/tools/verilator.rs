@@ -126,6 +126,9 @@ pub struct Log {
     /// For each probe, the cycles of every frame's first and last beat.
     pub frames: HashMap<String, Vec<(i64, i64)>>,
     pub beats: HashMap<String, Vec<Bits>>,
+    /// What the testbench counted, and the registers that it read.
+    #[allow(dead_code)]
+    pub counts: HashMap<String, u64>,
     pub faults: Vec<String>,
     pub hang_cycle: Option<u64>,
     pub blocked: Vec<String>,
@@ -140,6 +143,7 @@ impl Log {
             ["frame", probe, first, last] => {
                 self.frames.entry(probe.to_string()).or_default().push((first.parse().ok()?, last.parse().ok()?))
             }
+            ["count", name, count] => drop(self.counts.insert(name.to_string(), count.parse().ok()?)),
             ["cycle", cycle] => progress(cycle.parse().ok()?),
             ["hang", cycle] => self.hang_cycle = cycle.parse().ok(),
             ["blocked", stream] => self.blocked.push(stream.to_string()),
