@@ -1,1 +1,103 @@
-//! The core, packaged for other people's designs.
+//! A built core for other flows: FuseSoC, rust-hdl, Vivado, and the host's side in Python.
+
+use askama::Template;
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::render;
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Input,
+    Output,
+}
+
+#[derive(Deserialize)]
+pub struct Port {
+    pub name: String,
+    pub direction: Direction,
+    pub bits: usize,
+}
+
+impl Port {
+    fn is_input(&self) -> bool {
+        self.direction == Direction::Input
+    }
+}
+
+/// The names of the top module, the ports and the sources go into code as they are.
+pub struct Core {
+    pub top: String,
+    pub ports: Vec<Port>,
+    /// Relative to `rtl/`.
+    pub sources: Vec<String>,
+    pub interface: Value,
+    /// Byte offsets.
+    pub registers: IndexMap<String, u64>,
+}
+
+impl Core {
+    /// The prefixes of the AXI4-Stream and AXI4-Lite buses.
+    fn buses(&self) -> Vec<&str> {
+        let prefix = |port| ["_tvalid", "_awvalid"].into_iter().find_map(|suffix| str::strip_suffix(port, suffix));
+        self.ports.iter().filter_map(|port| prefix(&port.name)).collect()
+    }
+}
+
+#[derive(Template)]
+#[template(path = "export/fusesoc.core", escape = "none")]
+struct FuseSoc<'a> {
+    core: &'a Core,
+}
+
+#[derive(Template)]
+#[template(path = "export/package_ip.tcl", escape = "none")]
+struct Vivado<'a> {
+    core: &'a Core,
+}
+
+#[derive(Template)]
+#[template(path = "export/wrapper.rs", escape = "none")]
+struct RustHdl<'a> {
+    core: &'a Core,
+}
+
+impl RustHdl<'_> {
+    fn signal_type(&self, port: &Port) -> String {
+        match port.bits {
+            _ if port.name == "clk" => "Clock".to_string(),
+            1 => "Bit".to_string(),
+            bits => format!("Bits<{bits}>"),
+        }
+    }
+}
+
+/// The JSON stands in raw triple-quoted strings. It cannot end them, since it never has three bare quotes in a row.
+#[derive(Template)]
+#[template(path = "export/host.py", escape = "none")]
+struct Python<'a> {
+    top: &'a str,
+    interface: &'a Value,
+    registers: String,
+}
+
+pub struct Exported {
+    pub path: String,
+    pub purpose: &'static str,
+    pub text: String,
+}
+
+pub fn files(core: &Core) -> [Exported; 4] {
+    let top = &core.top;
+    let python = Python { top, interface: &core.interface, registers: format!("{:#}", json!(core.registers)) };
+    [
+        // FuseSoC wants a core's sources below the folder of its file.
+        (format!("{top}.core"), "FuseSoC core", render(&FuseSoc { core })),
+        (format!("export/{top}_wrapper.rs"), "rust-hdl wrapper", render(&RustHdl { core })),
+        ("export/package_ip.tcl".to_string(), "Vivado script for an IP (untried)", render(&Vivado { core })),
+        (format!("export/{top}_host.py"), "Python module that packs and unpacks frames", render(&python) + "\n"),
+    ]
+    .map(|(path, purpose, text)| Exported { path, purpose, text })
+}

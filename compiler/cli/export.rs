@@ -1,12 +1,18 @@
 //! The arguments of `pleat export`.
 
-use crate::error::{Error, Result};
+use std::path::PathBuf;
+
+use crate::error::Result;
+use crate::flow::export::export;
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// The folder of a build
+    dir: PathBuf,
+}
 
 impl Arguments {
     pub fn execute(self) -> Result<()> {
-        Err(Error::input("usage", "`pleat export` is not built yet", "see `pleat --help`"))
+        export(&self.dir)
     }
 }

@@ -1,1 +1,114 @@
 //! `pleat export`
+
+use std::fs;
+use std::path::Path;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::folder::Folder;
+use super::say;
+use crate::backend::export::{self, Core, Direction, Port};
+use crate::error::{Error, Result};
+use crate::report::table::{render, row};
+
+const INTERFACE_FILE: &str = "interface.json";
+const REGISTERS_FILE: &str = "registers.json";
+const SOURCE_LIST: &str = "rtl/files.f";
+
+#[derive(Deserialize)]
+struct Stream {
+    prefix: String,
+    tdata_bits: usize,
+}
+
+#[derive(Deserialize)]
+struct Side {
+    port: Stream,
+}
+
+#[derive(Deserialize)]
+struct Interface {
+    top: String,
+    input: Side,
+    output: Side,
+    ports: Option<Vec<Port>>,
+}
+
+/// The ports of a design from before `interface.json` listed them, when there were no others.
+fn stream_ports(input: &Stream, output: &Stream) -> Vec<Port> {
+    use Direction::{Input, Output};
+    let of = |stream: &Stream, signal: &str| format!("{}_{signal}", stream.prefix);
+    let ports = [
+        ("clk".to_string(), Input, 1),
+        ("rst_n".to_string(), Input, 1),
+        (of(input, "tdata"), Input, input.tdata_bits),
+        (of(input, "tvalid"), Input, 1),
+        (of(input, "tready"), Output, 1),
+        (of(output, "tdata"), Output, output.tdata_bits),
+        (of(output, "tvalid"), Output, 1),
+        (of(output, "tready"), Input, 1),
+        (of(output, "tlast"), Output, 1),
+    ];
+    ports.into_iter().map(|(name, direction, bits)| Port { name, direction, bits }).collect()
+}
+
+fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::input("damaged-folder", format!("{} is damaged: {cause}", path.display()), "run `pleat build` again")
+}
+
+fn is_word(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+}
+
+fn sources(folder: &Folder) -> Result<Vec<String>> {
+    let list = folder.path.join(SOURCE_LIST);
+    let text = fs::read_to_string(&list).map_err(Error::file("read", &list))?;
+    let is_source = |name: &&str| name.strip_suffix(".v").is_some_and(is_word) && list.with_file_name(name).is_file();
+    match text.split_whitespace().find(|name| !is_source(name)) {
+        Some(name) => Err(damaged(&list, format!("{name:?} is not one of the Verilog files beside it"))),
+        None if text.trim().is_empty() => Err(damaged(&list, "it is empty")),
+        None => Ok(text.split_whitespace().map(str::to_string).collect()),
+    }
+}
+
+fn registers(folder: &Folder) -> Result<IndexMap<String, u64>> {
+    #[derive(Deserialize)]
+    struct Register {
+        name: String,
+        offset: u64,
+    }
+    let map = folder.report(REGISTERS_FILE)?;
+    let listed = Option::<Vec<Register>>::deserialize(&map["registers"])
+        .map_err(|cause| damaged(&folder.path.join(REGISTERS_FILE), cause))?;
+    Ok(listed.into_iter().flatten().map(|register| (register.name, register.offset)).collect())
+}
+
+fn core(folder: &Folder) -> Result<Core> {
+    let (file, interface): (_, Value) = (folder.path.join(INTERFACE_FILE), folder.report(INTERFACE_FILE)?);
+    let Interface { top, input, output, ports } = Option::deserialize(&interface)
+        .map_err(|cause| damaged(&file, cause))?
+        .ok_or_else(|| damaged(&file, "it is missing"))?;
+    let ports = ports.unwrap_or_else(|| stream_ports(&input.port, &output.port));
+    if let Some(name) = ports.iter().map(|port| &port.name).chain([&top]).find(|name| !is_word(name)) {
+        return Err(damaged(&file, format!("{name:?} is no Verilog name")));
+    }
+    Ok(Core { top, ports, sources: sources(folder)?, interface, registers: registers(folder)? })
+}
+
+pub fn export(path: &Path) -> Result<()> {
+    let folder = Folder::open(path)?;
+    let core = core(&folder)?;
+    let mut rows = Vec::new();
+    for file in export::files(&core) {
+        folder.write_file(&file.path, &file.text)?;
+        rows.push(row([&format!("Wrote {}", path.join(&file.path).display()), file.purpose]));
+    }
+    say(render(rows, 2));
+    if core.top == "top" {
+        let message = "rust-hdl names its own top module `top`, so it cannot use this core";
+        Error::warning("top-name", message, "for rust-hdl, build with another --top-name").print();
+    }
+    Ok(())
+}

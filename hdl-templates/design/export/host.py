@@ -1,0 +1,267 @@
+"""The host's side of the accelerator `{{ top }}`, written by `pleat export`. It needs only NumPy.
+
+`pack` turns the model's inputs into the bytes of the input stream, and `unpack` turns the bytes of the output stream
+into the model's outputs. Byte 0 of a beat is bits 7 to 0 of `tdata`.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+    Values = NDArray[np.float64]
+    Bytes = NDArray[np.uint8]
+
+INTERFACE: dict[str, Any] = json.loads(r"""{{ interface }}""")
+"""The design's interface.json."""
+
+REGISTERS: dict[str, int] = json.loads(r"""{{ registers }}""")
+"""The byte offset of each 32-bit register on `s_axil`."""
+
+_INPUT, _OUTPUT = INTERFACE["input"], INTERFACE["output"]
+_WEIGHTS = INTERFACE.get("weights") or {"load": None, "streams": []}
+_BUILD_FOLDER = Path(__file__).resolve().parent.parent
+
+INPUT_SHAPE: tuple[int, ...] = tuple(_INPUT["tensor"]["shape"])
+OUTPUT_SHAPE: tuple[int, ...] = tuple(_OUTPUT["tensor"]["shape"])
+INPUT_FRAME_BYTES: int = _INPUT["port"]["beats_per_frame"] * _INPUT["port"]["tdata_bits"] // 8
+OUTPUT_FRAME_BYTES: int = _OUTPUT["port"]["beats_per_frame"] * _OUTPUT["port"]["tdata_bits"] // 8
+
+
+def pack(frames: ArrayLike) -> Bytes:
+    """The bytes for `s_axis`, a row for each frame. `frames` has them along axis 0, or is one frame.
+
+    For a raw input, an integer array holds the raw values, and a float array the model's.
+    """
+    values = _run(_INPUT["host"], _input_values(np.asarray(frames)))
+    _refuse(np.isnan(values), values, "the model is undefined for it", " of the input stream")
+    return _to_bytes(values.astype(np.int64), _INPUT["port"])
+
+
+def unpack(data: bytes | bytearray | memoryview | NDArray[Any]) -> NDArray[Any]:
+    """The model's outputs, frames along axis 0, from the bytes of whole frames of `m_axis`.
+
+    An array, such as a DMA buffer, counts as the bytes in its memory.
+    """
+    stream = np.frombuffer(data.tobytes() if isinstance(data, np.ndarray) else data, np.uint8)
+    if stream.size == 0 or stream.size % OUTPUT_FRAME_BYTES:
+        raise ValueError(f"{stream.size} bytes are not one or more frames of {OUTPUT_FRAME_BYTES} bytes")
+    values = _run(_OUTPUT["host"], _from_bytes(stream, _OUTPUT["port"]).astype(np.float64))
+    element = np.dtype(_OUTPUT["tensor"]["element"])
+    if element.kind != "f":
+        values = np.clip(_ROUNDINGS["half_up"](values), np.iinfo(element).min, np.iinfo(element).max)
+    return values.astype(element).reshape(-1, *OUTPUT_SHAPE)
+
+
+def weight_writes(folder: str | Path = _BUILD_FOLDER) -> list[tuple[int, int]]:
+    """The writes (byte offset, value) on `s_axil` that load the reloadable weights. Make them all, in order, while no
+    frame is in the accelerator. `folder` has the build's `weights` folder in it.
+    """
+    load = _WEIGHTS["load"]
+    if load is None:
+        return []
+    numbers = _hex_numbers(Path(folder, load["file"]), 2 * load["writes"])
+    return [(numbers[at], numbers[at + 1]) for at in range(0, len(numbers), 2)]
+
+
+def weight_streams(folder: str | Path = _BUILD_FOLDER) -> dict[str, bytes]:
+    """For the prefix of each port of external weights, the bytes that it takes for every frame."""
+    streams = {}
+    for stream in _WEIGHTS["streams"]:
+        beats = _hex_numbers(Path(folder, stream["file"]), stream["beats"])
+        one_pass = b"".join(beat.to_bytes(stream["tdata_bits"] // 8, "little") for beat in beats)
+        streams[stream["prefix"]] = one_pass * stream["passes_per_frame"]
+    return streams
+
+
+def _hex_numbers(path: Path, count: int) -> list[int]:
+    numbers = [int(word, 16) for word in path.read_text().split()]
+    if len(numbers) != count:
+        raise ValueError(f"{path} has {len(numbers)} numbers, not {count}: it is damaged, or of another build")
+    return numbers
+
+
+# Checks of the input
+
+_STEP_TOLERANCE = 1e-3
+
+
+def _refuse(is_wrong: NDArray[np.bool_], values: Values, problem: str, place: str = "") -> None:
+    if is_wrong.any():
+        frame, element = np.argwhere(is_wrong)[0]
+        raise ValueError(f"element {element}{place} of frame {frame} is {values[frame, element]}: {problem}")
+
+
+def _input_values(array: NDArray[Any]) -> Values:
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"the type {array.dtype} is not a real number")
+    each, whole, wanted = ([n for n in shape if n != 1] for shape in (array.shape[1:], array.shape, INPUT_SHAPE))
+    if array.size == 0 or wanted not in (each, whole):
+        is_permuted = array.size > 0 and sorted(wanted) in (sorted(each), sorted(whole))
+        remedy = "transpose it, as from NHWC to NCHW" if is_permuted else "put the frames along axis 0"
+        raise ValueError(f"the shape is {array.shape}, but a frame has the shape {INPUT_SHAPE}: {remedy}")
+    values = array.astype(np.float64).reshape(-1, math.prod(INPUT_SHAPE))
+    _refuse(np.isnan(values), values, "replace it with a number")
+    raw, datatype = _INPUT["raw"], _INPUT["port"]["datatype"]
+    if raw is None:
+        return values
+    step = raw["step"] if array.dtype.kind == "f" else 1
+    whole_steps = np.rint(values / step)
+    is_held = np.isclose(values / step, whole_steps, rtol=0, atol=_STEP_TOLERANCE)
+    is_held &= (raw["low"] <= whole_steps) & (whole_steps <= raw["high"])
+    is_held &= (whole_steps != 0) | (datatype != "BIPOLAR")
+    scaled = "" if step == 1 else f", times {step} in a float array"
+    _refuse(~is_held, values, f"the input takes {datatype} values from {raw['low']} to {raw['high']}{scaled}")
+    return whole_steps
+
+
+# Packing
+
+
+def _padded(array: NDArray[Any], length: int) -> NDArray[Any]:
+    return np.pad(array, [(0, 0)] * (array.ndim - 1) + [(0, length - array.shape[-1])])
+
+
+def _to_bytes(values: NDArray[np.int64], port: dict[str, Any]) -> Bytes:
+    codes = (values + 1) // 2 if port["datatype"] == "BIPOLAR" else values
+    rows = _padded(codes.reshape(-1, port["channels"]), port["beats_per_row"] * port["lanes"])
+    elements = np.ascontiguousarray(rows, "<i8").view(np.uint8).reshape(-1, 8)
+    bits = np.unpackbits(elements, axis=1, count=port["element_bits"], bitorder="little")
+    beats = _padded(bits.reshape(-1, port["lanes"] * port["element_bits"]), port["tdata_bits"])
+    return np.packbits(beats, bitorder="little").reshape(len(values), -1)
+
+
+def _from_bytes(stream: Bytes, port: dict[str, Any]) -> NDArray[np.int64]:
+    width = port["element_bits"]
+    beats = np.unpackbits(stream, bitorder="little").reshape(-1, port["tdata_bits"])
+    bits = beats[:, : port["lanes"] * width].reshape(-1, width)
+    elements = _padded(np.packbits(bits, axis=1, bitorder="little"), 8).view("<i8")
+    rows = elements.reshape(-1, port["beats_per_row"] * port["lanes"])[:, : port["channels"]]
+    codes = rows.reshape(-1, port["rows"] * port["channels"])
+    return codes - (codes >> (width - 1) << width) if port["datatype"].startswith("INT") else codes
+
+
+# The host's stages, in float64, on an array with a row for each frame
+
+_TIE_TOLERANCE = 1e-9
+"""A value this near to a rounding boundary lies on it."""
+
+_ROUNDINGS: dict[str, Callable[..., Values]] = {
+    "half_even": np.rint,
+    "half_up": lambda x: np.trunc(x) + np.sign(x) * (np.abs(np.modf(x)[0]) >= 0.5),
+    "half_down": lambda x: np.copysign(np.ceil(np.abs(x) - 0.5), x),
+    "ceil": np.ceil,
+    "floor": np.floor,
+    "up": lambda x: np.copysign(np.ceil(np.abs(x)), x),
+    "down": np.trunc,
+}
+
+_BENDS: dict[str, Callable[..., Values]] = {
+    "leaky": lambda x, slope: np.where(x < 0, slope * x, x),
+    "elu": lambda x, alpha: np.where(x < 0, alpha * np.expm1(x), x),
+    "power": np.power,
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "tanh": np.tanh,
+    "softplus": lambda x: np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x))),
+    "softsign": lambda x: x / (1 + np.abs(x)),
+    "erf": np.vectorize(math.erf, otypes=[np.float64]),
+    "exp": np.exp,
+    "log": np.log,
+}
+
+_JOINS: dict[str, Callable[..., Values]] = {"add": np.add, "multiply": np.multiply, "min": np.fmin, "max": np.fmax}
+
+
+def _call(table: dict[str, Callable[..., Values]], x: Values, entry: str | dict[str, Any]) -> Values:
+    """`entry` is a name in `table`, alone or with its settings."""
+    if isinstance(entry, str):
+        return table[entry](x)
+    ((name, settings),) = entry.items()
+    return table[name](x, settings)
+
+
+def _round(x: Values, step: dict[str, Any]) -> Values:
+    boundary = np.rint(2 * x) / 2
+    whole = _ROUNDINGS[step["mode"]](np.where(np.abs(x - boundary) <= _TIE_TOLERANCE, boundary, x))
+    return _clip(whole + step["zero_point"], step)
+
+
+def _clip(x: Values, step: dict[str, float]) -> Values:
+    return np.minimum(np.maximum(x, step["low"]), step["high"])
+
+
+def _count(x: Values, thresholds: list[float]) -> Values:
+    return np.searchsorted(np.array(thresholds) - _TIE_TOLERANCE, x, side="right").astype(np.float64)
+
+
+_STEPS: dict[str, Callable[..., Values]] = {
+    "affine": lambda x, step: x * step["scale"] + step["offset"],
+    "clip": _clip,
+    "round": _round,
+    "count": _count,
+    "bend": partial(_call, _BENDS),
+    "both": lambda x, step: _JOINS[step[0]](_function(x, step[1]), _function(x, step[2])),
+}
+
+
+def _function(x: Values, steps: list[Any]) -> Values:
+    for step in steps:
+        x = np.where(np.isnan(x), x, _call(_STEPS, x, step))
+    return x
+
+
+def _indices(described: dict[str, Any]) -> NDArray[np.int64]:
+    if "listed" in described:
+        return np.array(described["listed"])
+    loops = described["strided"]
+    indices = np.array([loops["start"]])
+    for loop, count in enumerate(loops["counts"]):
+        indices = np.add.outer(indices, np.arange(count) * loops["strides"][loop]).ravel()
+    return indices
+
+
+def _apply(x: Values, stage: dict[str, Any]) -> Values:
+    choices, result = _indices(stage["choices"]), np.empty(x.shape)
+    groups = np.split(np.argsort(choices), np.cumsum(np.bincount(choices))[:-1])
+    for choice, elements in enumerate(groups):
+        result[:, elements] = _function(x[:, elements], stage["functions"][choice])
+    return result
+
+
+def _softmax(x: Values, stage: dict[str, Any]) -> Values:
+    rows = x.reshape(-1, stage["row"])
+    lowered = rows - rows.max(axis=1, keepdims=True)
+    # Unlike `sum`, this adds from left to right, as pleat does.
+    total = np.cumsum(np.exp(lowered), axis=1)[:, -1:]
+    result: Values = lowered - np.log(total) if stage["logarithm"] else np.exp(lowered) / total
+    return result.reshape(x.shape)
+
+
+def _top_k(x: Values, stage: dict[str, Any]) -> Values:
+    rows = x.reshape(-1, stage["row"])
+    best = np.argsort(-rows, axis=1, kind="stable")[:, : stage["k"]]
+    return (best.astype(np.float64) if stage["indices"] else np.take_along_axis(rows, best, 1)).reshape(len(x), -1)
+
+
+_STAGES: dict[str, Callable[..., Values]] = {
+    "gather": lambda x, indices: x[:, _indices(indices)],
+    "apply": _apply,
+    "softmax": _softmax,
+    "top_k": _top_k,
+}
+
+
+def _run(stages: list[Any], x: Values) -> Values:
+    with np.errstate(all="ignore"):
+        for stage in stages:
+            x = _call(_STAGES, x, stage)
+    return x

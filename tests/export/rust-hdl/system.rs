@@ -1,0 +1,55 @@
+//! A rust-hdl design with two instances of one exported core and one of another. It prints its Verilog.
+
+use rust_hdl::prelude::*;
+
+#[path = "plain/export/plain_wrapper.rs"]
+mod plain;
+#[path = "out/export/pleat_top_wrapper.rs"]
+mod instrumented;
+
+#[derive(LogicBlock, Default)]
+struct System {
+    pub clock: Signal<In, Clock>,
+    pub reset: Signal<In, Bit>,
+    pub sample: Signal<In, Bits<8>>,
+    pub valid: Signal<In, Bit>,
+    pub agree: Signal<Out, Bit>,
+    left: plain::Accelerator,
+    right: plain::Accelerator,
+    watched: instrumented::Accelerator,
+}
+
+impl Logic for System {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.left.clk.next = self.clock.val();
+        self.left.rst_n.next = !self.reset.val();
+        self.left.s_axis_tdata.next = self.sample.val();
+        self.left.s_axis_tvalid.next = self.valid.val();
+        self.left.m_axis_tready.next = true;
+
+        self.right.clk.next = self.clock.val();
+        self.right.rst_n.next = !self.reset.val();
+        self.right.s_axis_tdata.next = self.sample.val();
+        self.right.s_axis_tvalid.next = self.valid.val();
+        self.right.m_axis_tready.next = true;
+
+        self.watched.clk.next = self.clock.val();
+        self.watched.rst_n.next = !self.reset.val();
+        self.watched.s_axis_tdata.next = self.sample.val();
+        self.watched.s_axis_tvalid.next = self.valid.val();
+        self.watched.m_axis_tready.next = true;
+        // AXIL
+
+        self.agree.next = (self.left.m_axis_tdata.val() == self.right.m_axis_tdata.val())
+            & (self.left.m_axis_tdata.val() == self.watched.m_axis_tdata.val());
+    }
+}
+
+fn main() {
+    let mut system = System::default();
+    system.connect_all();
+    let verilog = generate_verilog(&system);
+    yosys_validate("system", &verilog).unwrap();
+    print!("{verilog}");
+}
