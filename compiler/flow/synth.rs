@@ -125,6 +125,7 @@ pub fn synth(path: &Path, routes: bool) -> Result<()> {
         .filter(|_| routes)
         .map(|router| nextpnr::find(router).map(|tool| (tool, router)))
         .transpose()?;
+    let _work = folder.reserve("synth")?;
 
     let started = Instant::now();
     let mut parts =

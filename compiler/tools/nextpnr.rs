@@ -6,7 +6,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Tool, read_json, with_spinner};
+use super::{Tool, catalog, read_json, with_spinner};
 use crate::backend::synthesis::Router;
 use crate::error::{Error, Result};
 
@@ -67,8 +67,7 @@ impl TimedPath {
 }
 
 pub fn find(router: &Router) -> Result<Tool> {
-    let packaged = format!("yowasp-{}", router.program);
-    Tool::find(&[&router.program, &packaged], &format!("`pip install {packaged}`"))
+    catalog::find(&router.program)
 }
 
 /// `folder` is a design's `synth/work/`.
