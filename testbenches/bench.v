@@ -2,6 +2,10 @@
 //   +frames=N      the frames to run
 //   +input=FILE    a line for each beat, with its 64-bit words in hex, the lowest first; random without it
 //   +stall=N       withholds the input and the output's ready in N of 65536 cycles each, from +seed=N
+//   +arrivals=FILE for each frame, the cycle from which it is offered, in decimal
+{%- if has_registers %}
+//   +commands=FILE accesses to the registers; see the host
+{%- endif %}
 //   +log, +dump    see the probe
 `default_nettype none
 
@@ -13,6 +17,8 @@ module {{ top }}_bench (
   localparam OUT_WIDTH = {{ output_width }}, OUT_BEATS = {{ output_beats }};
   localparam PATTERN = {{ pattern_frames }};  // the distances between frames repeat after this many
   localparam [63:0] PATIENCE = 64'd{{ patience }};  // no working design is silent for this many cycles
+  // Layers may still work on rows that nothing reads when the last frame has left.
+  localparam [63:0] AFTERMATH = {% if layers.is_empty() %}0{% else %}256{% endif %};
 
   reg rst_n = 0, s_valid = 0, m_ready = 0;
   reg [64*IN_WORDS-1:0] s_words = 0;
@@ -20,9 +26,30 @@ module {{ top }}_bench (
   wire [OUT_WIDTH-1:0] m_data;
   reg [63:0] cycle = 0;
   wire [{{ probes.len() + 1 }}:0] moves;
+  reg frames_are_done = 0;
+{%- if has_registers %}
+  wire runs_frames, host_is_done, awvalid, awready, wvalid, wready, bvalid, arvalid, arready, rvalid;
+  wire [1:0] bresp, unused_rresp;
+  wire [15:0] address;
+  wire [31:0] wdata, rdata;
 
-  {{ top }} dut (
+  {{ top }}_host host (
+      .clk(clk), .rst_n(rst_n), .runs_frames(runs_frames), .frames_are_done(frames_are_done), .is_done(host_is_done),
+      .address(address), .wdata(wdata), .awvalid(awvalid), .awready(awready), .wvalid(wvalid), .wready(wready),
+      .bresp(bresp), .bvalid(bvalid), .arvalid(arvalid), .arready(arready), .rdata(rdata), .rvalid(rvalid));
+{%- else %}
+  wire runs_frames = 1, host_is_done = frames_are_done;
+{%- endif %}
+
+  {{ top }} {% if opens_ports %}#(.STREAM_PORTS(1)) {% endif %}dut (
       .clk(clk), .rst_n(rst_n),
+{%- if has_registers %}
+      .s_axil_awaddr(address), .s_axil_awvalid(awvalid), .s_axil_awready(awready),
+      .s_axil_wdata(wdata), .s_axil_wstrb(4'hf), .s_axil_wvalid(wvalid), .s_axil_wready(wready),
+      .s_axil_bresp(bresp), .s_axil_bvalid(bvalid), .s_axil_bready(1'b1),
+      .s_axil_araddr(address), .s_axil_arvalid(arvalid), .s_axil_arready(arready),
+      .s_axil_rdata(rdata), .s_axil_rresp(unused_rresp), .s_axil_rvalid(rvalid), .s_axil_rready(1'b1),
+{%- endif %}
       .s_axis_tdata(s_words[IN_WIDTH-1:0]), .s_axis_tvalid(s_valid), .s_axis_tready(s_ready),
       .m_axis_tdata(m_data), .m_axis_tvalid(m_valid), .m_axis_tready(m_ready), .m_axis_tlast(m_last));
 
@@ -37,6 +64,20 @@ module {{ top }}_bench (
 {%- endfor %}
 {%- for fifo in fifos %}
   wire [{{ fifo.fill_bits - 1 }}:0] fill_{{ fifo.name }} = dut.{{ fifo.path }}.fill;
+  reg [{{ fifo.fill_bits - 1 }}:0] highest_{{ fifo.name }} = 0;
+  always @(posedge clk) if (rst_n && fill_{{ fifo.name }} > highest_{{ fifo.name }}) highest_{{ fifo.name }} <= fill_{{ fifo.name }};
+{%- endfor %}
+
+  // What each layer's pacing unit does
+  wire [{{ layers.len() }}:0] works;
+  assign works[0] = moves[1] && m_last;
+{%- for layer in layers %}
+  reg [63:0] busy_{{ layer.name }} = 0, blocked_{{ layer.name }} = 0;
+  assign works[{{ loop.index }}] = rst_n && ({{ layer.busy }});
+  always @(posedge clk) begin
+    if (works[{{ loop.index }}]) busy_{{ layer.name }} <= busy_{{ layer.name }} + 1;
+    else if (rst_n && ({{ layer.waits }})) blocked_{{ layer.name }} <= blocked_{{ layer.name }} + 1;
+  end
 {%- endfor %}
 
   task report_stream(input [8*64-1:0] name, input valid, input ready);
@@ -45,9 +86,10 @@ module {{ top }}_bench (
   endtask
 
   reg [8*1024-1:0] path;
-  integer file = 0, frames, stall, word;
+  integer file = 0, arrivals = 0, frames, stall, word;
   reg [63:0] random, value, sent = 0, beats_to_send, silence = 0, started = 0, latency = 0, pattern_start = 0;
-  integer out_beat = 0, out_frame = 0;
+  reg [63:0] origin = 0, arrival = 0, worked = 0;
+  integer in_beat = 0, out_beat = 0, out_frame = 0;
 
   initial begin
     done = 0;
@@ -58,8 +100,19 @@ module {{ top }}_bench (
       file = $fopen(path, "r");
       if (file == 0) $display("fault cannot open %0s", path);
     end
+    if ($value$plusargs("arrivals=%s", path) != 0) begin
+      arrivals = $fopen(path, "r");
+      if (arrivals == 0) $display("fault cannot open %0s", path);
+    end
+    next_arrival;
     beats_to_send = {32'b0, frames} * IN_BEATS;
   end
+
+  task next_arrival;
+    if (arrivals != 0) begin
+      if ($fscanf(arrivals, "%d", arrival) != 1) arrival = 0;
+    end
+  endtask
 
   task draw;
     random = random * 64'd6364136223846793005 + 64'd1442695040888963407;
@@ -75,9 +128,10 @@ module {{ top }}_bench (
 
     draw;
     m_ready <= random[63:48] >= stall[15:0];
-    if (!s_valid || s_ready) begin
+    if (!runs_frames) origin <= cycle + 1;
+    else if (!s_valid || s_ready) begin
       s_valid <= 0;
-      if (sent < beats_to_send && random[47:32] >= stall[15:0]) begin
+      if (sent < beats_to_send && cycle >= origin + arrival && random[47:32] >= stall[15:0]) begin
         for (word = 0; word < IN_WORDS; word = word + 1) begin
           draw;
           value = random ^ (random >> 32);
@@ -88,9 +142,12 @@ module {{ top }}_bench (
         end
         s_valid <= 1;
         sent <= sent + 1;
+        in_beat <= in_beat == IN_BEATS - 1 ? 0 : in_beat + 1;
+        if (in_beat == IN_BEATS - 1) next_arrival;
       end
     end
     if (moves[0] && started == 0) started <= cycle;
+    if (works != 0) worked <= cycle;
 
     if (moves[1]) begin
       if (m_last != (out_beat == OUT_BEATS - 1)) $display("fault m_axis_tlast is %0d in beat %0d", m_last, out_beat);
@@ -102,12 +159,28 @@ module {{ top }}_bench (
         if (out_frame == frames - 1) begin
           $display("done: %0d frames, latency %0d cycles", frames, latency);
           if (frames > PATTERN) $display("interval: %0d cycles for the last %0d", cycle - pattern_start, PATTERN);
-          done <= 1;
         end
       end
     end
 
-    silence <= moves != 0 ? 0 : silence + {63'b0, m_ready && (s_valid || sent == beats_to_send)};
+    if (runs_frames && out_frame == frames && silence >= AFTERMATH && !frames_are_done) begin
+      frames_are_done <= 1;
+      if ($test$plusargs("log")) begin
+        $display("count origin %0d", origin + 1);
+        $display("count run_cycles %0d", worked + 1 - started);
+{%- for layer in layers %}
+        $display("count {{ layer.name }}.busy_cycles %0d", busy_{{ layer.name }});
+        $display("count {{ layer.name }}.blocked_cycles %0d", blocked_{{ layer.name }});
+{%- endfor %}
+{%- for fifo in fifos %}
+        $display("count {{ fifo.link }}.highest_fill %0d", highest_{{ fifo.name }});
+{%- endfor %}
+      end
+    end
+    if (host_is_done) done <= 1;
+
+    if (moves != 0 || !runs_frames || frames_are_done || out_frame == frames && works != 0) silence <= 0;
+    else if (m_ready && (s_valid || sent == beats_to_send)) silence <= silence + 1;
     if (silence == PATIENCE) begin
       $display("hang %0d", cycle);
 {%- for stream in streams %}

@@ -2,6 +2,9 @@
 -O3 --x-assign fast --unroll-count 64 --output-split 100000 --output-split-cfuncs 2000 -Wno-fatal -Wno-lint -Wno-style
 -F ../rtl/files.f
 {{ top }}_probe.v
+{%- if has_registers %}
+{{ top }}_host.v
+{%- endif %}
 {{ top }}_bench.v
 main.cpp
 

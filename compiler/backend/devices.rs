@@ -7,6 +7,22 @@ use super::{port_width, render};
 use crate::dataflow::Design;
 use crate::passes::floorplan::{Floorplan, part_name};
 
+/// One port of a module.
+#[derive(Clone)]
+pub struct PortSignal {
+    pub name: String,
+    pub width: usize,
+    pub enters: bool,
+}
+
+/// Its declaration.
+impl std::fmt::Display for PortSignal {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let range = if self.width > 1 { format!("[{}:0] ", self.width - 1) } else { String::new() };
+        write!(out, "{} wire {range}{}", if self.enters { "input" } else { "output" }, self.name)
+    }
+}
+
 #[derive(Clone)]
 pub struct StreamPort {
     pub prefix: String,
@@ -28,6 +44,15 @@ impl StreamPort {
             [("tdata", self.width, self.is_input), ("tvalid", 1, self.is_input), ("tready", 1, !self.is_input)];
         handshake.into_iter().chain(self.has_last().then_some(("tlast", 1, false)))
     }
+}
+
+/// The signals of some streams, without `clk` and `rst_n`.
+pub fn signals(ports: &[StreamPort]) -> Vec<PortSignal> {
+    let of_port = |port: &StreamPort| {
+        let prefix = port.prefix.clone();
+        port.signals().map(move |(part, width, enters)| PortSignal { name: format!("{prefix}_{part}"), width, enters })
+    };
+    ports.iter().flat_map(of_port).collect()
 }
 
 /// The top module of one device.

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::devices::PortSignal;
 use super::port_width;
 use crate::dataflow::{Design, Format};
 use crate::network::Network;
@@ -24,7 +25,10 @@ fn stream(prefix: &str, format: Format, kind: PortType) -> Value {
     })
 }
 
-pub fn describe(design: &Design, network: &Network, top: &str) -> Value {
+pub fn describe(design: &Design, network: &Network, top: &str, ports: &[PortSignal]) -> Value {
+    let port = |name: &str, bits: usize, enters: bool| json!({"name": name, "direction": if enters { "input" } else { "output" }, "bits": bits});
+    let others = ports.iter().map(|signal| port(&signal.name, signal.width, signal.enters));
+    let ports: Value = [port("clk", 1, true), port("rst_n", 1, true)].into_iter().chain(others).collect();
     let (input, output) = (&network.input, &network.output);
     let raw = input.raw.map(|raw| json!({"step": raw.step, "low": raw.values.low, "high": raw.values.high}));
     json!({
@@ -32,6 +36,7 @@ pub fn describe(design: &Design, network: &Network, top: &str) -> Value {
         "top": top,
         "clock": "clk",
         "reset": "rst_n",
+        "ports": ports,
         "input": {"tensor": input.tensor, "raw": raw, "host": input.stages, "port": stream("s_axis", design.input(), input.port)},
         "output": {"port": stream("m_axis", design.output(), output.port), "host": output.stages, "tensor": output.tensor},
     })

@@ -3,11 +3,13 @@
 pub mod bench;
 pub mod board;
 mod circuit;
+pub mod control;
 pub mod devices;
 pub mod export;
 pub mod interface;
 mod library;
 mod names;
+pub mod registers;
 pub mod rtl;
 pub mod synthesis;
 mod table;

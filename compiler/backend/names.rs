@@ -1,6 +1,7 @@
 //! The Verilog names of a design's streams.
 
-use crate::dataflow::Design;
+use crate::analysis::pace::Work;
+use crate::dataflow::{Design, Pin};
 
 /// The wires in the top module, for a link between blocks or ports.
 pub fn between_blocks(design: &Design, link: usize) -> String {
@@ -39,4 +40,28 @@ pub fn written(design: &Design, link: usize, block: usize) -> String {
 /// Within the consumer's block, the wires at its end of a link.
 pub fn read(design: &Design, link: usize, block: usize) -> String {
     if design.links[link].depth > 0 { format!("to_{}", pin(design, link)) } else { written(design, link, block) }
+}
+
+/// The wire that shows how full a link's FIFO is, at its block's port and in the top module.
+pub fn fill(design: &Design, link: usize) -> String {
+    format!("{}_fill", design.link_name(link).replace('.', "_"))
+}
+
+/// For a unit whose work shows at its pins, the conditions that it has a beat to move and that it moves one.
+/// `scope` goes ahead of the names of the block's wires.
+pub fn handshake(design: &Design, unit: usize, scope: &str) -> Option<[String; 2]> {
+    let (placed, links) = (&design.units[unit], 0..design.links.len());
+    let is_own = |pin: Option<Pin>| pin.is_some_and(|pin| pin.unit == unit);
+    let streams: Vec<String> = match Work::of(&*placed.unit) {
+        Work::AtInput => {
+            links.filter(|&link| is_own(design.links[link].to)).map(|link| read(design, link, placed.block)).collect()
+        }
+        Work::AtOutput => links
+            .filter(|&link| is_own(design.links[link].from))
+            .map(|link| written(design, link, placed.block))
+            .collect(),
+        Work::Inside => return None,
+    };
+    let offered = streams.iter().map(|stream| format!("{scope}{stream}_valid")).collect::<Vec<_>>().join(" && ");
+    Some([offered.clone(), format!("{offered} && {scope}{}_ready", streams[0])])
 }

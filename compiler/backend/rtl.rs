@@ -4,9 +4,11 @@ use askama::Template;
 use indexmap::{IndexMap, IndexSet};
 
 use super::circuit::CircuitModule;
-use super::devices::{self, StreamPort};
+use super::control::{Control, PORT_STREAM, fill_bits};
+use super::devices::{self, PortSignal, StreamPort};
 use super::table::TableModule;
-use super::{Files, concatenation, library, names, port_width, render};
+use super::{Files, concatenation, library, names, port_width, registers, render};
+use crate::analysis::pace::pacing_unit;
 use crate::dataflow::fifo::Fifo;
 use crate::dataflow::instance::{Instance, Piece};
 use crate::dataflow::{Design, Format};
@@ -51,8 +53,11 @@ struct BlockModule {
     summary: String,
     inputs: Vec<Signal>,
     outputs: Vec<Signal>,
+    /// The outputs to the counters.
+    monitors: Vec<Signal>,
     streams: Vec<Signal>,
     wires: Vec<Signal>,
+    assignments: Vec<(String, String)>,
     partly_used: Vec<String>,
     cells: Vec<Cell>,
 }
@@ -86,26 +91,57 @@ struct TopModule<'a> {
     /// The device, if there are several.
     part: Option<usize>,
     ports: &'a [StreamPort],
+    register_ports: Vec<PortSignal>,
+    /// With instrumentation, whether the stream ports work.
+    stream_ports: Option<bool>,
     input: Option<Port>,
     output: Option<Port>,
     links: Vec<(&'a StreamPort, Signal)>,
     streams: Vec<Signal>,
+    wires: Vec<Signal>,
     cells: Vec<Cell>,
 }
 
 struct Writer<'a> {
     design: &'a Design<'a>,
     top: &'a str,
+    control: Option<&'a Control>,
+    /// The wires in the top module from the blocks to the counters.
+    monitors: Vec<Signal>,
     /// Sources by module name.
     modules: IndexMap<String, String>,
     library: IndexSet<&'static str>,
 }
+
+const STATES: [&str; 2] = ["busy", "blocked"];
 
 pub fn block_module(top: &str, block: &str) -> String {
     format!("{top}_{block}")
 }
 
 impl Writer<'_> {
+    fn is_monitored(&self) -> bool {
+        self.control.is_some_and(|control| control.meter.is_some())
+    }
+
+    /// Leads a unit's state to the block's ports, if it sets the block's pace.
+    fn monitor(&self, block: &mut BlockModule, cell: &mut Cell, unit: usize) {
+        let (design, placed) = (self.design, &self.design.units[unit]);
+        let own = STATES.map(|state| format!("{}_{state}", placed.name));
+        if library::has_monitor(placed.instance(design.device).module) {
+            cell.connections.extend(STATES.map(str::to_string).into_iter().zip(own.clone()));
+            block.wires.extend(own.clone().map(|name| Signal { name, width: 1 }));
+            block.partly_used.extend(own.clone());
+        }
+        if unit == pacing_unit(design, placed.block) {
+            let states = names::handshake(design, unit, "")
+                .map_or(own, |[offered, moves]| [moves.clone(), format!("{offered} && !({moves})")]);
+            let wires = STATES.map(|state| format!("{}_{state}", design.blocks[placed.block].name));
+            block.monitors.extend(wires.clone().map(|name| Signal { name, width: 1 }));
+            block.assignments.extend(wires.into_iter().zip(states));
+        }
+    }
+
     fn library_cell(&mut self, name: String, instance: &Instance) -> Cell {
         self.library.insert(instance.module);
         Cell::new(format!("{}_{}", self.top, instance.module), name, instance.parameters.clone())
@@ -128,6 +164,12 @@ impl Writer<'_> {
                     let mut cell = self.library_cell(names::fifo(design, index), &fifo.instance(design.device));
                     cell.connect("in", &[written]);
                     cell.connect("out", std::slice::from_ref(&read));
+                    if self.is_monitored() {
+                        cell.connections.push(("held".to_string(), names::fill(design, index)));
+                        block
+                            .monitors
+                            .push(Signal { name: names::fill(design, index), width: fill_bits(design, index) });
+                    }
                     block.cells.push(cell);
                     block.streams.push(Signal { name: read.clone(), width: link.format.width() });
                 }
@@ -147,6 +189,9 @@ impl Writer<'_> {
             block.partly_used.extend(inputs.iter().map(|input| format!("{input}_data")));
         }
         cell.connect("out", &outputs);
+        if self.is_monitored() {
+            self.monitor(block, &mut cell, unit);
+        }
         let owner = format!("{}.{}", design.blocks[placed.block].name, placed.name);
         for table in &instance.tables {
             let module = format!("{}_{}_{}", block.module, placed.name, table.name);
@@ -192,6 +237,8 @@ impl Writer<'_> {
         block.outputs = design.links_out_of(index).map(&mut port).collect();
         own.units.clone().for_each(|unit| self.add_unit(&mut block, unit));
         self.modules.insert(block.module.clone(), render(&block));
+        cell.connections.extend(block.monitors.iter().map(|wire| (wire.name.clone(), wire.name.clone())));
+        self.monitors.extend(block.monitors);
         cell
     }
 
@@ -221,22 +268,22 @@ impl Writer<'_> {
         ]);
         let mut marker = self.library_cell("output_port".to_string(), &marker);
         let beat = format!("{}_data{}", output.stream, output.inversion);
-        let connections = [
-            ("leaves", "m_axis_tvalid && m_axis_tready"),
-            ("beat", &beat),
-            ("data", "result"),
-            ("last", "m_axis_tlast"),
-        ];
+        let leaves = match self.is_monitored() {
+            true => format!("{0}_valid && {0}_ready", output.stream),
+            false => "m_axis_tvalid && m_axis_tready".to_string(),
+        };
+        let connections = [("leaves", leaves.as_str()), ("beat", &beat), ("data", "result"), ("last", "m_axis_tlast")];
         marker.connections.extend(connections.map(|(port, signal)| (port.to_string(), signal.to_string())));
         marker
     }
 
-    fn add_top(&mut self, network: &Network, floorplan: &Floorplan, device: usize) {
+    /// Returns its ports.
+    fn add_top(&mut self, network: &Network, floorplan: &Floorplan, device: usize) -> Vec<PortSignal> {
         let (design, blocks) = (self.design, floorplan.parts[device].clone());
         let mut cells: Vec<Cell> = blocks.clone().map(|block| self.add_block(block, network)).collect();
         let ports = &devices::ports(design, floorplan, device);
         let outer = |is_input: bool| ports.iter().find(|port| port.is_input == is_input && port.crossing.is_none());
-        let input = outer(true).map(|port| self.port(port.link, network.input.port));
+        let mut input = outer(true).map(|port| self.port(port.link, network.input.port));
         let output = outer(false).map(|port| self.port(port.link, network.output.port));
         cells.extend(output.as_ref().map(|output| self.marker(output)));
         let signal = |link: usize| Signal {
@@ -244,24 +291,63 @@ impl Writer<'_> {
             width: design.links[link].format.width(),
         };
         let entering = ports.iter().filter(|port| port.is_input).map(|port| port.link);
-        let streams = entering.chain(blocks.flat_map(|block| design.links_out_of(block))).map(signal).collect();
+        let mut streams: Vec<Signal> =
+            entering.chain(blocks.flat_map(|block| design.links_out_of(block))).map(signal).collect();
         let links = ports.iter().filter(|port| port.crossing.is_some()).map(|port| (port, signal(port.link))).collect();
         let (module, part) =
             (&devices::module(self.top, floorplan.parts.len(), device), floorplan.is_cut().then_some(device));
-        self.modules
-            .insert(module.clone(), render(&TopModule { module, part, ports, input, output, links, streams, cells }));
+        let mut wires = std::mem::take(&mut self.monitors);
+        let stream_ports = self.control.and_then(|control| Some(control.map.instrumentation?.stream_ports));
+        if let Some(input) = input.as_mut().filter(|_| stream_ports.is_some()) {
+            input.stream = PORT_STREAM.to_string();
+            streams.push(Signal { name: input.stream.clone(), width: input.width });
+            wires.push(Signal { name: "generates".to_string(), width: 1 });
+        }
+        if let Some(control) = self.control {
+            self.library.extend(control.library());
+            self.modules.insert(control.module(), render(control));
+            cells.push(control.cell());
+        }
+        let register_ports = self.control.map_or(Vec::new(), |_| registers::port_signals());
+        let signals = [devices::signals(ports), register_ports.clone()].concat();
+        let source = TopModule {
+            module,
+            part,
+            ports,
+            register_ports,
+            stream_ports,
+            input,
+            output,
+            links,
+            streams,
+            wires,
+            cells,
+        };
+        self.modules.insert(module.clone(), render(&source));
+        signals
     }
 }
 
-/// The names of the files in `rtl/`.
+/// The names of the files in `rtl/`, and the ports of their top modules.
 #[derive(Default)]
 pub struct Sources {
     pub all: Vec<String>,
     pub by_device: Vec<Vec<String>>,
+    /// The ports of each device's top module, without `clk` and `rst_n`.
+    pub ports_by_device: Vec<Vec<PortSignal>>,
+    /// The same for the whole design.
+    pub ports: Vec<PortSignal>,
 }
 
 /// Adds `rtl/` to the files.
-pub fn write(design: &Design, floorplan: &Floorplan, network: &Network, top: &str, files: &mut Files) -> Sources {
+pub fn write(
+    design: &Design,
+    floorplan: &Floorplan,
+    network: &Network,
+    control: Option<&Control>,
+    top: &str,
+    files: &mut Files,
+) -> Sources {
     let mut sources = Sources::default();
     let mut add = |(module, source): (String, String)| {
         let name = format!("{module}.v");
@@ -272,11 +358,17 @@ pub fn write(design: &Design, floorplan: &Floorplan, network: &Network, top: &st
         name
     };
     for device in 0..floorplan.parts.len() {
-        let mut writer = Writer { design, top, modules: IndexMap::new(), library: IndexSet::new() };
-        writer.add_top(network, floorplan, device);
-        let library = library::with_dependencies(writer.library.into_iter().collect(), top, design.device.family);
+        let mut writer =
+            Writer { design, top, control, monitors: Vec::new(), modules: IndexMap::new(), library: IndexSet::new() };
+        sources.ports_by_device.push(writer.add_top(network, floorplan, device));
+        let used = writer.library.iter().copied().collect();
+        let library = library::with_dependencies(used, top, design.device.family, writer.is_monitored());
         sources.by_device.push(library.into_iter().chain(writer.modules).map(&mut add).collect());
     }
+    sources.ports = match floorplan.is_cut() {
+        true => devices::signals(&devices::ports(design, &Floorplan::whole(design), 0)),
+        false => sources.ports_by_device[0].clone(),
+    };
     if floorplan.is_cut() {
         add((top.to_string(), devices::joining_module(design, floorplan, top)));
         for (device, names) in sources.by_device.iter().enumerate() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use askama::Template;
 use serde::{Deserialize, Serialize};
 
-use super::devices::{self, StreamPort};
+use super::devices::{self, PortSignal};
 use super::rtl::{Cell, Sources, block_module};
 use super::table::KEPT_SUFFIX;
 use super::{Files, port_width, render};
@@ -48,13 +48,11 @@ struct PartHarness<'a> {
 }
 
 impl<'a> PartHarness<'a> {
-    fn new(top: &'a str, ports: &[StreamPort]) -> Self {
+    fn new(top: &'a str, ports: &[PortSignal]) -> Self {
         let mut core = Cell::new(top.to_string(), "core".to_string(), Vec::new());
         core.connections.retain(|connection| connection.0 == "clk");
         let (mut input_bits, mut output_bits) = (0, 0);
-        let signals = ports.iter().flat_map(|port| {
-            port.signals().map(|(signal, width, enters)| (format!("{}_{signal}", port.prefix), width, enters))
-        });
+        let signals = ports.iter().map(|port| (port.name.clone(), port.width, port.enters));
         for (port, width, enters) in [("rst_n".to_string(), 1, true)].into_iter().chain(signals) {
             let (bus, used) = if enters { ("inputs", &mut input_bits) } else { ("outputs", &mut output_bits) };
             core.connections.push((port, format!("{bus}[{used}+:{width}]")));
@@ -166,17 +164,19 @@ pub fn write(
     let router = router(design, placement);
     // The whole of a design that is cut is synthesized only for simulating its netlist.
     let harness = (router.is_some() && !floorplan.is_cut()).then(|| {
+        if sources.ports.iter().any(|port| !["s_axis_t", "m_axis_t"].iter().any(|own| port.name.starts_with(own))) {
+            return render(&PartHarness::new(top, &sources.ports));
+        }
         render(&Harness { top, input_width: port_width(design.input()), output_width: port_width(design.output()) })
     });
     let whole = Job { folder: "synth", module: top, blocks: 0..design.blocks.len(), sources: &sources.all, harness };
     whole.write(design, top, router.as_ref(), files);
     if floorplan.is_cut() {
         let parts: Vec<String> = (0..floorplan.parts.len()).map(part_name).collect();
-        for (device, (blocks, sources)) in floorplan.parts.iter().cloned().zip(&sources.by_device).enumerate() {
+        for (device, (blocks, own)) in floorplan.parts.iter().cloned().zip(&sources.by_device).enumerate() {
             let (folder, module) = (&format!("synth/{}", parts[device]), &devices::module(top, parts.len(), device));
-            let ports = devices::ports(design, floorplan, device);
-            let harness = router.is_some().then(|| render(&PartHarness::new(module, &ports)));
-            Job { folder, module, blocks, sources, harness }.write(design, top, router.as_ref(), files);
+            let harness = router.is_some().then(|| render(&PartHarness::new(module, &sources.ports_by_device[device])));
+            Job { folder, module, blocks, sources: own, harness }.write(design, top, router.as_ref(), files);
         }
         files.insert("synth/run.sh".to_string(), render(&PartsScript { parts }));
     }

@@ -7,6 +7,8 @@ use super::folder::{DESIGN_FILE, NETWORK_FILE, StoredDesign, step_times};
 use super::output::{self, FOLDING_FILE};
 use super::say;
 use crate::analysis::resources;
+use crate::backend::control::{Control, Instrumentation};
+use crate::backend::registers::REGISTERS_FILE;
 use crate::backend::synthesis::{self, Placement};
 use crate::backend::{Files, bench, interface, rtl};
 use crate::error::{Error, Result};
@@ -30,6 +32,7 @@ pub struct Options {
     pub device: &'static Device,
     pub placement: Placement,
     pub top: String,
+    pub instrumentation: Option<Instrumentation>,
 }
 
 fn stored(value: &impl serde::Serialize) -> String {
@@ -67,7 +70,10 @@ pub fn build(options: &Options) -> Result<()> {
     finish_step("fold_and_size_fifos");
 
     let mut files = Files::new();
-    let sources = rtl::write(design, cut, &network, top, &mut files);
+    let control = Control::plan(&compiled, &network, &settings.sites, options.instrumentation, top)?;
+    let registers = control.as_ref().map(|control| &control.map);
+    let sources = rtl::write(design, cut, &network, control.as_ref(), top, &mut files);
+    files.extend(registers.map(|map| (REGISTERS_FILE.to_string(), pretty(&serde_json::json!(map)))));
     let description = StoredDesign {
         format_version: interface::FORMAT_VERSION,
         top: top.clone(),
@@ -77,7 +83,7 @@ pub fn build(options: &Options) -> Result<()> {
         router: synthesis::write(design, cut, top, &sources, placement, &mut files),
         input: design.input(),
         output: design.output(),
-        blocks: bench::write(design, cut, performance, top, &mut files),
+        blocks: bench::write(design, cut, performance, registers, top, &mut files),
         performance: performance.clone(),
     };
     estimates::write(&compiled, &plans, &operations, placement.clock_mhz, &mut files);
@@ -85,7 +91,7 @@ pub fn build(options: &Options) -> Result<()> {
     files.insert(floorplan::FLOORPLAN.to_string(), pretty(&plan));
     let written = Settings { sites: cut.pinned(design, &settings.sites), ..settings.clone() };
     files.insert(FOLDING_FILE.to_string(), written.write(&network.layers, &compiled.foldings, design));
-    files.insert("interface.json".to_string(), pretty(&interface::describe(design, &network, top)));
+    files.insert("interface.json".to_string(), pretty(&interface::describe(design, &network, top, &sources.ports)));
     files.insert(NETWORK_FILE.to_string(), stored(&network));
     files.insert(DESIGN_FILE.to_string(), stored(&description));
     finish_step("generate");

@@ -10,6 +10,7 @@ pub mod explore;
 pub mod export;
 mod folder;
 mod frames;
+pub mod instrument;
 mod netlist;
 mod npy;
 mod output;
@@ -23,6 +24,7 @@ pub mod serve;
 pub mod sim;
 pub mod sweep;
 pub mod synth;
+mod testbench;
 pub mod weights;
 
 pub use frames::DataFiles;

@@ -59,7 +59,13 @@ pub fn simulated_folder(folder: &Folder) -> Result<PathBuf> {
     }
     let family = Device::named(&design.device)?.family;
     let mut files = netlist::files(&design.top, family, &format!("{WAY_BACK}/{NETLIST}"));
-    files.extend(bench::at_ports(&design.top, design.input, design.output, &design.performance));
+    files.extend(bench::at_ports(
+        &design.top,
+        design.input,
+        design.output,
+        &design.performance,
+        folder.registers()?.is_some(),
+    ));
     let simulated = path.join(SIMULATED);
     files.iter().try_for_each(|(name, text)| replace(&simulated.join(name), text.as_bytes()))?;
 

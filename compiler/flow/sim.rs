@@ -1,18 +1,21 @@
 //! `pleat sim`
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value, json};
 
 use super::folder::{Folder, StoredDesign};
 use super::frames::{DataFiles, Frames};
+use super::instrument::{Console, Instruments};
 use super::output::{self, WAVEFORM_FILE};
 use super::run::reference_outputs;
+use super::testbench::{Bench, stimulus};
 use super::{netlist, say};
+use crate::analysis::timeline::Span;
+use crate::backend::bench::WatchedBlock;
 use crate::error::{Error, Result};
-use crate::network::{Network, reference};
 use crate::report::synthesis::NETLIST_SIMULATION;
 use crate::report::table::{self, figure};
 use crate::report::{SIMULATION, number};
@@ -21,8 +24,6 @@ use crate::tools::verilator::{self, Log};
 const RANDOM_FRAMES: usize = 4;
 /// Optimizing the simulator of a netlist pays only in a run that is this many times as long as for the Verilog.
 const NETLIST_RUN_FACTOR: f64 = 5.0;
-const NETLIST_REMEDY: &str = "run `pleat sim` without --netlist; if that passes, the fault is in synthesis or in a \
-                              cell's model: please report it with the model and the version of Yosys";
 
 pub struct Options {
     pub frames: Option<usize>,
@@ -33,134 +34,7 @@ pub struct Options {
     pub netlist: bool,
 }
 
-struct Bench<'a> {
-    design: &'a StoredDesign,
-    network: &'a Network,
-    program: PathBuf,
-    /// A netlist can be watched only at its ports.
-    is_netlist: bool,
-    /// The frames repeat where a run needs more of them.
-    inputs: &'a [Vec<i64>],
-    expected: &'a [Vec<i64>],
-}
-
-/// The frame and element of the first difference, with the value found and the one expected.
-fn first_difference(
-    found: &[i64],
-    expected: impl Iterator<Item = i64>,
-    elements: usize,
-) -> Option<(usize, usize, i64, i64)> {
-    let (at, (found, expected)) =
-        found.iter().copied().zip(expected).enumerate().find(|(_, (found, expected))| found != expected)?;
-    Some((at / elements, at % elements, found, expected))
-}
-
 impl Bench<'_> {
-    fn write_input(&self, frames: usize) -> Result<()> {
-        let (format, inverted) = (self.design.input, self.network.input.port.inverted_bits());
-        let mut text = String::new();
-        for codes in self.inputs.iter().cycle().take(frames) {
-            for beat in format.pack(&codes.iter().map(|code| code ^ inverted).collect::<Vec<_>>()) {
-                text.extend((0..format.width()).step_by(64).map(|start| format!("{:x} ", beat.field(start, 64))));
-                text.push('\n');
-            }
-        }
-        output::replace(&self.program.with_file_name("input.hex"), text.as_bytes())
-    }
-
-    fn simulate(&self, frames: usize, arguments: &[String]) -> Result<Log> {
-        let cycles = self.design.performance.cycles_for(frames);
-        let style = ProgressStyle::with_template("simulating {wide_bar} {human_pos} cycles, {eta} left")
-            .expect("the template is valid");
-        let progress = ProgressBar::new(cycles as u64).with_style(style).with_finish(ProgressFinish::AndClear);
-        let arguments = [&[format!("+frames={frames}"), "+input=input.hex".to_string()], arguments].concat();
-        verilator::run(&self.program, &arguments, |cycle| progress.set_position(cycle))
-    }
-
-    /// Runs the frames, and fails unless every output is the reference's.
-    fn check(&self, frames: usize, arguments: &[String]) -> Result<Log> {
-        let log = self.simulate(frames, arguments)?;
-        if let Some(cycle) = log.hang_cycle {
-            let done = log.frames.get("output").map_or(0, Vec::len);
-            let progress = format!("by cycle {cycle}, {done} of {frames} frames had come out");
-            if self.is_netlist {
-                return Err(Error::check("hang", format!("the netlist hangs: {progress}"), NETLIST_REMEDY));
-            }
-            let list = |streams: &[String]| if streams.is_empty() { "none".to_string() } else { streams.join(", ") };
-            let message = format!(
-                "the design hangs: {progress}\nblocked streams: {}\nstarved streams: {}",
-                list(&log.blocked),
-                list(&log.starved)
-            );
-            return Err(Error::check(
-                "hang",
-                message,
-                "the fault lies where blocked streams meet starved ones; --waveform shows them",
-            ));
-        }
-        let remedy = if self.is_netlist { NETLIST_REMEDY } else { "build the design again" };
-        if let Some(fault) = log.faults.first() {
-            return Err(Error::check("mismatch", format!("the testbench found a fault: {fault}"), remedy));
-        }
-        let inverted = self.network.output.port.inverted_bits();
-        let found: Vec<i64> = self
-            .design
-            .output
-            .unpack(log.beats.get("output").map_or(&[], Vec::as_slice))
-            .iter()
-            .map(|wires| wires ^ inverted)
-            .collect();
-        let elements = self.expected[0].len();
-        if found.len() != frames * elements {
-            return Err(Error::check(
-                "mismatch",
-                format!("{} values came out, not {}", found.len(), frames * elements),
-                remedy,
-            ));
-        }
-        match first_difference(&found, self.expected.iter().cycle().flatten().copied(), elements) {
-            None => Ok(log),
-            Some((frame, element, found, expected)) if self.is_netlist => {
-                let message = format!(
-                    "the netlist differs from the reference, first in frame {frame}, element {element}: \
-                     its code is {found}, not {expected}"
-                );
-                Err(Error::check("mismatch", message, remedy))
-            }
-            Some(difference) => Err(self.locate(difference, arguments)?),
-        }
-    }
-
-    /// Runs again up to a wrong frame with every stream recorded, to name the first layer that goes wrong.
-    fn locate(&self, at_output: (usize, usize, i64, i64), arguments: &[String]) -> Result<Error> {
-        let frames = at_output.0 + 1;
-        let log = self.simulate(frames, &[arguments, &["+dump".to_string()]].concat())?;
-        let streams: Vec<Vec<Vec<i64>>> =
-            self.inputs.iter().take(frames).map(|codes| reference::run(self.network, codes.clone())).collect();
-        let in_layer = self.design.blocks.iter().find_map(|block| {
-            let (stream, format) = (block.layer? + 1, block.output_format);
-            let expected = streams.iter().cycle().flat_map(|streams| streams[stream].iter().copied());
-            let difference = first_difference(
-                &format.unpack(log.beats.get(&block.outputs[0])?),
-                expected,
-                format.rows * format.channels,
-            )?;
-            Some((block.name.as_str(), format, difference))
-        });
-        let (place, format, (frame, element, found, expected)) =
-            in_layer.unwrap_or(("the output port", self.design.output, at_output));
-        let (row, channel) = (element / format.channels, element % format.channels);
-        let message = format!(
-            "the hardware differs from the reference, first in {place}, frame {frame}, element {element} (row {row}, channel {channel}): \
-             its code is {found}, not {expected}"
-        );
-        Ok(Error::check(
-            "mismatch",
-            message,
-            "if the Verilog is as pleat wrote it, this is a fault in pleat: please report it with the model",
-        ))
-    }
-
     /// The interval, latency and throughput between two sets of probes.
     fn timing(&self, log: &Log, inputs: &[String], outputs: &[String]) -> Value {
         let frames = |probe: &String| log.frames.get(probe).map_or(&[][..], Vec::as_slice);
@@ -195,13 +69,28 @@ impl Bench<'_> {
         ];
         others.into_iter().for_each(|(key, value)| report[key] = value);
         if !self.is_netlist {
-            let layers: Map<String, Value> = self
-                .design
-                .blocks
-                .iter()
-                .map(|block| (block.name.clone(), self.timing(log, &block.inputs, &block.outputs)))
-                .collect();
-            report["layers"] = layers.into();
+            let run_cycles = log.counts.get("run_cycles").copied();
+            let of_block = |block: &WatchedBlock| {
+                let mut figures = self.timing(log, &block.inputs, &block.outputs);
+                let count = |key: &str| log.counts.get(&format!("{}.{key}", block.name)).copied();
+                // The testbench of an older release counts none of this.
+                if let (Some(all), Some(busy), Some(blocked)) =
+                    (run_cycles, count("busy_cycles"), count("blocked_cycles"))
+                {
+                    figures["busy_cycles"] = busy.into();
+                    figures["starved_cycles"] = all.saturating_sub(busy + blocked).into();
+                    figures["blocked_cycles"] = blocked.into();
+                }
+                (block.name.clone(), figures)
+            };
+            report["layers"] = self.design.blocks.iter().map(of_block).collect::<Map<_, _>>().into();
+            if let Some(cycles) = run_cycles {
+                let fills =
+                    log.counts.iter().filter_map(|(name, &fill)| Some((name.strip_suffix(".highest_fill")?, fill)));
+                let fills: BTreeMap<&str, Value> =
+                    fills.map(|(name, fill)| (name, json!({"highest_fill": fill}))).collect();
+                (report["run_cycles"], report["fifos"]) = (cycles.into(), json!(fills));
+            }
         }
         report
     }
@@ -248,29 +137,52 @@ pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
     } else {
         (SIMULATION, "simulate", "Simulated")
     };
+    let _work = folder.reserve("sim")?;
     let (simulated, way_back) = if options.netlist {
         (netlist::simulated_folder(&folder)?, netlist::WAY_BACK)
     } else {
         (path.to_path_buf(), ".")
     };
-    let run_length = design.performance.cycles_for(count) / if options.netlist { NETLIST_RUN_FACTOR } else { 1.0 };
+    let instruments = Instruments::of(&folder)?;
+    let run_length = match options.netlist {
+        true => design.performance.cycles_for(count) / NETLIST_RUN_FACTOR,
+        false => design.performance.cycles_for(count) + instruments.as_ref().map_or(0.0, Instruments::cycles),
+    };
     let program = verilator::build(&simulated, options.waveform, run_length)?;
-    let expected = reference_outputs(network, &frames.codes);
-    let bench =
-        Bench { design, network, program, is_netlist: options.netlist, inputs: &frames.codes, expected: &expected };
-    bench.write_input(count)?;
     folder.remove_report(report_file)?;
+    let self_test = instruments.as_ref().map_or(Ok(()), |instruments| {
+        let console = &mut Console::start(&program)?;
+        match options.netlist {
+            true => instruments.self_test(console).map(|_| say("The netlist's checksums equal the reference's\n")),
+            false => instruments.measure(console, "simulated").map(|()| say("")),
+        }
+    });
+    if options.netlist && instruments.is_some_and(|instruments| !instruments.has_stream_ports()) {
+        say("No frames go through the ports, which `instrumentation_no_dma` has closed");
+        return self_test;
+    }
 
-    let mut arguments = vec![format!("+stall={}", (options.stall * 65536.0) as u16), format!("+seed={}", options.seed)];
+    let expected = reference_outputs(network, &frames.codes);
+    let plain = stimulus(&folder, network, &program, &frames.codes, count)?;
+    let (registers, inputs) = (folder.registers()?, &frames.codes);
+    let bench = Bench { design, network, registers, program, is_netlist: options.netlist, inputs, expected: &expected };
+    let mut arguments = plain.clone();
+    arguments.extend([format!("+stall={}", (options.stall * 65536.0) as u16), format!("+seed={}", options.seed)]);
     if options.waveform {
         arguments.push(format!("+waveform=../../{way_back}/{WAVEFORM_FILE}"));
         say(format!("Writing {}", path.join(WAVEFORM_FILE).display()));
     }
     // Stalls would spoil the timing, which then gets a run of its own.
     let steady = design.performance.frames_to_measure;
-    let unstalled =
-        (options.stall > 0.0).then(|| bench.check(steady, &["+waveform=unstalled.fst".to_string()])).transpose()?;
-    let log = bench.check(count, &arguments)?;
+    let runs = || -> Result<_> {
+        let plain = [plain, vec!["+waveform=unstalled.fst".to_string()]].concat();
+        Ok(((options.stall > 0.0).then(|| bench.check(steady, &plain)).transpose()?, bench.check(count, &arguments)?))
+    };
+    // Each of the two may say more about a fault.
+    let (unstalled, log) = match (self_test, runs()) {
+        (Err(first), Err(second)) => return Error::gather(vec![first, second]),
+        (self_test, runs) => self_test.and(runs)?,
+    };
     let report = unstalled.map_or_else(|| bench.report(&log, count), |log| bench.report(&log, steady));
     folder.write_report(report_file, &report)?;
     folder.record_time(step, started.elapsed())?;
@@ -287,4 +199,30 @@ pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
     say(format!("All {} frames equal the reference{stalls}", figure(count as f64)));
     // They are the hardware's outputs too, as was just checked.
     frames.deliver(&expected)
+}
+
+/// Runs a frame for each of the `arrivals` in Verilator, and checks the outputs. The `inputs` repeat as needed.
+/// Gives the cycles of each frame's first beat in and last beat out, as `timeline::Run` does.
+#[allow(dead_code)]
+pub fn timed_run(folder: &Folder, inputs: &[Vec<i64>], arrivals: &[i64]) -> Result<Vec<Span>> {
+    let (design, network, frames) = (&folder.design, &folder.network()?, arrivals.len());
+    let _work = folder.reserve("sim")?;
+    let cycles = design.performance.cycles_for(frames).max(arrivals.last().map_or(0.0, |&last| last as f64));
+    let program = verilator::build(&folder.path, false, cycles)?;
+    let mut arguments = stimulus(folder, network, &program, inputs, frames)?;
+    let lines: String = arrivals.iter().map(|arrival| format!("{arrival}\n")).collect();
+    output::replace(&program.with_file_name("arrivals.txt"), lines.as_bytes())?;
+    arguments.push("+arrivals=arrivals.txt".to_string());
+    let (registers, expected) = (folder.registers()?, &reference_outputs(network, inputs));
+    let log =
+        Bench { design, network, registers, program, is_netlist: false, inputs, expected }.check(frames, &arguments)?;
+    let origin = *log.counts.get("origin").ok_or_else(|| {
+        let message = format!("the testbench in {} cannot time the arrival of frames", folder.path.display());
+        Error::input("older-folder", message, "build the design again with its folding.yaml")
+    })? as i64;
+    let frames = |probe: &str| log.frames.get(probe).into_iter().flatten();
+    Ok(frames("input")
+        .zip(frames("output"))
+        .map(|(input, output)| Span { first: input.0 - origin, last: output.1 - origin })
+        .collect())
 }

@@ -26,6 +26,7 @@ pub const NETWORK_PERFORMANCE: &str = "report/estimate_network_performance.json"
 pub const OPERATION_COUNTS: &str = "report/op_and_param_counts.json";
 pub const FIFO_SIZING: &str = "report/fifo_sizing.json";
 pub const SIMULATION: &str = "report/rtlsim_performance.json";
+pub const INSTRUMENTATION: &str = "report/report_experiment_instrumentation.json";
 pub const SYNTHESIS: &str = "report/post_synth_resources.json";
 pub const ROUTING: &str = "report/ooc_synth_and_timing.json";
 pub const STEP_TIMES: &str = "report/time_per_step.json";

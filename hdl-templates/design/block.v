@@ -14,6 +14,9 @@ module {{ module }} (
     output wire {{ stream.name }}_valid,
     input wire {{ stream.name }}_ready
 {%- endfor %}
+{%- for monitor in monitors %},
+    output wire [{{ monitor.width - 1 }}:0] {{ monitor.name }}
+{%- endfor %}
 );
 {%- for stream in streams %}
   wire [{{ stream.width - 1 }}:0] {{ stream.name }}_data;
@@ -25,6 +28,9 @@ module {{ module }} (
 {%- if !partly_used.is_empty() %}
   wire unused = &{1'b0, {{ partly_used.join(", ") }}};
 {%- endif %}
+{%- for (wire, value) in assignments %}
+  assign {{ wire }} = {{ value }};
+{%- endfor %}
 {% for cell in cells %}
 {{ cell }}
 {% endfor -%}

@@ -13,8 +13,13 @@
 // Element 0 of a beat is in the low bits. rst_n is synchronous.
 `default_nettype none
 
-module {{ module }} (
+module {{ module }} {% if let Some(has_ports) = stream_ports %}#(
+    parameter STREAM_PORTS = {% if has_ports %}1{% else %}0{% endif %}  // 0: only the generator feeds the design
+) {% endif %}(
 {%- include "ports.v" %}
+{%- for port in register_ports %},
+    {{ port }}
+{%- endfor %}
 );
 {%- for stream in streams %}
   wire [{{ stream.width - 1 }}:0] {{ stream.name }}_data;
@@ -23,6 +28,9 @@ module {{ module }} (
 {%- if let Some(output) = output %}
   wire [{{ output.width - 1 }}:0] result;
 {%- endif %}
+{%- for wire in wires %}
+  wire [{{ wire.width - 1 }}:0] {{ wire.name }};
+{%- endfor %}
   wire unused = &{1'b0{% for port in ports %}{% if port.is_input %}, {{ port.prefix }}_tdata{% endif %}{% endfor %}};
 {% if input.is_some() || output.is_some() %}
   // The streams inside carry unsigned codes, so the top bit of a signed element is inverted at the ports.
@@ -34,8 +42,8 @@ module {{ module }} (
 {%- endif %}
 {%- if let Some(output) = output %}
   assign m_axis_tdata = {% if output.port_width > output.width %}{ {{- output.port_width - output.width }}'b0, result}{% else %}result{% endif %};
-  assign m_axis_tvalid = {{ output.stream }}_valid;
-  assign {{ output.stream }}_ready = m_axis_tready;
+  assign m_axis_tvalid = {{ output.stream }}_valid{% if stream_ports.is_some() %} && !generates{% endif %};
+  assign {{ output.stream }}_ready = m_axis_tready{% if stream_ports.is_some() %} || generates{% endif %};
 {%- endif %}
 {%- if part.is_some() %}
   // The links between devices carry unsigned codes.

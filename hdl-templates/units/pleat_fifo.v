@@ -9,6 +9,7 @@ module pleat_fifo #(
 ) (
     input wire clk,
     input wire rst_n,
+    output wire [$clog2(DEPTH+1)-1:0] held,  // monitor
     input wire [WIDTH-1:0] in_data,
     input wire in_valid,
     output wire in_ready,
@@ -26,6 +27,7 @@ module pleat_fifo #(
   wire [SLOT_BITS-1:0] tail, head, next_head;
   wire [SLOT_BITS+1:0] unused_counts;
   wire [WIDTH-1:0] oldest;
+  assign held = fill;  // monitor
   assign in_ready = !full;
   assign out_valid = in_valid || !empty;
   assign out_data = empty ? in_data : oldest;

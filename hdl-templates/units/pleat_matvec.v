@@ -28,6 +28,8 @@ module pleat_matvec #(
 ) (
     input wire clk,
     input wire rst_n,
+    output wire busy,  // monitor
+    output wire blocked,  // monitor
     input wire [SIMD*GROUPS*CODE_BITS-1:0] in_data,
     input wire in_valid,
     output wire in_ready,
@@ -57,6 +59,8 @@ module pleat_matvec #(
   wire [STEP_BITS-1:0] step, unused_next_step;
   wire [PASS_BITS-1:0] pass, unused_next_pass;
   wire [WORD_BITS-1:0] unused_next_word;
+  assign busy = steps;  // monitor
+  assign blocked = has_codes && !may_step;  // monitor
 
   pleat_counter #(.COUNT(STEPS)) step_counter (
       .clk(clk), .rst_n(rst_n), .advance(steps), .value(step), .next(unused_next_step), .last(last_step));

@@ -11,6 +11,8 @@ module pleat_route #(
 ) (
     input wire clk,
     input wire rst_n,
+    output wire busy,  // monitor
+    output wire blocked,  // monitor
     input wire [INPUTS*WIDTH-1:0] in_data,
     input wire [INPUTS-1:0] in_valid,
     output wire [INPUTS-1:0] in_ready,
@@ -29,6 +31,8 @@ module pleat_route #(
   wire [STEP_BITS-1:0] unused_step;
   wire [WIDTH-1:0] beat;
   assign in_ready = can_start || !keeps ? FIRST << current : 0;
+  assign busy = push;  // monitor
+  assign blocked = |(in_valid & FIRST << current) && !push;  // monitor
 
   pleat_counter #(.COUNT(STEPS)) step_counter (
       .clk(clk), .rst_n(rst_n), .advance(push), .value(unused_step), .next(schedule_address), .last(unused_last_step));

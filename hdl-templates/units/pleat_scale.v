@@ -23,6 +23,8 @@ module pleat_scale #(
 ) (
     input wire clk,
     input wire rst_n,
+    output wire busy,  // monitor
+    output wire blocked,  // monitor
     input wire [LANES*IN_BITS-1:0] in_data,
     input wire in_valid,
     output wire in_ready,
@@ -50,6 +52,8 @@ module pleat_scale #(
   wire push = in_valid && in_ready;
   assign in_ready = can_start && !is_busy;
   assign dot_weights = factors_data;
+  assign busy = push || is_busy;  // monitor
+  assign blocked = in_valid && !is_busy && !can_start;  // monitor
   always @(posedge clk) is_busy <= rst_n && (push || is_busy) && !last_step;
 
   pleat_counter #(.COUNT(STEPS)) step_counter (

@@ -30,11 +30,12 @@ fn for_each_seed(quick: Range<u64>, property: impl Fn(u64) + Sync + RefUnwindSaf
 }
 
 /// Builds at a random folding for a random device. Now and then some FIFOs are made too shallow, or far too deep.
-fn fold_at_random(project: &Project, random: &mut Rng) {
+fn fold_at_random(project: &Project, random: &mut Rng, is_instrumented: bool) {
     let device = random.choice(["ecp5-85k", "xc7z020", "ice40-hx8k", "ice40-up5k"]).unwrap();
-    let flags = format!("--device {device}");
+    let flags = format!("--device {device} {}", if is_instrumented { "--instrument" } else { "" });
     project.build(&format!("{flags} --target-cycles 100000")).succeeds();
     let folding = random::folding(&project.read("out/folding.yaml"), random, device != "ice40-hx8k");
+    let folding = if is_instrumented { format!("defaults: {{output_hook: checksum}}\n{folding}") } else { folding };
     project.build_with(&folding, &flags).succeeds();
     if random.u8(..3) == 0 {
         let written = project.read("out/folding.yaml");
@@ -55,11 +56,15 @@ fn fold_at_random(project: &Project, random: &mut Rng) {
 
 fn hardware_equals_the_model(project: &Project, seed: u64, in_icarus_too: bool) {
     let mut random = Rng::with_seed(seed);
-    fold_at_random(project, &mut random);
+    let is_instrumented = seed % 3 == 1;
+    fold_at_random(project, &mut random, is_instrumented);
     project.lint_is_clean();
     project.hardware_is_exact(&format!("--stall {} --seed {seed}", random.choice([0.1, 0.5, 0.9]).unwrap()));
     if in_icarus_too {
         project.icarus_agrees("+frames=2 +stall=20000");
+    }
+    if is_instrumented {
+        project.counters_agree();
     }
 }
 
@@ -77,7 +82,7 @@ fn branching_graphs_are_exact_in_values_and_cycles() {
 fn the_reference_equals_the_model() {
     for_each_seed(1000..1400, |seed| {
         let project = if seed % 4 == 0 { random::dense_network(seed) } else { random::branching_graph(seed) };
-        fold_at_random(&project, &mut Rng::with_seed(seed));
+        fold_at_random(&project, &mut Rng::with_seed(seed), false);
         project.reference_is_exact();
     });
 }

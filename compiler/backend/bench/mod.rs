@@ -6,7 +6,9 @@ pub mod toggles;
 use askama::Template;
 use serde::{Deserialize, Serialize};
 
+use super::registers::RegisterMap;
 use super::{Files, library, names, port_width, render};
+use crate::analysis::pace::pacing_unit;
 use crate::analysis::performance::{Performance, critical_path_cycles};
 use crate::bits::bits_for;
 use crate::dataflow::{Design, Format};
@@ -34,8 +36,33 @@ struct Probe {
     beats: usize,
 }
 
+/// The conditions, on signals inside the design, that a layer works and that it has work waiting.
+struct Pace {
+    name: String,
+    busy: String,
+    waits: String,
+}
+
+impl Pace {
+    /// `scope` is the block's path, with a final dot.
+    fn of(design: &Design, block: usize, scope: &str) -> Self {
+        let unit = pacing_unit(design, block);
+        let placed = &design.units[unit];
+        let [waits, busy] = names::handshake(design, unit, scope).unwrap_or_else(|| {
+            let conditions = match placed.instance(design.device).module {
+                "scale" => ["@in_valid", "@push || @is_busy"],
+                "route" => ["@in_valid[@current]", "@push"],
+                _ => ["@has_codes", "@steps"],
+            };
+            conditions.map(|condition| condition.replace('@', &format!("{scope}{}.", placed.name)))
+        });
+        Self { name: design.blocks[block].name.clone(), busy, waits }
+    }
+}
+
 struct Inner {
     name: String,
+    link: String,
     path: String,
     fill_bits: u32,
 }
@@ -51,7 +78,11 @@ struct Bench<'a> {
     pattern_frames: usize,
     frames_to_measure: usize,
     patience: usize,
+    has_registers: bool,
+    /// Overrides `instrumentation_no_dma`.
+    opens_ports: bool,
     probes: Vec<Probe>,
+    layers: Vec<Pace>,
     fifos: Vec<Inner>,
     streams: Vec<Inner>,
 }
@@ -60,6 +91,7 @@ struct Bench<'a> {
 #[template(path = "verilator.f")]
 struct VerilatorOptions<'a> {
     top: &'a str,
+    has_registers: bool,
 }
 
 #[derive(Template)]
@@ -69,7 +101,7 @@ struct RunScript<'a> {
 }
 
 impl<'a> Bench<'a> {
-    fn at_ports(top: &'a str, input: Format, output: Format, performance: &Performance) -> Self {
+    fn at_ports(top: &'a str, input: Format, output: Format, performance: &Performance, has_registers: bool) -> Self {
         // The ports can be silent for as long as a frame is inside.
         let silence = performance.latency_cycles as f64 + performance.interval_cycles;
         Self {
@@ -81,7 +113,10 @@ impl<'a> Bench<'a> {
             pattern_frames: performance.pattern_frames,
             frames_to_measure: performance.frames_to_measure,
             patience: (2.0 * silence + SPARE_CYCLES as f64) as usize,
+            has_registers,
+            opens_ports: false,
             probes: Vec::new(),
+            layers: Vec::new(),
             fifos: Vec::new(),
             streams: Vec::new(),
         }
@@ -90,18 +125,21 @@ impl<'a> Bench<'a> {
     /// What Verilator needs beside the design.
     fn files(&self) -> Files {
         let top = self.top;
-        Files::from([
+        let mut files = Files::from([
             (format!("sim/{top}_bench.v"), render(self)),
             (format!("sim/{top}_probe.v"), library::renamed(include_str!("../../../testbenches/probe.v"), top)),
             ("sim/main.cpp".to_string(), include_str!("../../../testbenches/main.cpp").to_string()),
-            ("sim/verilator.f".to_string(), render(&VerilatorOptions { top })),
-        ])
+            ("sim/verilator.f".to_string(), render(&VerilatorOptions { top, has_registers: self.has_registers })),
+        ]);
+        let host = || (format!("sim/{top}_host.v"), library::renamed(include_str!("../../../testbenches/host.v"), top));
+        files.extend(self.has_registers.then(host));
+        files
     }
 }
 
 /// A `sim/` that watches only the ports, for a netlist has no streams inside to probe.
-pub fn at_ports(top: &str, input: Format, output: Format, performance: &Performance) -> Files {
-    Bench::at_ports(top, input, output, performance).files()
+pub fn at_ports(top: &str, input: Format, output: Format, performance: &Performance, has_registers: bool) -> Files {
+    Bench::at_ports(top, input, output, performance, has_registers).files()
 }
 
 /// Adds `sim/` to the files, and says what the testbench watches.
@@ -109,6 +147,7 @@ pub fn write(
     design: &Design,
     floorplan: &Floorplan,
     performance: &Performance,
+    registers: Option<&RegisterMap>,
     top: &str,
     files: &mut Files,
 ) -> Vec<WatchedBlock> {
@@ -122,6 +161,7 @@ pub fn write(
         let (name, depth) = (design.link_name(link), design.links[link].depth);
         let inner = |name: String, signal: String| Inner {
             name,
+            link: design.link_name(link),
             path: format!("{}{}.{signal}", scope(block), design.blocks[block].name),
             fill_bits: bits_for(depth as u128),
         };
@@ -139,9 +179,13 @@ pub fn write(
         probes: (0..design.blocks.len())
             .flat_map(|block| design.links_out_of(block).map(move |link| probe(block, link)))
             .collect(),
+        opens_ports: registers.and_then(|map| map.instrumentation).is_some_and(|generator| !generator.stream_ports),
+        layers: (design.blocks.iter().enumerate())
+            .map(|(index, block)| Pace::of(design, index, &format!("dut.{}{}.", scope(index), block.name)))
+            .collect(),
         fifos,
         streams,
-        ..Bench::at_ports(top, design.input(), design.output(), performance)
+        ..Bench::at_ports(top, design.input(), design.output(), performance, registers.is_some())
     };
     files.extend(bench.files());
     files.extend([

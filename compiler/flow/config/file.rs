@@ -17,7 +17,8 @@ const KEYS: &str = "
     model|model_path output|output_dir folding|folding_config_file target_cycles|target_fps fit max_latency_cycles
     device|fpga_part|board package speed_grade clock_mhz|synth_clk_period_ns placer_seed input_datatype input_scale
     top_k top_name devices fifo_config_file auto_fifo_depths level generate_outputs steps stop_step inject_steps_before
-    inject_steps_after verify_steps verify_input_npy verify_expected_output_npy verify_save_rtlsim_waveforms";
+    inject_steps_after verify_steps verify_input_npy verify_expected_output_npy verify_save_rtlsim_waveforms
+    instrument|enable_instrumentation instrumentation_no_dma instrumentation_avg_n";
 const EXPECT_KEY: &str = "verify_expected_output_npy";
 
 pub fn keys<'a>() -> impl Iterator<Item = &'a str> {
@@ -149,6 +150,9 @@ impl<'a> Reader<'a> {
             "input_scale" => fill(&mut settings.input_scale, parse(entry, positive)?),
             "top_k" => fill(&mut settings.top_k, parse(entry, count)?),
             "top_name" => fill(&mut settings.top_name, parse(entry, module_name)?),
+            "instrument" | "enable_instrumentation" => fill(&mut settings.instrument, parse(entry, switch)?),
+            "instrumentation_no_dma" => fill(&mut settings.instrumentation_no_dma, parse(entry, switch)?),
+            "instrumentation_avg_n" => fill(&mut settings.instrumentation_avg_n, entry.count(1, 1 << 16)?),
             "fifo_config_file" => fill_input(&mut settings.fifo_file, entry, file)?,
             "auto_fifo_depths" => fill(&mut settings.sizes_fifos, parse(entry, switch)?),
             "level" => settings.stages.reach(parse(entry, |text| {

@@ -10,8 +10,8 @@ const UNUSED_KEYS: &str = "
     mvau_wwidth_max folding_two_pass_relaxation specialize_layers_config_file layouts_config_file
     standalone_thresholds minimize_bit_width max_multithreshold_bit_width requant_bitwidth_threshold
     auto_fifo_strategy large_fifo_mem_style start_step verification_atol verification_rtol verification_mean_atol
-    verification_mean_rtol verify_save_full_context verify_nodewise_report debug_fifo enable_instrumentation
-    instrumentation_no_dma instrumentation_avg_n save_intermediate_models verbose console_log_level live_fifo_sizing
+    verification_mean_rtol verify_save_full_context verify_nodewise_report debug_fifo
+    save_intermediate_models verbose console_log_level live_fifo_sizing
     split_large_fifos fifosim_save_waveform fifosim_input_throttle fifosim_n_inferences fifosim_comm_mode
     default_swg_exception rtlsim_batch_size rtlsim_use_vivado_comps config_path shell_flow_type hls_clk_period_ns
     fpga_memory stitched_ip_gen_dcp signature functional_simulation verify_rtlsim_behavioral infer_shuffle_skip_first

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stages::Stages;
 use super::values::{count, module_name, package, percent, placer_seed, positive, speed_grade};
+use crate::backend::control::Instrumentation;
 use crate::backend::synthesis::Placement;
 use crate::error::{Error, Result};
 use crate::flow::build::{Options, build};
@@ -67,6 +68,16 @@ pub struct Settings {
     /// The top module's name, which also starts the names of all other modules [default: pleat_top]
     #[arg(long, value_name = "NAME", value_parser = module_name)]
     pub top_name: Option<String>,
+    /// Add a frame generator, timers, counters and a checksum, behind an AXI4-Lite port
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instrument: Option<bool>,
+    #[arg(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instrumentation_no_dma: Option<bool>,
+    #[arg(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instrumentation_avg_n: Option<usize>,
     #[arg(skip)]
     pub fifo_file: Option<PathBuf>,
     #[arg(skip)]
@@ -134,6 +145,10 @@ impl Settings {
                 seed: self.placer_seed.unwrap_or(1),
             },
             top: self.top_name.clone().unwrap_or("pleat_top".to_string()),
+            instrumentation: (self.instrument == Some(true)).then(|| Instrumentation {
+                average_frames: self.instrumentation_avg_n.unwrap_or(64),
+                stream_ports: self.instrumentation_no_dma != Some(true),
+            }),
         })
     }
 

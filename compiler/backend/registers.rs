@@ -1,0 +1,80 @@
+//! The AXI4-Lite port and its register map, `registers.json`.
+
+use serde::{Deserialize, Serialize};
+
+use super::devices::PortSignal;
+
+pub const REGISTERS_FILE: &str = "registers.json";
+/// The byte offsets at which the FIFOs', the checksums' and the layers' registers start.
+pub const FIFO_PAGE: u32 = 0x4000;
+pub const CHECKSUM_PAGE: u32 = 0x8000;
+pub const LAYER_PAGE: u32 = 0xc000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    Read,
+    Write,
+    ReadWrite,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Register {
+    pub name: String,
+    /// In bytes.
+    pub offset: u32,
+    pub access: Access,
+    pub meaning: String,
+    /// What a read gives, in Verilog. It is empty where the control module has another way to answer.
+    #[serde(skip)]
+    pub value: String,
+}
+
+impl Register {
+    pub fn new(name: impl ToString, offset: u32, access: Access, value: impl ToString, meaning: &str) -> Self {
+        Self { name: name.to_string(), offset, access, meaning: meaning.to_string(), value: value.to_string() }
+    }
+}
+
+/// What a host must know of the instrumentation to predict its results.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Generator {
+    /// The least and the greatest code that it makes.
+    pub low: i64,
+    pub high: i64,
+    pub average_frames: usize,
+    /// Whether the stream ports work too.
+    pub stream_ports: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RegisterMap {
+    pub instrumentation: Option<Generator>,
+    pub registers: Vec<Register>,
+}
+
+impl RegisterMap {
+    pub fn offset(&self, name: &str) -> Option<u32> {
+        self.registers.iter().find(|register| register.name == name).map(|register| register.offset)
+    }
+
+    pub fn readable(&self) -> impl Iterator<Item = &Register> {
+        self.registers.iter().filter(|register| register.access != Access::Write)
+    }
+}
+
+pub fn port_signals() -> Vec<PortSignal> {
+    let channel = |name: &str, enters: bool, payload: &[(&str, usize)]| {
+        let signal = |part: &str, width, enters| PortSignal { name: format!("s_axil_{name}{part}"), width, enters };
+        let payload = payload.iter().map(|&(part, width)| signal(part, width, enters));
+        payload.chain([signal("valid", 1, enters), signal("ready", 1, !enters)]).collect::<Vec<_>>()
+    };
+    [
+        channel("aw", true, &[("addr", 16)]),
+        channel("w", true, &[("data", 32), ("strb", 4)]),
+        channel("b", false, &[("resp", 2)]),
+        channel("ar", true, &[("addr", 16)]),
+        channel("r", false, &[("data", 32), ("resp", 2)]),
+    ]
+    .concat()
+}

@@ -1,0 +1,55 @@
+//! The registers of a design in the running testbench, whose host takes its commands from a pipe.
+
+use std::fmt::Display;
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::path::Path;
+use std::process::{ChildStdin, ChildStdout, Command, Stdio};
+
+use super::Bus;
+use crate::error::{Error, Result};
+use crate::tools::{self, Running};
+
+pub struct Console {
+    commands: ChildStdin,
+    answers: Lines<BufReader<ChildStdout>>,
+    _simulator: Running,
+}
+
+fn failed(detail: impl Display) -> Error {
+    Error::tool("tool-failed", format!("the simulator failed: {detail}"), "remove sim/work and try again")
+}
+
+impl Console {
+    pub fn start(program: &Path) -> Result<Self> {
+        let mut command = Command::new(std::path::absolute(program).map_err(Error::file("find", program))?);
+        command.current_dir(program.parent().unwrap_or(program)).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.args(["+frames=0", "+commands=/dev/stdin", "+waveform=/dev/null"]);
+        let mut simulator = tools::spawn(&mut command).map_err(failed)?;
+        let (commands, answers) = simulator.stdin.take().zip(simulator.stdout.take()).expect("both are piped");
+        Ok(Self { commands, answers: BufReader::new(answers).lines(), _simulator: simulator })
+    }
+
+    fn send(&mut self, command: impl Display) -> Result<()> {
+        self.commands.write_all(format!("{command}\n").as_bytes()).map_err(failed)
+    }
+}
+
+impl Bus for Console {
+    fn read(&mut self, offset: u32) -> Result<u32> {
+        self.send(format!("read {offset:x}"))?;
+        let line = self.answers.next().ok_or_else(|| failed("it ended early"))?.map_err(failed)?;
+        let value = line.strip_prefix(&format!("count register_{offset} ")).and_then(|value| value.parse().ok());
+        value.ok_or_else(|| failed(format!("it printed {line:?}")))
+    }
+
+    fn write(&mut self, offset: u32, value: u32) -> Result<()> {
+        self.send(format!("write {offset:x} {value:x}"))
+    }
+
+    fn wait(&mut self, cycles: u64) -> Result<()> {
+        const LONGEST: u64 = 1 << 31;
+        (0..cycles)
+            .step_by(LONGEST as usize)
+            .try_for_each(|done| self.send(format!("wait {:x}", LONGEST.min(cycles - done))))
+    }
+}

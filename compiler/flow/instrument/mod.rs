@@ -1,0 +1,188 @@
+//! Runs a design's instrumentation over its registers, in the simulator or on a board, and checks what they show.
+
+mod console;
+mod predict;
+mod readings;
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::folder::Folder;
+use super::recompile::with_design;
+use super::say;
+use crate::backend::registers::{Generator, REGISTERS_FILE, RegisterMap};
+use crate::error::{Error, Result};
+use crate::report::table::{self, figure, row};
+use crate::report::{INSTRUMENTATION, number};
+pub use console::Console;
+pub use readings::Readings;
+
+const SEED: u16 = 1;
+/// A run gets more frames than its interval needs to settle only while it stays below this many cycles.
+const SHORT_RUN_CYCLES: f64 = 2e5;
+/// The shares of the full rate that the sweep asks for.
+const LOADS: [f64; 5] = [0.25, 0.5, 0.75, 0.9, 1.0];
+
+/// A way to a design's registers. Offsets are in bytes.
+pub trait Bus {
+    fn read(&mut self, offset: u32) -> Result<u32>;
+
+    fn write(&mut self, offset: u32, value: u32) -> Result<()>;
+
+    /// Lets at least so many of the design's cycles pass.
+    fn wait(&mut self, cycles: u64) -> Result<()>;
+}
+
+impl Folder {
+    /// `None` for a design without registers.
+    pub fn registers(&self) -> Result<Option<RegisterMap>> {
+        serde_json::from_value(self.report(REGISTERS_FILE)?).map_err(|cause| damaged(&self.path, cause))
+    }
+}
+
+fn damaged(folder: &Path, cause: impl std::fmt::Display) -> Error {
+    let message = format!("{} is damaged: {cause}", folder.join(REGISTERS_FILE).display());
+    Error::input("damaged-folder", message, "run `pleat build` again")
+}
+
+/// The instrumentation of a design, within reach.
+pub struct Instruments<'a> {
+    folder: &'a Folder,
+    map: RegisterMap,
+    generator: Generator,
+}
+
+impl<'a> Instruments<'a> {
+    /// `None` for a design without instrumentation.
+    pub fn of(folder: &'a Folder) -> Result<Option<Self>> {
+        Ok(folder.registers()?.and_then(|map| Some(Self { folder, generator: map.instrumentation?, map })))
+    }
+
+    pub fn has_stream_ports(&self) -> bool {
+        self.generator.stream_ports
+    }
+
+    /// Those of the run at the full rate.
+    fn frames(&self) -> usize {
+        let performance = &self.folder.design.performance;
+        let wanted = (self.generator.average_frames + 1).min((SHORT_RUN_CYCLES / performance.interval_cycles) as usize);
+        wanted.max(performance.frames_to_measure).min(u16::MAX.into())
+    }
+
+    /// About how many cycles `measure` takes.
+    pub fn cycles(&self) -> f64 {
+        let performance = &self.folder.design.performance;
+        let sweep = LOADS.iter().map(|load| performance.cycles_for(performance.frames_to_measure) / load);
+        performance.cycles_for(self.frames()) + sweep.sum::<f64>()
+    }
+
+    /// Lets the generator make frames that start at least `period` cycles apart.
+    fn run(&self, bus: &mut dyn Bus, frames: usize, period: u32) -> Result<Readings> {
+        let performance = &self.folder.design.performance;
+        let offset =
+            |name: &str| self.map.offset(name).ok_or_else(|| damaged(&self.folder.path, "a register is missing"));
+        bus.write(offset("cfg")?, 0)?;
+        bus.write(offset("seed")?, SEED.into())?;
+        bus.write(offset("frames")?, frames as u32)?;
+        bus.write(offset("cfg")?, period << 1 | 1)?;
+        let pace = performance.interval_cycles.max(period.into());
+        let cycles = (performance.latency_cycles as f64 + pace * frames as f64) as u64;
+        for patience in (0..4).rev() {
+            bus.wait(cycles)?;
+            if bus.read(offset("cfg")?)? & 1 == 0 {
+                break;
+            }
+            if patience == 0 {
+                let readings = Readings::from_bus(&self.map, bus)?;
+                readings.check_flags()?;
+                let done = readings.get("run_frames");
+                let message = format!("the design hangs: {done} of the generator's {frames} frames have come out");
+                return Err(Error::check(
+                    "hang",
+                    message,
+                    "reset it; no frame may be left half sent at its input port",
+                ));
+            }
+        }
+        // Layers may still work on rows that nothing reads, and the counters lag a few cycles.
+        bus.wait(performance.interval_cycles as u64 + 16)?;
+        let readings = Readings::from_bus(&self.map, bus)?;
+        readings.check_flags()?;
+        Ok(readings)
+    }
+
+    /// Runs the generator at the full rate, and fails unless the checksums are the reference's.
+    pub fn self_test(&self, bus: &mut dyn Bus) -> Result<Readings> {
+        let (design, frames) = (&self.folder.design, self.frames());
+        let readings = self.run(bus, frames, 0)?;
+        let inputs = predict::generated_frames(design.input, self.generator, SEED, frames);
+        readings.check_checksums(design, &self.folder.network()?, &inputs)?;
+        Ok(readings)
+    }
+
+    fn sweep_point(&self, readings: &Readings, period: u32) -> Value {
+        let interval = self.folder.design.performance.interval_cycles;
+        json!({
+            "period_cycles": period,
+            "load": (period > 0).then(|| interval / f64::from(period)),
+            "latency_cycles": readings.get("latency"),
+            "interval_cycles": readings.get("interval"),
+        })
+    }
+
+    /// The self-test and the throttle sweep, with their report. `level` is "simulated" or "measured".
+    pub fn measure(&self, bus: &mut dyn Bus, level: &str) -> Result<()> {
+        let (folder, design) = (self.folder, &self.folder.design);
+        folder.remove_report(INSTRUMENTATION)?;
+        let readings = self.self_test(bus)?;
+        let mut sweep = Vec::new();
+        for load in LOADS {
+            let period = (design.performance.interval_cycles / load).ceil().min(i32::MAX.into()) as u32;
+            sweep.push(self.sweep_point(&self.run(bus, design.performance.frames_to_measure, period)?, period));
+        }
+        sweep.push(self.sweep_point(&readings, 0));
+
+        let mut report = readings.report(design, level);
+        let predicted =
+            with_design(folder, |built| Ok(predict::registers(&built.compiled.design, self.frames(), self.generator)));
+        let differences = predicted.map(|predicted| readings.differences(&predicted));
+        report["equals_timing_model"] = differences.as_ref().ok().map(Vec::is_empty).into();
+        report["load_sweep"] = sweep.into();
+        folder.write_report(INSTRUMENTATION, &report)?;
+        say(summary(&report));
+        match differences {
+            Ok(differences) if differences.is_empty() => say("The timers and counters equal the timing model"),
+            Ok(differences) => {
+                let message = format!("the registers differ from the timing model: {}", differences.join("; "));
+                Error::warning("prediction", message, "if the Verilog is as pleat wrote it, please report this")
+                    .print();
+            }
+            Err(error) => say(format!("They were not compared with the timing model, as {error}")),
+        }
+        Ok(())
+    }
+}
+
+fn summary(report: &Value) -> String {
+    let cell = |value: &Value| value.as_f64().map_or("-".to_string(), figure);
+    let mut layers = vec![row(["layer", "busy", "starved", "blocked"])];
+    for (name, counts) in report["layers"].as_object().into_iter().flatten() {
+        let counts = ["busy_cycles", "starved_cycles", "blocked_cycles"].map(|key| cell(&counts[key]));
+        layers.push([vec![name.clone()], counts.to_vec()].concat());
+    }
+    let mut loads = vec![row(["load", "interval", "latency"])];
+    for point in report["load_sweep"].as_array().into_iter().flatten() {
+        let load = point["load"]
+            .as_f64()
+            .map_or("unthrottled".to_string(), |load| format!("{}%", number((100.0 * load).round())));
+        loads.push(vec![load, cell(&point["interval_cycles"]), cell(&point["latency_cycles"])]);
+    }
+    let [frames, cycles] = ["run_frames", "run_cycles"].map(|key| cell(&report[key]));
+    format!(
+        "Instrumentation, {}: {frames} generated frames in {cycles} cycles\n{}\n\n{}\n\nThe checksums equal the reference's",
+        report["level"].as_str().unwrap_or_default(),
+        table::render(layers, 1),
+        table::render(loads, 1),
+    )
+}
