@@ -48,6 +48,9 @@ pub fn build(options: &Options) -> Result<()> {
 
     let (mut network, mut warnings) = frontend::import(&options.model, &options.import)?;
     let (operations, channels) = (resources::operations_and_parameters(&network), network.inner_channels());
+    // The user may edit the file while the build runs.
+    let folding_as_read =
+        options.folding.iter().filter(|path| path.is_file()).find_map(|path| std::fs::read(path).ok());
     let mut settings = match &options.folding {
         Some(path) => Settings::read(path, &network, device, &mut warnings)?,
         None => Settings::open(network.layers.len()),
@@ -97,7 +100,7 @@ pub fn build(options: &Options) -> Result<()> {
     finish_step("generate");
 
     files.insert(STEP_TIMES.to_string(), pretty(&step_times(times.into_iter())));
-    output::install(&options.folder, files, options.folding.as_deref(), &mut warnings)?;
+    output::install(&options.folder, files, folding_as_read.as_deref(), &mut warnings)?;
     say(table::after_build(&network, &plans, &compiled, placement.clock_mhz));
     floorplan::tables(&compiled, placement.clock_mhz).into_iter().for_each(say);
     if network.inner_channels() < channels {

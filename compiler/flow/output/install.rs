@@ -1,6 +1,5 @@
 //! Puts a build, or the files of `pleat explore`, in the place of the last.
 
-use std::fs;
 use std::path::Path;
 
 use super::change::Change;
@@ -86,9 +85,8 @@ fn replace_build(
     change.make(warnings)
 }
 
-/// `folding_source` is the folding file that the build read, if any.
-pub fn install(folder: &Path, files: Files, folding_source: Option<&Path>, warnings: &mut Vec<Error>) -> Result<()> {
-    let as_read = folding_source.filter(|source| source.is_file()).and_then(|source| fs::read(source).ok());
+/// `folding_as_read` is the text of the folding file that the build read, if any.
+pub fn install(folder: &Path, files: Files, folding_as_read: Option<&[u8]>, warnings: &mut Vec<Error>) -> Result<()> {
     let _alone = lock::for_build(folder);
-    lock::recording(folder, || replace_build(folder, &files, as_read.as_deref(), warnings))
+    lock::recording(folder, || replace_build(folder, &files, folding_as_read, warnings))
 }
