@@ -37,9 +37,10 @@ impl Console {
 impl Bus for Console {
     fn read(&mut self, offset: u32) -> Result<u32> {
         self.send(format!("read {offset:x}"))?;
-        let line = self.answers.next().ok_or_else(|| failed("it ended early"))?.map_err(failed)?;
-        let value = line.strip_prefix(&format!("count register_{offset} ")).and_then(|value| value.parse().ok());
-        value.ok_or_else(|| failed(format!("it printed {line:?}")))
+        // A faulty design makes the testbench print more, and the registers tell of that themselves.
+        let prefix = format!("count register_{offset} ");
+        let mut lines = self.answers.by_ref().map_while(Result::ok);
+        lines.find_map(|line| line.strip_prefix(&prefix)?.parse().ok()).ok_or_else(|| failed("it ended early"))
     }
 
     fn write(&mut self, offset: u32, value: u32) -> Result<()> {
