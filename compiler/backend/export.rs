@@ -1,10 +1,10 @@
 //! A built core for other flows: FuseSoC, rust-hdl, Vivado, and the host's side in Python.
 
 use askama::Template;
-use indexmap::IndexMap;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::registers::RegisterMap;
 use super::render;
 
 #[derive(Deserialize, PartialEq)]
@@ -34,8 +34,7 @@ pub struct Core {
     /// Relative to `rtl/`.
     pub sources: Vec<String>,
     pub interface: Value,
-    /// Byte offsets.
-    pub registers: IndexMap<String, u64>,
+    pub registers: RegisterMap,
 }
 
 impl Core {
@@ -91,7 +90,8 @@ pub struct Exported {
 
 pub fn files(core: &Core) -> [Exported; 4] {
     let top = &core.top;
-    let python = Python { top, interface: &core.interface, registers: format!("{:#}", json!(core.registers)) };
+    let offsets: Value = core.registers.registers.iter().map(|register| (&register.name, register.offset)).collect();
+    let python = Python { top, interface: &core.interface, registers: format!("{offsets:#}") };
     [
         // FuseSoC wants a core's sources below the folder of its file.
         (format!("{top}.core"), "FuseSoC core", render(&FuseSoc { core })),

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::Path;
 
-use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -14,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::report::table::{render, row};
 
 const INTERFACE_FILE: &str = "interface.json";
-const REGISTERS_FILE: &str = "registers.json";
 const SOURCE_LIST: &str = "rtl/files.f";
 
 #[derive(Deserialize)]
@@ -73,18 +71,6 @@ fn sources(folder: &Folder) -> Result<Vec<String>> {
     }
 }
 
-fn registers(folder: &Folder) -> Result<IndexMap<String, u64>> {
-    #[derive(Deserialize)]
-    struct Register {
-        name: String,
-        offset: u64,
-    }
-    let map = folder.report(REGISTERS_FILE)?;
-    let listed = Option::<Vec<Register>>::deserialize(&map["registers"])
-        .map_err(|cause| damaged(&folder.path.join(REGISTERS_FILE), cause))?;
-    Ok(listed.into_iter().flatten().map(|register| (register.name, register.offset)).collect())
-}
-
 fn core(folder: &Folder) -> Result<Core> {
     let (file, interface): (_, Value) = (folder.path.join(INTERFACE_FILE), folder.report(INTERFACE_FILE)?);
     let Interface { top, input, output, ports } = Option::deserialize(&interface)
@@ -94,7 +80,8 @@ fn core(folder: &Folder) -> Result<Core> {
     if let Some(name) = ports.iter().map(|port| &port.name).chain([&top]).find(|name| !is_word(name)) {
         return Err(damaged(&file, format!("{name:?} is no Verilog name")));
     }
-    Ok(Core { top, ports, sources: sources(folder)?, interface, registers: registers(folder)? })
+    let registers = folder.registers()?.unwrap_or_default();
+    Ok(Core { top, ports, sources: sources(folder)?, interface, registers })
 }
 
 pub fn export(path: &Path) -> Result<()> {

@@ -6,6 +6,7 @@ is the output of `pleat run`.
 
 import importlib
 import itertools
+import json
 import random
 import sys
 from pathlib import Path
@@ -85,6 +86,55 @@ async def streams(dut):
     await core.run_frames()
     await ClockCycles(dut.clk, 50)
     assert core.sink.empty() and all(source.idle() for source in core.sources.values())
+
+
+def checksum(frames):
+    """A CRC-24 register that shifts once for each beat of unsigned codes, below a count of the frames."""
+    port, signature = host.INTERFACE["output"]["port"], 0xB704CE
+    assert (port["datatype"], port["lanes"], port["channels"]) == ("INT8", 3, 5)
+    for frame in frames:
+        for beat in [frame[:3], frame[3:5]]:
+            signature = signature << 1 ^ (0x1864CFB if signature & 0x800000 else 0)
+            signature ^= int.from_bytes(bytes(element ^ 0x80 for element in beat), "little")
+    return len(frames) << 24 | signature
+
+
+@cocotb.test(**LIMIT)
+async def registers(dut):
+    """For an instrumented design whose slowest layer is the first."""
+    core = await Core(dut).start()
+    assert (await core.read("run_frames"), await core.read("min_latency")) == (0, 0xFFFFFFFF)
+
+    async def read_back(name):
+        for _ in range(25):
+            value = random.getrandbits(16)
+            await core.write(name, value)
+            assert await core.read(name) == value
+
+    # Reads and writes contend for the port while the frames pass.
+    others = [cocotb.start_soon(read_back(name)) for name in ["seed", "frames"]]
+    received = await core.run_frames()
+    for task in others:
+        await task
+    assert await core.read("run_frames") == len(received)
+    assert await core.read("checksum") == checksum(received)
+
+    await core.write("frames", 12)
+    assert (await core.bus.write(host.REGISTERS["frames"], b"\x05")).resp == AxiResp.SLVERR
+    await core.write("cfg", 1)
+    while await core.read("cfg") & 1:
+        pass
+    # The generator's frames never pause and never reach the port, so they keep the predicted pace.
+    predicted = json.loads(Path("out/report/estimate_network_performance.json").read_text())
+    assert await core.read("run_frames") == 12 and core.sink.empty()
+    assert await core.read("min_latency") == predicted["latency_cycles"]
+    assert await core.read("interval") == predicted["interval_cycles"]
+    assert await core.read("dense_0.busy_cycles") == 12 * predicted["max_cycles"]
+
+    await core.write("clear", 0)
+    assert await core.run_frames() == received
+    await ClockCycles(dut.clk, 5)
+    assert (await core.read("checksum"), await core.read("status")) == (checksum(received), 0)
 
 
 if __name__ == "__main__":

@@ -197,10 +197,31 @@ fn perceptron_project() -> Project {
 }
 
 #[test]
+fn cocotbext_axi_drives_the_streams_and_the_registers_under_pauses() {
+    let project = perceptron_project();
+    project.export("layers: {dense_0: {pe: 3, simd: 4}, dense_1: {pe: 3, simd: 3}}", "--instrument");
+    project.cocotb_passes("registers");
+}
+
+#[test]
+fn exports_last_as_long_as_their_design() {
+    let project = perceptron_project();
+    let exist = || ["out/pleat_top.core", "out/export/pleat_top_host.py"].map(|name| project.path(name).exists());
+    project.export("layers: {dense_0: {pe: 2}}", "");
+    project.build("--folding folding.yaml").succeeds();
+    assert_eq!(exist(), [true; 2]);
+    project.build("--folding folding.yaml --top-k 1").succeeds();
+    assert_eq!(exist(), [false; 2]);
+
+    project.build("--top-name top").succeeds();
+    project.pleat("export out").exits(0, &["rust-hdl names its own top module"]);
+}
+
+#[test]
 fn the_core_lints_through_fusesoc() {
     let project = perceptron_project();
     // YAML would read this name as a truth value.
-    project.export("", "--top-name on");
+    project.export("", "--top-name on --instrument");
     let lint = || {
         let mut command = project.command("fusesoc", "", "--cores-root out run --target lint on");
         Outcome::of(
@@ -219,8 +240,10 @@ fn the_core_lints_through_fusesoc() {
 fn the_wrapper_compiles_in_a_rust_hdl_design_that_yosys_accepts() {
     let project = perceptron_project();
     let folding = "layers: {dense_0: {pe: 2, simd: 2}, dense_1: {pe: 1, simd: 2}}";
-    project.export(folding, "");
+    project.export(folding, "--instrument");
     project.pleat("build model.onnx -o plain --folding folding.yaml --top-name plain").succeeds();
+    // The first release did not list the ports.
+    project.edit("plain/interface.json", |text| text.replace("\"ports\"", "\"unknown\""));
     project.pleat("export plain").succeeds();
     for file in ["Cargo.toml", "Cargo.lock", "system.rs"] {
         fs::copy(fixture("rust-hdl").join(file), project.path(file)).unwrap();
@@ -240,7 +263,7 @@ fn the_wrapper_compiles_in_a_rust_hdl_design_that_yosys_accepts() {
 #[test]
 fn the_vivado_script_names_every_source_and_bus() {
     let project = perceptron_project();
-    project.export("", "");
+    project.export("", "--instrument");
     assert!(project.read("out/export/package_ip.tcl").contains("UNTRIED"));
     let run = |arguments: &[&str]| {
         Outcome::of(project.command("tclsh", "", "").arg(fixture("vivado_stand_in.tcl")).args(arguments))
@@ -250,7 +273,7 @@ fn the_vivado_script_names_every_source_and_bus() {
         |start: &str| calls.lines().filter_map(|line| line.strip_prefix(start)).map(str::to_string).collect::<Vec<_>>();
     let sources: Vec<String> = project.read("out/rtl/files.f").lines().map(|name| format!("{name} 1")).collect();
     assert_eq!(after("source "), sources);
-    let buses = ["s_axis", "m_axis"].map(|bus| format!("{bus} -clock clk {{}}"));
+    let buses = ["s_axis", "m_axis", "s_axil"].map(|bus| format!("{bus} -clock clk {{}}"));
     assert_eq!(after("ipx::associate_bus_interfaces -busif "), buses);
     run(&["out"]).exits(1, &["exists already"]);
     run(&[]).exits(1, &["usage"]);

@@ -14,6 +14,7 @@ struct System {
     pub sample: Signal<In, Bits<8>>,
     pub valid: Signal<In, Bit>,
     pub agree: Signal<Out, Bit>,
+    pub register: Signal<Out, Bits<32>>,
     left: plain::Accelerator,
     right: plain::Accelerator,
     watched: instrumented::Accelerator,
@@ -39,7 +40,16 @@ impl Logic for System {
         self.watched.s_axis_tdata.next = self.sample.val();
         self.watched.s_axis_tvalid.next = self.valid.val();
         self.watched.m_axis_tready.next = true;
-        // AXIL
+        self.watched.s_axil_awaddr.next = 0.into();
+        self.watched.s_axil_awvalid.next = false;
+        self.watched.s_axil_wdata.next = 0.into();
+        self.watched.s_axil_wstrb.next = 0.into();
+        self.watched.s_axil_wvalid.next = false;
+        self.watched.s_axil_bready.next = true;
+        self.watched.s_axil_araddr.next = 0x40.into();
+        self.watched.s_axil_arvalid.next = true;
+        self.watched.s_axil_rready.next = true;
+        self.register.next = self.watched.s_axil_rdata.val();
 
         self.agree.next = (self.left.m_axis_tdata.val() == self.right.m_axis_tdata.val())
             & (self.left.m_axis_tdata.val() == self.watched.m_axis_tdata.val());
