@@ -2,14 +2,13 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Lines};
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::Duration;
 
 use onnx_protobuf::StringStringEntryProto;
 use onnx_protobuf::tensor_proto::DataLocation;
 use serde_json::{Value, json};
 
+use crate::folder::wait_until;
 use crate::support::operators::perceptron;
 use crate::support::{Outcome, Project};
 
@@ -46,28 +45,8 @@ fn point_report(project: &Project, row: &Value, name: &str) -> Value {
     serde_json::from_str(&project.read(&point_file(row, &format!("report/{name}.json")))).unwrap()
 }
 
-fn wait_until(what: &str, condition: impl Fn() -> bool) {
-    let is_met = (0..6000).any(|_| {
-        std::thread::sleep(Duration::from_millis(50));
-        condition()
-    });
-    assert!(is_met, "it never happened that {what}");
-}
-
-/// A sweep whose Verilator starts a child that never ends, and leaves the child's number in `stuck/pid`.
 fn with_stuck_verilator(project: &Project, flags: &str) -> Command {
-    fs::create_dir_all(project.path("stuck")).unwrap();
-    project.write("stuck/verilator", "#!/bin/sh\ncd \"${0%/*}\"\nsleep 900 &\necho $! >new\nmv new pid\nwait\n");
-    fs::set_permissions(project.path("stuck/verilator"), fs::Permissions::from_mode(0o755)).unwrap();
-    let mut command = command(project, flags);
-    command.env("PATH", format!("{}:{}", project.path("stuck").display(), std::env::var("PATH").unwrap()));
-    command.env("TMPDIR", project.path("stuck"));
-    command
-}
-
-fn stuck_verilator_ends(project: &Project) {
-    let state = format!("/proc/{}/stat", project.read("stuck/pid").trim());
-    wait_until("the tool's child ended", || !fs::read_to_string(&state).is_ok_and(|state| !state.contains(") Z ")));
+    project.with_stuck_tool("verilator", &format!("sweep sweep.yaml {flags}"))
 }
 
 #[test]
@@ -125,7 +104,7 @@ fn a_killed_sweep_ends_its_tools_and_resumes() {
     let mut running = with_stuck_verilator(&project, "--jobs 1").stdout(Stdio::null()).spawn().unwrap();
     wait_until("the second point started its tool", || project.path("stuck/pid").exists());
     running.kill().and_then(|()| running.wait()).unwrap();
-    stuck_verilator_ends(&project);
+    project.stuck_tool_ends();
     assert_eq!(column(&project, "status"), json!(["ok", "pending", "pending"]));
     let first_log = point_file(&rows(&project)[0], "log.txt");
     project.write(&first_log, "left alone");
@@ -146,7 +125,7 @@ fn a_timeout_ends_the_tools_and_is_a_row_until_it_is_raised() {
             .exits(1, &[&format!("not done after {seconds} s")])
             .prints("0 finished earlier");
     }
-    stuck_verilator_ends(&project);
+    project.stuck_tool_ends();
     sweep(&project, "").exits(1, &["not done after"]).prints("1 finished earlier");
     assert_eq!((column(&project, "status"), column(&project, "reached")), (json!(["timeout"]), json!(["estimate"])));
 
@@ -200,6 +179,22 @@ fn a_changed_input_or_setting_runs_again() {
 }
 
 #[test]
+fn a_table_that_is_edited_during_the_sweep_is_kept() {
+    let project = project("model: model.onnx\nlevel: simulation");
+    let script = r#"echo my notes >>"$here/../sweep-results/results.csv"; exit 1"#;
+    Outcome::of(&mut project.with_tool("verilator", script, "sweep sweep.yaml")).exits(1, &["results.csv.edited-1"]);
+    assert!(project.read("sweep-results/results.csv.edited-1").ends_with("my notes\n"));
+}
+
+#[test]
+fn two_sweeps_share_a_folder() {
+    let project = project(THREE_POINTS);
+    std::thread::scope(|scope| [(); 2].map(|()| drop(scope.spawn(|| sweep(&project, "").succeeds()))));
+    assert_eq!(column(&project, "status"), json!(["ok", "ok", "ok"]));
+    assert_eq!(project.backups("sweep-results"), [""; 0]);
+}
+
+#[test]
 fn each_fault_is_named_once_before_anything_is_written() {
     let lines = [
         ("timeout: 5", "unknown key `timeout`"),
@@ -250,7 +245,10 @@ fn slurm_gives_the_table_of_a_local_sweep() {
          x: [{target_cycles: 200, level: simulation}, {target_fps: 1e7}, {top_k: 2}, {model: input.npy}, {fit: 5}]",
     );
     sweep(&project, "-o local").exits(1, &["1 of 5 points"]);
+    fs::create_dir_all(project.path("sweep-results/slurm")).unwrap();
+    project.write("sweep-results/slurm/job.sh", "my job");
     let outcome = sweep(&project, "--executor slurm --jobs 2").exits(1, &["1 of 5 points"]);
+    assert_eq!(project.backups("sweep-results"), ["slurm/job.sh.edited-1"]);
     assert_eq!(outcome.out.matches("Submitted Slurm job").count(), 2, "the arrays hold four tasks: {}", outcome.out);
     assert_eq!(column(&project, "reached"), json!(["simulation", "estimate", "estimate", null, "estimate"]));
     for name in ["results.csv", "results.json"] {
