@@ -104,7 +104,6 @@ impl Folder {
     }
 
     /// Waits until no other command works in `AREA/work`, and lets tools write there. Reserve `sim` before `synth`.
-    #[allow(dead_code)]
     pub fn reserve(&self, area: &str) -> Result<Reservation> {
         output::reserve(&self.path, area)
     }

@@ -19,9 +19,7 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 
 use crate::error::{Error, Result};
-#[allow(unused_imports)]
-pub use process::Running;
-pub use process::spawn;
+pub use process::{Running, spawn};
 
 const SHOWN_LINES: usize = 12;
 

@@ -127,7 +127,6 @@ pub struct Log {
     pub frames: HashMap<String, Vec<(i64, i64)>>,
     pub beats: HashMap<String, Vec<Bits>>,
     /// What the testbench counted, and the registers that it read.
-    #[allow(dead_code)]
     pub counts: HashMap<String, u64>,
     pub faults: Vec<String>,
     pub hang_cycle: Option<u64>,

@@ -125,7 +125,9 @@ fn results_outlive_only_a_rebuild_of_the_same_design() {
     let project = perceptron_project();
     project.build("--target-cycles 20").succeeds();
     project.pleat("report out").succeeds().prints("Simulation: not run");
-    project.pleat("sim out --waveform").succeeds();
+    for command in ["sim out --waveform", "profile out", "bench out", "export out"] {
+        project.pleat(command).succeeds();
+    }
     project.build("--target-cycles 20").succeeds();
     assert!(!project.pleat("report out").succeeds().out.contains("Simulation: not run"));
     project.build("--target-cycles 20 --clock-mhz 50").succeeds();

@@ -24,7 +24,7 @@ fn is_reproducible(project: &Project, command: &str, flags: &str) {
 fn a_build_is_the_same_wherever_it_runs() {
     for (example, flags) in [
         ("digits_mlp", "--target-cycles 8 --device xc7z020"),
-        ("digits_resnet", "--folding folding.yaml"),
+        ("digits_resnet", "--folding folding.yaml --instrument"),
         ("tones_int8", "--fit 60 --device ice40-up5k"),
     ] {
         is_reproducible(&Project::example(example), "build", flags);
