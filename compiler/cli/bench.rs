@@ -9,6 +9,8 @@ use crate::flow::bench::{DEFAULT_PLAN, Options, bench};
 use crate::flow::config::values;
 use crate::report::bench::scenarios::Plan;
 
+const SIMULATED_QUERIES: usize = 100;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The folder of a build
@@ -20,9 +22,9 @@ pub struct Arguments {
     #[arg(long, value_name = "L.npy", requires = "input")]
     labels: Option<PathBuf>,
     /// The megabytes a second of the link or memory that feeds the design [default: as fast as its ports]
-    #[arg(long, value_name = "N", value_parser = values::positive)]
+    #[arg(long, value_name = "N", value_parser = bandwidth)]
     bandwidth_mb_s: Option<f64>,
-    /// The queries of each scenario [default: 10000]
+    /// The queries of each scenario [default: 10000, or 100 with --verilator]
     #[arg(long, value_name = "N", value_parser = values::count)]
     queries: Option<usize>,
     /// The queries ahead of those, which are discarded
@@ -37,14 +39,23 @@ pub struct Arguments {
     /// The seed of the Poisson arrivals and of random frames
     #[arg(long, value_name = "N", default_value_t = DEFAULT_PLAN.queries.seed)]
     seed: u64,
+    /// Run the scenarios in Verilator, and check the outputs against the reference
+    #[arg(long)]
+    verilator: bool,
+}
+
+fn bandwidth(text: &str) -> Result<f64, &'static str> {
+    let bandwidth = values::positive(text).ok().filter(|bandwidth| (1e-6..=1e12).contains(bandwidth));
+    bandwidth.ok_or("use a number of megabytes a second from 1e-6 to 1e12, such as 1000 for 1 GB/s")
 }
 
 impl Arguments {
     pub fn execute(self) -> Result<()> {
-        let measured = self.queries.unwrap_or(DEFAULT_PLAN.queries.measured);
+        let measured =
+            self.queries.unwrap_or(if self.verilator { SIMULATED_QUERIES } else { DEFAULT_PLAN.queries.measured });
         let queries = Queries { measured, warmup: self.warmup, seed: self.seed };
         let plan = Plan { queries, frames_per_query: self.frames_per_query, latency_bound_us: self.latency_bound_us };
         let files = DataFiles { input: self.input, output: None, expect: None, labels: self.labels };
-        bench(&self.dir, &files, &Options { plan, bandwidth_mb_s: self.bandwidth_mb_s })
+        bench(&self.dir, &files, &Options { plan, bandwidth_mb_s: self.bandwidth_mb_s, verilator: self.verilator })
     }
 }

@@ -16,7 +16,6 @@ mod npy;
 mod output;
 pub mod power;
 pub mod profile;
-#[allow(dead_code)]
 pub mod recompile;
 pub mod report;
 pub mod run;

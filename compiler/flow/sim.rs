@@ -203,7 +203,6 @@ pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
 
 /// Runs a frame for each of the `arrivals` in Verilator, and checks the outputs. The `inputs` repeat as needed.
 /// Gives the cycles of each frame's first beat in and last beat out, as `timeline::Run` does.
-#[allow(dead_code)]
 pub fn timed_run(folder: &Folder, inputs: &[Vec<i64>], arrivals: &[i64]) -> Result<Vec<Span>> {
     let (design, network, frames) = (&folder.design, &folder.network()?, arrivals.len());
     let _work = folder.reserve("sim")?;

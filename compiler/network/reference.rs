@@ -82,10 +82,15 @@ fn for_each_patch(window: Option<&Window>, input: &[i64], channels: usize, mut v
 
 fn multiply(matrix: &Matrix, patch: &[i64], channels: usize, result: &mut Vec<i64>) {
     let (group_inputs, group_outputs) = (channels / matrix.groups, matrix.outputs() / matrix.groups);
-    let mut terms: Vec<i64> = Vec::with_capacity(matrix.terms());
+    let mut gathered: Vec<i64> = Vec::new();
     for group in 0..matrix.groups {
-        terms.clear();
-        patch.chunks(channels).for_each(|tap| terms.extend(&tap[group * group_inputs..][..group_inputs]));
+        let terms = if matrix.groups == 1 {
+            patch
+        } else {
+            gathered.clear();
+            patch.chunks(channels).for_each(|tap| gathered.extend(&tap[group * group_inputs..][..group_inputs]));
+            &gathered
+        };
         result.extend((group * group_outputs..(group + 1) * group_outputs).map(|output| {
             // The total fits, so sums that wrap on the way do no harm.
             let products = terms.iter().zip(matrix.row(output)).map(|(code, &weight)| code.wrapping_mul(weight.into()));

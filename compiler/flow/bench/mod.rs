@@ -6,11 +6,12 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::folder::{DESIGN_FILE, Folder};
+use super::folder::Folder;
 use super::frames::{DataFiles, Frames};
 use super::recompile::{Built, with_design};
 use super::run::reference_outputs;
 use super::say;
+use super::sim::timed_run;
 use crate::analysis::scenarios::{Queries, Response, Route};
 use crate::analysis::timeline::Run;
 use crate::bits::Bits;
@@ -32,6 +33,7 @@ const RANDOM_FRAMES: usize = 4;
 pub struct Options {
     pub plan: Plan,
     pub bandwidth_mb_s: Option<f64>,
+    pub verilator: bool,
 }
 
 fn response(built: &Built) -> Response {
@@ -55,6 +57,24 @@ fn time_host(Built { network, compiled, .. }: &Built) -> Host {
     Host { level: "measured", before_us, after_us: microseconds(|| network.output.decode(&output.unpack(&beats))) }
 }
 
+/// Offers the frames to the Verilog in the cycles that the timing model chose, and takes their ends from there.
+fn simulate(folder: &Folder, inputs: &[Vec<i64>], runs: &mut Runs) -> Result<()> {
+    let mut differs = false;
+    for trace in runs.traces() {
+        let arrivals: Vec<i64> = trace.arrivals.iter().map(|&arrival| arrival as i64).collect();
+        let spans = timed_run(folder, &inputs[..inputs.len().min(arrivals.len())], &arrivals)?;
+        let ends: Vec<f64> = spans.iter().map(|span| span.last as f64).collect();
+        differs |= ends != trace.ends;
+        trace.ends = ends;
+    }
+    if differs {
+        let remedy = "if the Verilog is as pleat wrote it, please report this with the model";
+        Error::warning("prediction", "some frames left the design in other cycles than predicted", remedy).print();
+    }
+    runs.level = "simulated";
+    Ok(())
+}
+
 /// `replay` may run the accelerator's scenarios again at another level.
 fn assemble(
     folder: &Folder,
@@ -76,7 +96,7 @@ fn assemble(
     let compute = Compute::new(network, compiled, clock_mhz, plan.frames_per_query);
     Ok(Bench {
         level: compute_only.level,
-        model: Model::new(folder.report(DESIGN_FILE)?["model"].as_str(), network),
+        model: Model::new(folder.design.model.as_deref(), network),
         precision: precision(network, built.plans),
         device: folder.design.device.clone(),
         clock_mhz,
@@ -98,7 +118,7 @@ fn assemble(
 /// What `bench.json` would hold with no flags, without the parts that need a clock. It writes nothing.
 #[allow(dead_code)]
 pub fn describe(folder: &Folder, built: &Built) -> Result<Value> {
-    let options = Options { plan: DEFAULT_PLAN, bandwidth_mb_s: None };
+    let options = Options { plan: DEFAULT_PLAN, bandwidth_mb_s: None, verilator: false };
     Ok(json!(assemble(folder, built, &options, None, |_| Ok(()))?))
 }
 
@@ -126,7 +146,7 @@ pub fn bench(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
             let results: Vec<f64> = outputs.iter().flat_map(|codes| network.output.decode(codes)).collect();
             Some(Accuracy::new(frames.right_answers(&results)?, outputs.len()))
         });
-        let replay = |_: &mut Runs| Ok(());
+        let replay = |runs: &mut Runs| if options.verilator { simulate(&folder, &frames.codes, runs) } else { Ok(()) };
         Ok(Bench { accuracy, ..assemble(&folder, built, options, Some(time_host(built)), replay)? })
     })?;
     folder.write_report(BENCH, &json!(bench))?;
@@ -134,3 +154,6 @@ pub fn bench(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
     say(format!("Wrote {}", path.join(BENCH).display()));
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 /// Shorter work is timed in batches, since reading the clock takes time too.
 const SHORTEST_BATCH: Duration = Duration::from_micros(200);
-const SAMPLES: usize = 15;
+const FEWEST_SAMPLES: usize = 2;
+const MOST_SAMPLES: usize = 15;
 /// Longer work gets fewer samples.
 const PATIENCE: Duration = Duration::from_millis(100);
 
-/// The median of several runs, after one to warm up.
+/// The best of several runs, since other programs can only slow one down.
 pub fn microseconds<T>(mut work: impl FnMut() -> T) -> f64 {
     let mut time = |runs: u32| {
         let started = Instant::now();
@@ -20,10 +21,7 @@ pub fn microseconds<T>(mut work: impl FnMut() -> T) -> f64 {
     while time(runs) < SHORTEST_BATCH {
         runs *= 2;
     }
-    let (started, mut samples) = (Instant::now(), vec![time(runs)]);
-    while samples.len() < SAMPLES && started.elapsed() < PATIENCE {
-        samples.push(time(runs));
-    }
-    samples.sort_unstable();
-    samples[(samples.len() - 1) / 2].as_secs_f64() * 1e6 / f64::from(runs)
+    let started = Instant::now();
+    let samples = (0..MOST_SAMPLES).take_while(|&taken| taken < FEWEST_SAMPLES || started.elapsed() < PATIENCE);
+    samples.map(|_| time(runs)).min().unwrap_or_default().as_secs_f64() * 1e6 / f64::from(runs)
 }

@@ -77,10 +77,10 @@ impl Runs {
         }
     }
 
-    #[allow(dead_code)]
+    /// The one with the most frames first.
     pub fn traces(&mut self) -> impl Iterator<Item = &mut Trace> {
         let server = self.server.as_mut().map(|server| &mut server.0);
-        [&mut self.single_stream, &mut self.multi_stream, &mut self.offline].into_iter().chain(server)
+        [&mut self.multi_stream, &mut self.single_stream, &mut self.offline].into_iter().chain(server)
     }
 
     fn outcome(&self, trace: &Trace, metric: impl Fn(&Outcome) -> Option<f64>) -> Outcome {

@@ -12,16 +12,18 @@ fn table(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>, text_colu
 }
 
 fn limits_in_words(limits: &Limits) -> Option<Part> {
-    let at_most =
-        |limit: Option<f64>| limit.map_or("no limit".to_string(), |limit| format!("at most {}", times(limit)));
+    let Some((amdahl_limit, pipeline_limit)) = limits.amdahl_limit.zip(limits.pipeline_limit) else {
+        return Some(Part::Text("Every layer changes, so Amdahl's law sets no limit.".into()));
+    };
     let text = format!(
-        "The layers that change have {} of the cycles, and become {} as fast.\nIf the layers ran in turn, Amdahl's law \
-         would give {}, and {}. Since they run at once, the slowest of the others sets the bound: {}.",
+        "The layers that change have {} of the cycles, and become {} as fast.\n\
+         If the layers ran in turn, Amdahl's law would give {}, with a limit of {}.\n\
+         They run at once, so the slowest of the others sets the limit: {}.",
         percent(limits.share),
         times(limits.layer_speedup),
         times(limits.amdahl_speedup),
-        at_most(limits.amdahl_limit),
-        at_most(limits.pipeline_limit),
+        times(amdahl_limit),
+        times(pipeline_limit),
     );
     (limits.share > 0.0).then_some(Part::Text(text))
 }
@@ -82,7 +84,7 @@ impl Profile {
             listed(&slowest.layers),
             percent(slowest.share),
             figure(slowest.cycles as f64),
-            if slowest.layers.len() > 1 { " each, so that all of them must change" } else { "" }
+            if slowest.layers.len() > 1 { " each" } else { "" }
         );
         let findings = self.findings.iter().map(|found| {
             Part::Text(format!(

@@ -1,0 +1,55 @@
+//! The scenarios take every frame's time from one burst. Here each frame goes through the timing model itself.
+
+use std::path::Path;
+
+use super::*;
+use crate::analysis::scenarios::Trace;
+use crate::frontend::{self, ImportOptions};
+use crate::passes::folding_file::{FifoSetting, Pinned, Settings};
+use crate::passes::layer_plan::LayerPlan;
+use crate::passes::{compile, search::Goal};
+use crate::target::Device;
+
+fn agrees_with_the_timing_model(built: &Built, seed: u64) {
+    let (design, queries) = (response(built), Queries { measured: 16, warmup: 2, seed });
+    let route = Route::bare(&design);
+    let streams = [1, 3].map(|frames| Trace::stream(route, frames, Queries { measured: 4, ..queries }));
+    let servers = [0.3, 0.8, 1.0].map(|load| Trace::server(route, load, queries));
+    for trace in streams.into_iter().chain(servers).chain([Trace::offline(route, queries)]) {
+        let mut run = Run::new(&built.compiled.design);
+        let ends: Vec<f64> = trace.arrivals.iter().map(|&arrival| run.frame(arrival as i64).last as f64).collect();
+        assert_eq!(trace.ends, ends, "seed {seed}");
+    }
+}
+
+#[test]
+fn one_burst_gives_the_times_of_any_load() {
+    let (device, mut held_up) = (Device::named("ecp5-85k").unwrap(), 0);
+    for example in ["digits_mlp", "digits_resnet", "tones_int8"] {
+        let model = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(example).join("model.onnx");
+        let network = &frontend::import(&model, &ImportOptions::default()).unwrap().0;
+        let plans = &LayerPlan::all(network, device);
+        for seed in 0..8 {
+            let (mut random, mut settings) = (fastrand::Rng::with_seed(seed), Settings::open(plans.len()));
+            for (pinned, layer) in settings.layers.iter_mut().zip(&network.layers) {
+                let (pe, simd) = (random.usize(1..=layer.max_pe()), random.usize(1..=layer.max_simd().unwrap_or(1)));
+                *pinned = Pinned { pe: Some(pe), simd: Some(simd.min(16)), ..*pinned };
+            }
+            let build = |settings: &Settings| {
+                let compiled = compile(plans, settings, Goal::default(), device, &mut Vec::new()).ok()?;
+                let built = Built { network, plans, settings, compiled };
+                agrees_with_the_timing_model(&built, seed);
+                let (design, performance) = (&built.compiled.design, &built.compiled.performance);
+                let depths = design.inner_links().map(|link| (design.link_name(link), design.links[link].depth));
+                Some((performance.interval_cycles, depths.collect::<Vec<_>>()))
+            };
+            let (interval, depths) = build(&settings).unwrap();
+            // Shallow FIFOs tie each frame to several before it, unless they deadlock.
+            let shallower =
+                |(name, depth): (String, usize)| FifoSetting { name, depth: depth * 7 / 8, place: String::new() };
+            settings.fifos = depths.into_iter().map(shallower).collect();
+            held_up += usize::from(build(&settings).is_some_and(|slower| slower.0 > interval));
+        }
+    }
+    assert!(held_up > 0);
+}
