@@ -19,7 +19,7 @@ impl Builder {
     /// The same tensor with one function, if its functions differ only by shifts of the sums of a matrix
     /// layer that nothing else reads. With `signed`, the codes become two's complement numbers with the top bit inverted.
     pub fn align_biases(&mut self, tensor: &Tensor, signed: bool) -> Option<Tensor> {
-        let stream = self.stream_of(tensor).ok().filter(|stream| !self.shared.contains(stream))?;
+        let stream = self.stream_of(tensor).ok().filter(|stream| !self.keeps_types && !self.shared.contains(stream))?;
         let layer = &mut self.layers[stream.checked_sub(1)?];
         let Op::Matrix(matrix) = &mut layer.op else { return None };
         let (slope, first_offset, rest) = leading_affine(&tensor.functions[0]);

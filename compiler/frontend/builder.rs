@@ -17,6 +17,8 @@ pub struct Builder {
     /// The streams that more than one tensor stands on. Their codes must stay as they are.
     pub shared: HashSet<StreamId>,
     pub warnings: Vec<Error>,
+    /// See `ImportOptions`.
+    pub keeps_types: bool,
 }
 
 /// A range of codes, computed in 128 bits.
@@ -32,7 +34,14 @@ pub fn code_range(low: i128, high: i128) -> Result<Range> {
 
 impl Builder {
     pub fn new(entry: Entry) -> Self {
-        Self { entry, layers: Vec::new(), node: String::new(), shared: HashSet::new(), warnings: Vec::new() }
+        Self {
+            entry,
+            layers: Vec::new(),
+            node: String::new(),
+            shared: HashSet::new(),
+            warnings: Vec::new(),
+            keeps_types: false,
+        }
     }
 
     pub fn stream(&self, id: StreamId) -> &Stream {
@@ -70,6 +79,7 @@ impl Builder {
             result,
             requant: None,
             output,
+            room: None,
         })
     }
 
@@ -78,13 +88,22 @@ impl Builder {
         let mut output = Stream::new(result.rows, map.output_ranges());
         output.bits = output.bits.max(least_bits);
         let (name, operands) = ("requant".to_string(), vec![Operand { stream, channels }]);
-        self.push(Layer { name, node: self.node.clone(), operands, op: Op::Pass, result, requant: Some(map), output })
+        self.push(Layer {
+            name,
+            node: self.node.clone(),
+            operands,
+            op: Op::Pass,
+            result,
+            requant: Some(map),
+            output,
+            room: None,
+        })
     }
 
     fn push(&mut self, layer: Layer) -> StreamId {
         let is_twin = |other: &Layer| {
-            (&other.operands, &other.output, &other.op, &other.requant)
-                == (&layer.operands, &layer.output, &layer.op, &layer.requant)
+            (&other.operands, &other.result, other.output.bits, &other.op, &other.requant)
+                == (&layer.operands, &layer.result, layer.output.bits, &layer.op, &layer.requant)
         };
         if let Some(twin) = self.layers.iter().position(is_twin) {
             self.shared.insert(twin + 1);

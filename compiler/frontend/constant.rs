@@ -11,6 +11,7 @@ use super::proto::{TensorProto, lookup};
 use super::{damaged, refuse, shape};
 use crate::error::{Error, Result};
 use crate::network::datatype::Element;
+use crate::network::weight_set::WeightSet;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scalar {
@@ -100,11 +101,13 @@ pub struct Constant {
     pub shape: Vec<usize>,
     pub values: Rc<Vec<f64>>,
     pub scalar: Scalar,
+    /// The whole numbers that its quantizer allows, of which the values are multiples.
+    pub declared: Option<WeightSet>,
 }
 
 impl Constant {
     pub fn new(shape: Vec<usize>, values: Vec<f64>, scalar: Scalar) -> Self {
-        Self { shape, values: Rc::new(values), scalar }
+        Self { shape, values: Rc::new(values), scalar, declared: None }
     }
 
     pub fn single(value: f64) -> Self {

@@ -7,6 +7,7 @@ mod align;
 mod arrange;
 mod builder;
 mod constant;
+mod declared;
 mod entry;
 mod exit;
 mod graph;
@@ -46,16 +47,19 @@ fn damaged(message: impl Display) -> Error {
     Error::input("damaged-model", message, "export the model again, and check it with onnx.checker")
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct ImportOptions {
     pub input_datatype: Option<Datatype>,
     pub top_k: Option<usize>,
+    /// Makes the layers and their widths follow from the model's types, so that a retrained model gives the same.
+    pub keeps_types: bool,
 }
 
 impl ImportOptions {
     /// The model's input is the raw value times `scale`.
     pub fn new(raw: Option<Datatype>, scale: Option<f64>, top_k: Option<usize>) -> Self {
-        Self { input_datatype: raw.map(|raw| Datatype { step: raw.step * scale.unwrap_or(1.0), ..raw }), top_k }
+        let input_datatype = raw.map(|raw| Datatype { step: raw.step * scale.unwrap_or(1.0), ..raw });
+        Self { input_datatype, top_k, keeps_types: false }
     }
 }
 
@@ -71,6 +75,7 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<(Network, Vec<Erro
     let mut lessons = Lessons::default();
     loop {
         let mut builder = Builder::new(Entry::new(graph.input.shape.clone(), expects_images, lessons));
+        builder.keeps_types = options.keeps_types;
         let network =
             walk.run(&mut builder, raw).and_then(|output| finish(&graph, &mut builder, &output, raw, options.top_k));
         if !builder.entry.must_start_again {

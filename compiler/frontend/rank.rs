@@ -134,7 +134,8 @@ impl Builder {
         let mut shape = tensor.shape.clone();
         let classes = shape.pop().unwrap_or(1);
         let mut keys = self.arrange(&tensor.with_functions(stripped(tensor.functions.to_vec())), classes)?;
-        if keys.functions.iter().any(|function| !function.0.is_empty()) {
+        if keys.functions.iter().any(|function| !function.0.is_empty()) || self.keeps_map_after(self.stream_of(&keys)?)
+        {
             let from = self.mappable(&keys)?;
             let functions = &from.tensor.functions;
             let line = |(function, &domain)| match leading_affine(function) {

@@ -119,16 +119,19 @@ impl Builder {
         let affine: Option<Vec<Function>> = (found.iter().zip(&from.domains).zip(&tails))
             .map(|((steps, &domain), tail)| Some(as_affine(steps, domain)?.then(tail.0.iter().cloned())))
             .collect();
-        if let Some(functions) = affine {
+        let needs_map = self.keeps_map_after(self.stream_of(&from.tensor)?);
+        if let Some(functions) = affine.filter(|_| !needs_map) {
             return Ok((from.tensor.with_functions(functions), None));
         }
         let levels = || found.iter().flatten().map(|step| step.1 as i64);
         let reached = Range::around(levels());
         super::builder::code_range(0, i128::from(reached.high) - i128::from(reached.low))?;
+        let kept = self.kept_levels(&declared, reached);
         let port = for_port.then(|| port_for(Range::hull(declared).union(reached)));
-        let (stride, lowest) = match port {
-            Some(port) => port.decoding(),
-            None => (
+        let (stride, lowest) = match (port, kept) {
+            (Some(port), _) => port.decoding(),
+            (None, Some(kept)) => (1, kept.low),
+            (None, None) => (
                 levels()
                     .fold(0, |stride, level| if stride == 1 { 1 } else { stride.gcd(&(level - reached.low)) })
                     .max(1),
@@ -140,7 +143,13 @@ impl Builder {
             .zip(&from.domains)
             .map(|(steps, &domain)| staircase(steps, domain, |level| (level as i64 - lowest) / stride));
         let functions = tails.iter().map(|tail| tail.after_affine(stride as f64, lowest as f64)).collect();
-        Ok((self.map(&from, curves.collect(), functions, port.map_or(1, |port| port.bits))?, port))
+        let least_bits = port.map(|port| port.bits).or(kept.map(|kept| bits_for(kept.span() as u128)));
+        let mapped = self.map(&from, curves.collect(), functions, least_bits.unwrap_or(1))?;
+        if let Some(kept) = kept {
+            let layer = self.stream_of(&mapped)? - 1;
+            self.layers[layer].output.ranges.fill(Range::new(kept.low - lowest, kept.high - lowest));
+        }
+        Ok((mapped, port))
     }
 
     /// The same tensor with one rising affine function for all elements, which needs their values to be

@@ -229,7 +229,7 @@ impl Value {
     pub fn gathered(&self, (shape, indices): (Vec<usize>, Vec<u32>)) -> Self {
         match self {
             Self::Constant(constant) => {
-                Self::Constant(Constant::new(shape, shape::pick(&constant.values, &indices), constant.scalar))
+                Self::Constant(Constant { shape, values: shape::pick(&constant.values, &indices).into(), ..*constant })
             }
             Self::Tensor(tensor) => Self::Tensor(tensor.gathered(shape, &indices)),
         }
@@ -262,7 +262,8 @@ impl Value {
                 for (value, key) in values.iter_mut().zip(keys()) {
                     *value = chains[key as usize].iter().fold(*value, |value, step| step.apply(value));
                 }
-                Self::Constant(Constant::new(shape, values, constant.scalar))
+                let declared = super::declared::after(constant, &chains);
+                Self::Constant(Constant { shape, values: values.into(), declared, ..*constant })
             }
             Self::Tensor(_) if !chains.iter().flatten().all(is_finite) => {
                 return Err(damaged("its constants make it divide by zero, or are not finite"));

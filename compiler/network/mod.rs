@@ -7,6 +7,8 @@ pub mod function;
 pub mod host;
 pub mod map;
 pub mod reference;
+pub mod room;
+pub mod weight_set;
 pub mod window;
 
 use num_integer::Integer;
@@ -15,6 +17,8 @@ use serde::{Deserialize, Serialize};
 use crate::bits::bits_for;
 use host::{InputPort, OutputPort};
 use map::Map;
+use room::Room;
+use weight_set::WeightSet;
 use window::Window;
 
 /// Codes pass through float64 in the host transforms and in the search for steps.
@@ -108,6 +112,9 @@ pub struct Matrix {
     /// Indexed by output, then tap, then channel within the group.
     pub weights: Vec<i32>,
     pub biases: Vec<i64>,
+    /// All that the weights' type allows, where the import kept types and the model states one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declared: Option<WeightSet>,
 }
 
 impl Matrix {
@@ -179,6 +186,9 @@ pub struct Layer {
     pub result: Stream,
     pub requant: Option<Map>,
     pub output: Stream,
+    /// Present where a host loads the layer's constants.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub room: Option<Room>,
 }
 
 impl Layer {
@@ -197,6 +207,11 @@ impl Layer {
 
     pub fn has_weights(&self) -> bool {
         matches!(self.op, Op::Matrix(_))
+    }
+
+    /// Whether the operation weighs its operands by constants.
+    pub fn makes_sums(&self) -> bool {
+        matches!(self.op, Op::Matrix(_) | Op::Combine { .. })
     }
 
     pub fn can_multiply(&self) -> bool {

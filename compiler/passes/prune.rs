@@ -92,7 +92,8 @@ fn pruned_matrix(matrix: &Matrix, input: &Stream, inputs: &[bool], outputs: &[bo
         weights.extend(filtered(matrix.row(output), inputs));
         biases.push(matrix.biases[output] + fixed);
     }
-    Matrix { window: matrix.window.clone(), groups: if matrix.groups > 1 { biases.len() } else { 1 }, weights, biases }
+    let groups = if matrix.groups > 1 { biases.len() } else { 1 };
+    Matrix { window: matrix.window.clone(), groups, weights, biases, declared: matrix.declared }
 }
 
 fn pruned_map(map: &Map, kept: &[bool]) -> Map {
@@ -131,6 +132,7 @@ fn pruned_layer(network: &Network, index: usize, kept: &Kept) -> Layer {
         result: stream(&layer.result),
         requant: layer.requant.as_ref().map(|map| pruned_map(map, outputs)),
         output: stream(&layer.output),
+        room: layer.room,
     }
 }
 

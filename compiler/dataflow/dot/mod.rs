@@ -7,7 +7,6 @@ mod digits;
 mod multipliers;
 #[cfg(test)]
 mod tests;
-mod weights;
 
 use std::rc::Rc;
 
@@ -19,10 +18,10 @@ use super::arithmetic::heap::Heap;
 use super::instance::{Arithmetic, Instance};
 use crate::bits::Bits;
 use crate::network::Range;
+pub use crate::network::weight_set::WeightSet;
 use crate::target::{Device, Resources};
 use digits::{CodeDigits, WeightDigits};
 use multipliers::{Packed, Tiled};
-pub use weights::WeightSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

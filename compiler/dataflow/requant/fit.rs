@@ -6,20 +6,13 @@
 use crate::bits::signed_bits;
 use crate::network::Range;
 use crate::network::map::{Curve, Staircase};
+use crate::network::room::Ties;
 
 /// A 16-bit level from a sum of 40 bits can need this many.
 const MAX_SHIFT: u32 = 64;
 /// The finest shift at which a steep curve's factor is still within bounds.
 const STEEP_SHIFT: u32 = 44;
 const MAX_FACTOR: i64 = 1 << 61;
-
-/// Where a sum that the shift divides exactly goes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ties {
-    Up = 0,
-    Even = 1,
-    Odd = 2,
-}
 
 #[derive(Debug)]
 pub struct Fit {

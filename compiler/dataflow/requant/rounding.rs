@@ -1,8 +1,9 @@
 //! The last step of a requantizer that multiplies (`pleat_clamp`): from a sum to its level.
 
-use super::fit::{Fit, Ties};
+use super::fit::Fit;
 use crate::dataflow::instance::Instance;
 use crate::network::Range;
+use crate::network::room::Ties;
 
 #[derive(Clone, Copy)]
 pub struct Rounding {

@@ -11,6 +11,7 @@ use crate::frontend::settle::tensor_lines;
 use crate::frontend::tensor::{Origin, Tensor, Value};
 use crate::frontend::{damaged, refuse, shape};
 use crate::network::function::{Function, Join, Step};
+use crate::network::weight_set::WeightSet;
 use crate::network::window::Window;
 use crate::network::{Matrix, Op, Range, Stream, StreamId};
 
@@ -47,6 +48,7 @@ struct RealMatrix {
     outputs: usize,
     groups: usize,
     lines: Vec<(f64, f64)>,
+    declared: Option<WeightSet>,
 }
 
 impl RealMatrix {
@@ -82,7 +84,11 @@ impl RealMatrix {
                 .unwrap_or(0)
                 .checked_ilog2()
         };
-        if let Some(common) = unit_of(&units).filter(|&common| width(&|_| common) <= width(&|output| units[output])) {
+        let is_narrow = |&common: &f64| match self.declared {
+            Some(declared) => scaled.iter().all(|weight| declared.holds((weight / common).round() as i64)),
+            None => width(&|_| common) <= width(&|output| units[output]),
+        };
+        if let Some(common) = unit_of(&units).filter(is_narrow) {
             units.fill(common);
         }
         let mut whole = Vec::with_capacity(scaled.len());
@@ -124,7 +130,7 @@ impl RealMatrix {
         shape::size(&[result.rows, self.outputs])?;
         // The window unit also sorts a pixel into its groups.
         let window = window.filter(|window| self.groups > 1 || !window.is_identity(stream.rows));
-        let matrix = Matrix { window, groups: self.groups, weights, biases };
+        let matrix = Matrix { window, groups: self.groups, weights, biases, declared: self.declared };
         Ok((builder.add(kind, vec![operand], Op::Matrix(matrix), result), lines))
     }
 }
@@ -184,6 +190,7 @@ pub fn multiply(builder: &mut Builder, left: &Value, right: &Value) -> Result<Va
         outputs,
         groups: 1,
         lines: tensor_lines(&input, inputs),
+        declared: weights.declared.filter(|_| builder.keeps_types),
     };
     let (stream, lines) = matrix.build(builder, "dense", &input, None)?;
     let functions = lines.into_iter().map(|(slope, offset)| Function::affine(slope, offset)).collect();
@@ -263,7 +270,8 @@ pub fn convolve(
     }
     let zero = zero_code(builder, &input, &lines);
     window.padding = zero.unwrap_or(builder.stream(builder.stream_of(&input)?).range().low);
-    let matrix = RealMatrix { weights: shape::pick(&weights.values, &indices), outputs, groups, lines };
+    let declared = weights.declared.filter(|_| builder.keeps_types);
+    let matrix = RealMatrix { weights: shape::pick(&weights.values, &indices), outputs, groups, lines, declared };
     let (stream, lines) = matrix.build(builder, "conv", &input, Some(window.clone()))?;
     // Where no code stands for zero, the padding has some other value. What that adds is known for each
     // border pixel, and its function takes it away again.

@@ -24,7 +24,7 @@ fn rising_rows(builder: &mut Builder, tensor: &Tensor, channels: usize) -> Resul
     if !tensor.is_alike_in_rows(channels) || trends.iter().any(|trend| !trend.rises && !trend.falls) {
         return builder.level(&tensor, false);
     }
-    if trends.iter().all(|trend| trend.rises) {
+    if trends.iter().all(|trend| trend.rises) && !builder.keeps_map_after(builder.stream_of(&tensor)?) {
         return Ok(tensor);
     }
     let mirrored = (from.tensor.functions.iter().zip(&from.domains).zip(trends)).map(|((function, &domain), trend)| {

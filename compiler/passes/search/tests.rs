@@ -41,7 +41,7 @@ fn every_choice<'a>(plan: &'a LayerPlan<'a>, device: &Device) -> Vec<Choice> {
 #[test]
 fn it_is_within_two_percent_of_exhaustive_enumeration() {
     let model = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/digits_mlp/model.onnx");
-    let network = frontend::import(model.as_ref(), &ImportOptions { input_datatype: None, top_k: None }).unwrap().0;
+    let network = frontend::import(model.as_ref(), &ImportOptions::default()).unwrap().0;
     for (name, shares) in
         [("ice40-up5k", [0.15, 0.4, 0.8]), ("ecp5-25k", [0.04, 0.1, 0.2]), ("xc7z020", [0.01, 0.03, 0.06])]
     {

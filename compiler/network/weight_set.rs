@@ -1,9 +1,11 @@
 //! What is known of the weights that a dot product must handle.
 
-use crate::bits::bits_for;
-use crate::network::Range;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug)]
+use super::Range;
+use crate::bits::bits_for;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WeightSet {
     pub range: Range,
     /// Whether all are at one end of the range or the other.
@@ -11,6 +13,8 @@ pub struct WeightSet {
 }
 
 impl WeightSet {
+    pub const BIPOLAR: Self = Self { range: Range { low: -1, high: 1 }, has_only_ends: true };
+
     pub fn spanning(range: Range) -> Self {
         Self { range, has_only_ends: range.span() <= 1 }
     }
@@ -18,6 +22,15 @@ impl WeightSet {
     pub fn of(weights: &[i32]) -> Self {
         let range = Range::around(weights.iter().map(|&weight| weight.into()));
         Self { range, has_only_ends: weights.iter().all(|&weight| [range.low, range.high].contains(&weight.into())) }
+    }
+
+    pub fn holds(&self, weight: i64) -> bool {
+        let Range { low, high } = self.range;
+        if self.has_only_ends { weight == low || weight == high } else { (low..=high).contains(&weight) }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        if self == other { self } else { Self::spanning(self.range.union(other.range)) }
     }
 
     /// The bits that tell the weights apart.
