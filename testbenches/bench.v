@@ -6,6 +6,9 @@
 {%- if has_registers %}
 //   +commands=FILE accesses to the registers; see the host
 {%- endif %}
+{%- if !weights.is_empty() %}
+//   +weights=DIR   the folder with the weights that are loaded or streamed
+{%- endif %}
 //   +log, +dump    see the probe
 `default_nettype none
 
@@ -33,13 +36,26 @@ module {{ top }}_bench (
   wire [15:0] address;
   wire [31:0] wdata, rdata;
 
-  {{ top }}_host host (
+  {{ top }}_host {% if weights.load.is_some() %}#(.LOADS(1), .FOLDER("{{ weights_folder }}")) {% endif %}host (
       .clk(clk), .rst_n(rst_n), .runs_frames(runs_frames), .frames_are_done(frames_are_done), .is_done(host_is_done),
       .address(address), .wdata(wdata), .awvalid(awvalid), .awready(awready), .wvalid(wvalid), .wready(wready),
       .bresp(bresp), .bvalid(bvalid), .arvalid(arvalid), .arready(arready), .rdata(rdata), .rvalid(rvalid));
 {%- else %}
-  wire runs_frames = 1, host_is_done = frames_are_done;
+{%- if !weights.streams.is_empty() %}
+  // External weights take a cycle to get in.
 {%- endif %}
+  wire runs_frames = {% if weights.streams.is_empty() %}1{% else %}rst_n{% endif %}, host_is_done = frames_are_done;
+{%- endif %}
+{%- for stream in weights.streams %}
+
+  wire [{{ stream.tdata_bits - 1 }}:0] {{ stream.prefix }}_tdata;
+  wire {{ stream.prefix }}_tvalid, {{ stream.prefix }}_tready;
+  {{ top }}_feed #(
+      .FOLDER("{{ weights_folder }}"), .LAYER("{{ stream.layer }}"), .NUMBER({{ loop.index0 }}), .WIDTH({{ stream.tdata_bits }}), .BEATS({{ stream.beats }})
+  ) {{ stream.layer }}_feed (
+      .clk(clk), .data({{ stream.prefix }}_tdata), .valid({{ stream.prefix }}_tvalid), .ready({{ stream.prefix }}_tready));
+{%- endfor %}
+  wire takes_weights = 0{% for stream in weights.streams %} || {{ stream.prefix }}_tvalid && {{ stream.prefix }}_tready{% endfor %};
 
   {{ top }} {% if opens_ports %}#(.STREAM_PORTS(1)) {% endif %}dut (
       .clk(clk), .rst_n(rst_n),
@@ -50,6 +66,11 @@ module {{ top }}_bench (
       .s_axil_araddr(address), .s_axil_arvalid(arvalid), .s_axil_arready(arready),
       .s_axil_rdata(rdata), .s_axil_rresp(unused_rresp), .s_axil_rvalid(rvalid), .s_axil_rready(1'b1),
 {%- endif %}
+{%- for stream in weights.streams %}
+{%- for signal in stream.signals() %}
+      .{{ signal.name }}({{ signal.name }}),
+{%- endfor %}
+{%- endfor %}
       .s_axis_tdata(s_words[IN_WIDTH-1:0]), .s_axis_tvalid(s_valid), .s_axis_tready(s_ready),
       .m_axis_tdata(m_data), .m_axis_tvalid(m_valid), .m_axis_tready(m_ready), .m_axis_tlast(m_last));
 
@@ -179,7 +200,7 @@ module {{ top }}_bench (
     end
     if (host_is_done) done <= 1;
 
-    if (moves != 0 || !runs_frames || frames_are_done || out_frame == frames && works != 0) silence <= 0;
+    if (moves != 0 || takes_weights || !runs_frames || frames_are_done || out_frame == frames && works != 0) silence <= 0;
     else if (m_ready && (s_valid || sent == beats_to_send)) silence <= silence + 1;
     if (silence == PATIENCE) begin
       $display("hang %0d", cycle);

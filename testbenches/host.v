@@ -5,7 +5,10 @@
 //   frames               lets the testbench run its frames; without this command they run at the end
 `default_nettype none
 
-module pleat_host (
+module pleat_host #(
+    parameter LOADS = 0,  // first makes the writes in load.hex
+    parameter [8*512-1:0] FOLDER = "weights"  // has that file, unless +weights names another
+) (
     input wire clk,
     input wire rst_n,
     output reg runs_frames,
@@ -28,10 +31,17 @@ module pleat_host (
   reg [8*8-1:0] command;
   reg [31:0] first, second, pause = 0;
   reg is_waiting = 0;
-  integer file = 0, found;
+  reg [8*512-1:0] folder;
+  integer file = 0, load = 0, found;
 
   initial begin
     {runs_frames, is_done, awvalid, wvalid, arvalid, address, wdata} = 0;
+    if (LOADS != 0) begin
+      if ($value$plusargs("weights=%s", folder) == 0) folder = FOLDER;
+      $sformat(path, "%0s/load.hex", folder);
+      load = $fopen(path, "r");
+      if (load == 0) $display("fault cannot open %0s", path);
+    end
     if ($value$plusargs("commands=%s", path) != 0) begin
       file = $fopen(path, "r");
       if (file == 0) $display("fault cannot open %0s", path);
@@ -51,6 +61,11 @@ module pleat_host (
         $fflush;
       end
       if (bvalid || rvalid) is_waiting <= 0;
+    end else if (load != 0) begin
+      found = $fscanf(load, " %h %h", first, second);
+      {address, wdata} <= {first[15:0], second};
+      if (found == 2) {awvalid, wvalid, is_waiting} <= 3'b111;
+      else load = 0;
     end else begin
       found = 0;
       if (file != 0) found = $fscanf(file, " %s", command);

@@ -11,13 +11,15 @@ copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 mkdir "$copy/sim"
 cp -R "$here/../rtl" "$copy"
+# Icarus opens only files whose paths are ASCII.
+ln -s "$here/../weights" "$copy/weights"
 cp "$here"/*.v "$here/main.cpp" "$here/verilator.f" "$copy/sim"
 
 if [ "$simulator" = icarus ]; then
     (cd "$copy/rtl" && iverilog -g2005 -s {{ top }}_clock -o ../bench -c files.f ../sim/*.v)
-    vvp -n "$copy/bench" "$@"
+    vvp -n "$copy/bench" "$@" "+weights=$copy/weights"
 else
     (cd "$copy/sim" && verilator -f verilator.f --build -o ../../bench >/dev/null)
-    "$copy/bench" "$@"
+    "$copy/bench" "$@" "+weights=$copy/weights"
 fi
 

@@ -5,6 +5,9 @@
 {%- if has_registers %}
 {{ top }}_host.v
 {%- endif %}
+{%- if has_feeds %}
+{{ top }}_feed.v
+{%- endif %}
 {{ top }}_bench.v
 main.cpp
 

@@ -5,7 +5,9 @@ use askama::Template;
 use super::devices::PortSignal;
 use super::names;
 use super::registers::{self, Access, CHECKSUM_PAGE, FIFO_PAGE, Generator, LAYER_PAGE, Register, RegisterMap};
-use super::rtl::{Cell, Signal};
+use super::rtl::{Cell, LOAD_BUS, Signal};
+use super::weights::store::LoadBus;
+use super::weights::{DATA, SELECT};
 use crate::analysis::timeline::most_frames_inside;
 use crate::bits::{bits_for, index_bits};
 use crate::dataflow::memory::Memory;
@@ -51,6 +53,7 @@ pub struct Control {
     pub map: RegisterMap,
     pub meter: Option<Meter>,
     checksums: Vec<Checksum>,
+    loader: Option<LoadBus>,
     axil: Vec<PortSignal>,
     ports: Vec<PortSignal>,
     /// The top module's signal for each of the ports.
@@ -113,6 +116,10 @@ const METER_REGISTERS: [(&str, Access, &str, &str); 16] = [
     ("int_sum_hi", Access::Read, "int_sum[63:32]", "Its bits 63:32"),
     ("int_fill", Access::Read, "int_fill", "The intervals in that sum"),
 ];
+const LOADER_REGISTERS: [(&str, u16, &str); 2] = [
+    ("weights_select", SELECT, "The number of the memory that is then filled from its first word on"),
+    ("weights_data", DATA, "That memory's next word"),
+];
 const METER_START: u32 = 0x40;
 const CLEAR: u32 = 0x3c;
 const CHECKSUM_MEANING: &str = "Bits 23:0 are the signature of all frames so far, and bits 31:24 count them";
@@ -134,15 +141,17 @@ impl Control {
         let design = &compiled.design;
         let is_hooked = |&block: &usize| design.blocks[block].layer.is_some_and(|layer| sites[layer].has_checksum);
         let hooked: Vec<usize> = (0..design.blocks.len()).filter(is_hooked).collect();
-        if instrumentation.is_none() && hooked.is_empty() {
+        let (watches, loader) = (instrumentation.is_some() || !hooked.is_empty(), LoadBus::of(design));
+        if !watches && loader.is_none() {
             return Ok(None);
         }
         let refusal = |message: String, remedy| Err(Error::input("instrumentation", message, remedy));
         if compiled.floorplan.is_cut() {
-            let message = "a design that is cut across devices can have no instrumentation and no `output_hook`";
+            let message = "a design that is cut across devices has no registers, which instrumentation, `output_hook` and \
+                           `runtime_writeable_weights` need";
             return refusal(message.to_string(), "leave them out, or build for one device");
         }
-        if design.blocks.len().max(fifo_links(design).count()) > MOST_WATCHED {
+        if watches && design.blocks.len().max(fifo_links(design).count()) > MOST_WATCHED {
             let message = format!("the registers have room for {MOST_WATCHED} layers and as many FIFOs");
             return refusal(message, "leave out --instrument and `output_hook`");
         }
@@ -151,6 +160,7 @@ impl Control {
             map: RegisterMap::default(),
             meter: None,
             checksums: Vec::new(),
+            loader,
             axil: registers::port_signals(),
             ports: Vec::new(),
             connections: Vec::new(),
@@ -159,7 +169,13 @@ impl Control {
             control.connect(&signal.name, signal.width, signal.enters, &signal.name);
         }
         let meaning = "Any write clears the checksums, the counters and the flags, as the start of a run does";
-        control.map.registers.push(Register::new("clear", CLEAR, Access::Write, "", meaning));
+        control.map.registers.extend(watches.then(|| Register::new("clear", CLEAR, Access::Write, "", meaning)));
+        if let Some(bus) = loader {
+            control.connect(LOAD_BUS, bus.width(), false, LOAD_BUS);
+            let register =
+                |(name, offset, meaning): (_, u16, _)| Register::new(name, offset.into(), Access::Write, "", meaning);
+            control.map.registers.extend(LOADER_REGISTERS.map(register));
+        }
         if let Some(asked) = instrumentation {
             control.add_meter(design, Meter::new(design, network, asked)?);
         }

@@ -3,6 +3,7 @@
 use askama::Template;
 
 use super::rtl::{Cell, Signal};
+use super::weights::{self, WeightStream};
 use super::{port_width, render};
 use crate::dataflow::Design;
 use crate::passes::floorplan::{Floorplan, part_name};
@@ -82,12 +83,19 @@ pub fn ports(design: &Design, floorplan: &Floorplan, device: usize) -> Vec<Strea
 struct JoiningModule<'a> {
     module: &'a str,
     ports: Vec<StreamPort>,
+    weight_ports: Vec<PortSignal>,
     links: Vec<Signal>,
     cells: Vec<Cell>,
 }
 
 pub fn joining_module(design: &Design, floorplan: &Floorplan, top: &str) -> String {
-    let mut joining = JoiningModule { module: top, ports: Vec::new(), links: Vec::new(), cells: Vec::new() };
+    let mut joining = JoiningModule {
+        module: top,
+        ports: Vec::new(),
+        weight_ports: Vec::new(),
+        links: Vec::new(),
+        cells: Vec::new(),
+    };
     for device in 0..floorplan.parts.len() {
         let mut cell = Cell::new(module(top, floorplan.parts.len(), device), part_name(device), Vec::new());
         for port in ports(design, floorplan, device) {
@@ -99,6 +107,12 @@ pub fn joining_module(design: &Design, floorplan: &Floorplan, top: &str) -> Stri
                 None => joining.ports.push(port),
                 Some(name) => joining.links.extend(port.is_input.then_some(Signal { name, width: port.width })),
             }
+        }
+        for port in
+            weights::streams_into(design, floorplan.parts[device].clone()).iter().flat_map(WeightStream::signals)
+        {
+            cell.connections.push((port.name.clone(), port.name.clone()));
+            joining.weight_ports.push(port);
         }
         joining.cells.push(cell);
     }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::devices::PortSignal;
 use super::port_width;
+use super::weights::Weights;
 use crate::dataflow::{Design, Format};
 use crate::network::Network;
 use crate::network::datatype::PortType;
@@ -31,7 +32,7 @@ pub fn describe(design: &Design, network: &Network, top: &str, ports: &[PortSign
     let ports: Value = [port("clk", 1, true), port("rst_n", 1, true)].into_iter().chain(others).collect();
     let (input, output) = (&network.input, &network.output);
     let raw = input.raw.map(|raw| json!({"step": raw.step, "low": raw.values.low, "high": raw.values.high}));
-    json!({
+    let mut description = json!({
         "format_version": FORMAT_VERSION,
         "top": top,
         "clock": "clk",
@@ -39,5 +40,10 @@ pub fn describe(design: &Design, network: &Network, top: &str, ports: &[PortSign
         "ports": ports,
         "input": {"tensor": input.tensor, "raw": raw, "host": input.stages, "port": stream("s_axis", design.input(), input.port)},
         "output": {"port": stream("m_axis", design.output(), output.port), "host": output.stages, "tensor": output.tensor},
-    })
+    });
+    let weights = Weights::of(design);
+    if !weights.is_empty() {
+        description["weights"] = json!(weights);
+    }
+    description
 }

@@ -8,21 +8,38 @@ macro_rules! modules {
 }
 
 const MODULES: &[(&str, &str)] = &modules![
-    "activity" "average" "axil" "checksum" "clamp" "combine" "counter" "delay" "fifo" "fork" "gearbox" "join" "level"
+    "activity" "average" "axil" "bisect" "checksum" "clamp" "combine" "counter" "delay" "fifo" "fork" "gearbox" "join" "level" "loader"
     "matvec" "merge" "meter" "narrow" "noise" "output" "peak" "pool" "ram" "registers" "resize" "results" "route" "scale"
-    "search" "select" "sets" "source" "topk" "tree" "unrolled" "widen" "window"
+    "search" "select" "sets" "source" "store" "topk" "tree" "unrolled" "widen" "window"
 ];
 
 /// Ends the lines that only a design with counters has.
 const MONITOR_MARK: &str = "  // monitor\n";
 
+/// Modules that are made from another one's source: with its lines that end in the first mark, and without those that
+/// end in the second.
+const VARIANTS: [(&str, &str); 2] = [("matvec_external", "matvec"), ("window_loaded", "window")];
+const VARIANT_MARKS: [&str; 2] = ["  // variant\n", "  // plain\n"];
+
 pub fn names() -> impl Iterator<Item = &'static str> {
-    MODULES.iter().map(|module| module.0)
+    MODULES.iter().map(|module| module.0).chain(VARIANTS.map(|variant| variant.0))
+}
+
+/// Keeps the lines that end in `mark` without it, or else drops them.
+fn resolved(source: &str, mark: &str, keeps: bool) -> String {
+    source.split_inclusive('\n').filter(|line| keeps || !line.ends_with(mark)).collect::<String>().replace(mark, "\n")
+}
+
+fn source(name: &str) -> String {
+    let base = VARIANTS.iter().find(|variant| variant.0 == name).map_or(name, |variant| variant.1);
+    let source = MODULES.iter().find(|module| module.0 == base).expect("units name modules of the library").1;
+    let source = resolved(&resolved(source, VARIANT_MARKS[0], base != name), VARIANT_MARKS[1], base == name);
+    source.replace(&format!("module pleat_{base} "), &format!("module pleat_{name} "))
 }
 
 /// Whether the module has ports that show its state to the counters.
 pub fn has_monitor(name: &str) -> bool {
-    MODULES.iter().any(|module| module.0 == name && module.1.contains(MONITOR_MARK))
+    source(name).contains(MONITOR_MARK)
 }
 
 pub fn renamed(source: &str, top: &str) -> String {
@@ -37,18 +54,17 @@ pub fn with_dependencies(
     is_monitored: bool,
 ) -> Vec<(String, String)> {
     let mut next = 0;
-    while let Some((_, source)) = used.get(next).and_then(|name| MODULES.iter().find(|module| module.0 == *name)) {
+    while let Some(source) = used.get(next).map(|name| source(name)) {
         let needed = |name: &&str| source.contains(&format!("  pleat_{name} ")) && !used.contains(name);
-        used.extend(MODULES.iter().map(|module| module.0).filter(needed).collect::<Vec<_>>());
+        used.extend(names().filter(needed).collect::<Vec<_>>());
         next += 1;
     }
     // iCE40 has no LUT memory.
     let small_memory = if family == Family::Ice40 { "\"logic\"" } else { "\"distributed\"" };
-    let adapted = |source: &str| {
-        let lines = source.split_inclusive('\n').filter(|line| is_monitored || !line.ends_with(MONITOR_MARK));
-        renamed(&lines.collect::<String>().replace(MONITOR_MARK, "\n").replace("\"distributed\"", small_memory), top)
-    };
-    (MODULES.iter().filter(|module| used.contains(&module.0)))
-        .map(|(name, source)| (format!("{top}_{name}"), adapted(source)))
+    let adapted =
+        |name: &str| resolved(&source(name), MONITOR_MARK, is_monitored).replace("\"distributed\"", small_memory);
+    names()
+        .filter(|name| used.contains(name))
+        .map(|name| (format!("{top}_{name}"), renamed(&adapted(name), top)))
         .collect()
 }

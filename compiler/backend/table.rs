@@ -80,7 +80,7 @@ fn varying_part(bank: &Bank, runs: &[(Range<usize>, bool)]) -> Bank {
     for start in (0..bank.words.len()).step_by(bank.width) {
         columns().for_each(|column| words.push(bank.words.field(start + column, 1).into(), 1));
     }
-    Bank { width: columns().count(), words, is_block: false }
+    Bank { width: columns().count(), words, is_block: false, loaded: None }
 }
 
 impl TableModule {

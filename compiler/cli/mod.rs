@@ -10,6 +10,7 @@ mod explore;
 mod export;
 mod power;
 mod profile;
+mod reload;
 mod report;
 mod run;
 mod sim;
@@ -46,6 +47,8 @@ enum Command {
     Sweep(sweep::Arguments),
     #[command(hide = true)]
     SweepPoint(sweep::PointArguments),
+    /// Give a built design the weights of a retrained model, without new hardware
+    Reload(reload::Arguments),
     /// Run frames through the integer reference on the CPU
     Run(run::Arguments),
     /// Simulate the Verilog in Verilator, compare it with the reference, and measure its cycles
@@ -84,6 +87,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Explore(arguments) => arguments.execute(),
         Command::Sweep(arguments) => arguments.execute(),
         Command::SweepPoint(arguments) => arguments.execute(),
+        Command::Reload(arguments) => arguments.execute(),
         Command::Run(arguments) => arguments.execute(),
         Command::Sim(arguments) => arguments.execute(),
         Command::Synth { dir, no_route } => flow::synth::synth(&dir, !no_route),

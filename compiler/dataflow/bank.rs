@@ -1,4 +1,4 @@
-//! A read-only memory with its contents, and what they leave for synthesis to build.
+//! A memory that its unit only reads, with its contents, and what they leave for synthesis to build.
 
 use std::collections::HashMap;
 
@@ -10,6 +10,8 @@ pub struct Bank {
     pub width: usize,
     pub words: Bits,
     pub is_block: bool,
+    /// Where a host loads the words, the kind of memory that takes them.
+    pub loaded: Option<RamStyle>,
 }
 
 impl Bank {
@@ -18,7 +20,8 @@ impl Bank {
         let mut words = Bits::default();
         (0..memory.depth).for_each(|address| word(address, &mut words));
         assert_eq!(words.len(), memory.depth * memory.width, "the fields fill the words");
-        Self { width: memory.width, words, is_block: memory.is_block(device) }
+        let loaded = memory.is_loaded.then(|| memory.chosen_style(device));
+        Self { width: memory.width, words, is_block: memory.is_block(device), loaded }
     }
 
     pub fn depth(&self) -> usize {
@@ -37,6 +40,9 @@ impl Bank {
 
     /// Synthesis drops constant columns. In LUTs, it also builds equal pieces of columns only once.
     pub fn cost(&self, device: &Device) -> Resources {
+        if let Some(style) = self.loaded {
+            return Memory::table(self.depth(), self.width, true).styled(style).cost(device);
+        }
         if self.is_block {
             return Memory::rom(self.depth(), self.varying_columns().count()).styled(RamStyle::Block).cost(device);
         }

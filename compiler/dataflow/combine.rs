@@ -8,6 +8,7 @@ use super::parts::{adder_luts, counters, registers};
 use super::results::Results;
 use super::rules::{Events, Timing};
 use super::{Format, Unit};
+use crate::network::room::Room;
 use crate::network::{Blend, Range};
 use crate::target::{Device, Resources, Term};
 
@@ -19,6 +20,7 @@ pub struct Combine<'a> {
     dot: Dot,
     folds: usize,
     read_cycles: usize,
+    is_loaded: bool,
 }
 
 fn code_bits(inputs: [Format; 2]) -> u32 {
@@ -26,21 +28,30 @@ fn code_bits(inputs: [Format; 2]) -> u32 {
 }
 
 impl<'a> Combine<'a> {
-    pub fn new(blends: &'a [Blend], product: bool, inputs: [Format; 2], output: Format, device: &Device) -> Self {
+    pub fn new(
+        blends: &'a [Blend],
+        product: bool,
+        inputs: [Format; 2],
+        output: Format,
+        room: Option<Room>,
+        device: &Device,
+    ) -> Self {
         let codes = Range::new(0, (1 << code_bits(inputs)) - 1);
-        let factors = Range::around(blends.iter().flat_map(|blend| [blend.first, blend.second]));
+        let actual = Range::around(blends.iter().flat_map(|blend| [blend.first, blend.second]));
+        let factors = room.and_then(|room| room.factors).map_or(actual, |factors| factors.range);
         let form = match blends[0] {
             _ if product => Form::plain(factors.union(codes)),
             Blend { first, second, .. }
-                if blends.iter().all(|blend| (blend.first, blend.second) == (first, second)) =>
+                if room.is_none() && blends.iter().all(|blend| (blend.first, blend.second) == (first, second)) =>
             {
                 Form::Constant(vec![first, second])
             }
             _ => Form::new(code_bits(inputs), WeightSet::spanning(factors), ResType::Lut, 1, device),
         };
         let dot = Dot::new(form, 2 + usize::from(product), code_bits(inputs), output.bits, device);
-        let folds = if blends.iter().all(|blend| *blend == blends[0]) { 1 } else { output.row_beats() };
-        let unit = Self { blends, product, inputs, output, dot, folds, read_cycles: 1 };
+        let is_uniform = room.map_or(blends.iter().all(|blend| *blend == blends[0]), |room| room.is_uniform);
+        let folds = if is_uniform { 1 } else { output.row_beats() };
+        let unit = Self { blends, product, inputs, output, dot, folds, read_cycles: 1, is_loaded: room.is_some() };
         Self { read_cycles: read_cycles(unit.memories(), device), ..unit }
     }
 
@@ -50,7 +61,7 @@ impl<'a> Combine<'a> {
 
     fn memories(&self) -> [Memory; 2] {
         [2 * self.output.lanes * self.dot.weight_bits as usize, self.output.width()]
-            .map(|width| Memory::rom(self.folds, width))
+            .map(|width| Memory::table(self.folds, width, self.is_loaded))
     }
 
     fn offset(&self, blend: Blend) -> i128 {
@@ -82,7 +93,7 @@ impl Unit for Combine<'_> {
 
     fn logic_cost(&self, device: &Device) -> Resources {
         let (lanes, sum_bits) = (self.output.lanes, self.output.bits as usize);
-        let has_offsets = self.blends.iter().any(|blend| self.offset(*blend) != 0);
+        let has_offsets = self.is_loaded || self.blends.iter().any(|blend| self.offset(*blend) != 0);
         self.dot.cost(lanes)
             + device.logic(Term::Accumulators, adder_luts(sum_bits, device), 0.0) * (lanes * usize::from(has_offsets))
             + registers(self.inputs[0].width() + self.inputs[1].width(), device)

@@ -25,6 +25,21 @@ pub struct Table {
     pub cycles: usize,
 }
 
+impl Table {
+    /// A host fills all its banks, or none.
+    pub fn is_loaded(&self) -> bool {
+        self.banks.iter().any(|bank| bank.loaded.is_some())
+    }
+}
+
+/// Weights that come through a port of the design, behind a module's ports `weights_data`, `_valid` and `_ready`.
+pub struct Streamed {
+    /// A word is a beat.
+    pub bank: Bank,
+    /// How often a frame takes them all.
+    pub passes: usize,
+}
+
 /// Some bits of an input's beat, or zeros.
 #[derive(Clone, Copy)]
 pub struct Piece {
@@ -50,10 +65,11 @@ pub fn wiring(inputs: &[Format], lanes: impl Iterator<Item = (usize, usize)>, bi
 }
 
 pub struct Instance {
-    /// The file in `hdl-templates/units`, without `pleat_`.
+    /// The file in `hdl-templates/units`, without `pleat_`, or one of its variants.
     pub module: &'static str,
     pub parameters: Vec<(&'static str, String)>,
     pub tables: Vec<Table>,
+    pub streamed: Option<Streamed>,
     pub arithmetic: Option<Arithmetic>,
     /// What `in_data` is made of, from its low bits up. By default it is the inputs' beats side by side.
     pub wiring: Option<Vec<Piece>>,
@@ -61,7 +77,7 @@ pub struct Instance {
 
 impl Instance {
     pub fn of(module: &'static str) -> Self {
-        Self { module, parameters: Vec::new(), tables: Vec::new(), arithmetic: None, wiring: None }
+        Self { module, parameters: Vec::new(), tables: Vec::new(), streamed: None, arithmetic: None, wiring: None }
     }
 
     pub fn numbers<const N: usize>(mut self, numbers: [(&'static str, usize); N]) -> Self {

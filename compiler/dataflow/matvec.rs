@@ -4,7 +4,7 @@ use num_integer::Integer;
 
 use super::bank::Bank;
 use super::dot::Dot;
-use super::instance::Instance;
+use super::instance::{Instance, Streamed};
 use super::memory::{Memory, RamStyle, read_cycles};
 use super::parts::{adder_luts, counters, registers, selection};
 use super::results::Results;
@@ -22,7 +22,11 @@ pub struct MatVec<'a> {
     /// A vector comes in folds of this many of a group's channels, each fold with all its taps.
     pub fold_channels: usize,
     pub dot: Dot,
-    pub ram_style: RamStyle,
+    pub weight_style: RamStyle,
+    pub buffer_style: RamStyle,
+    /// Whether a host loads the biases, and the weights unless they are external.
+    pub is_loaded: bool,
+    pub is_external: bool,
     pub device: &'a Device,
 }
 
@@ -63,7 +67,7 @@ impl MatVec<'_> {
 
     fn read_cycles(&self) -> usize {
         let buffer = self.is_buffered().then(|| self.buffer());
-        read_cycles(buffer.into_iter().chain([self.weight_memory(), self.bias_memory()]), self.device)
+        read_cycles(buffer.into_iter().chain(self.tables()), self.device)
     }
 
     fn results(&self) -> Results {
@@ -71,16 +75,26 @@ impl MatVec<'_> {
     }
 
     fn weight_memory(&self) -> Memory {
-        Memory::rom(self.steps() * self.folds(), self.pe * self.simd * self.dot.weight_bits as usize)
-            .styled(self.ram_style)
+        let width = self.pe * self.simd * self.dot.weight_bits as usize;
+        Memory::table(self.steps() * self.folds(), width, self.is_loaded).styled(self.weight_style)
+    }
+
+    fn tables(&self) -> impl Iterator<Item = Memory> {
+        (!self.is_external).then(|| self.weight_memory()).into_iter().chain([self.bias_memory()])
+    }
+
+    /// The queue behind the port of external weights, and the registers in which they wait for their codes.
+    fn port_cost(&self, device: &Device) -> Resources {
+        let width = self.weight_memory().width;
+        Results::new(0, 1).cost(width, device) + registers(width * self.read_cycles(), device)
     }
 
     fn bias_memory(&self) -> Memory {
-        Memory::rom(self.folds(), self.outputs()[0].width())
+        Memory::table(self.folds(), self.outputs()[0].width(), self.is_loaded)
     }
 
     fn buffer(&self) -> Memory {
-        Memory::ram(2 * self.steps(), self.inputs()[0].width()).styled(self.ram_style)
+        Memory::ram(2 * self.steps(), self.inputs()[0].width()).styled(self.buffer_style)
     }
 
     /// For each position in a vector, the index of its weight in a row of the matrix.
@@ -171,10 +185,11 @@ impl Unit for MatVec<'_> {
             + counters([self.steps(), self.passes(), weights.depth, self.folds()], device)
             + device.logic(Term::Queues, 6.0, 3.0 + 2.0 * self.dot.cycles() as f64)
             + self.results().cost(output.width(), device)
+            + if self.is_external { self.port_cost(device) } else { Resources::default() }
     }
 
     fn table_cost(&self, device: &Device) -> Resources {
-        self.weight_memory().cost(device) + self.bias_memory().cost(device)
+        self.tables().map(|memory| memory.cost(device)).sum()
     }
 
     fn instance(&self, device: &Device) -> Instance {
@@ -191,13 +206,13 @@ impl Unit for MatVec<'_> {
             self.dot.encode(&mut lanes, word);
         });
         let starts: Vec<i128> = (0..self.folds() * self.pe).map(|output| self.start_value(output)).collect();
-        let has_fixed_biases = starts.chunks(self.pe).all(|fold| fold == &starts[..self.pe]);
+        let has_fixed_biases = !self.is_loaded && starts.chunks(self.pe).all(|fold| fold == &starts[..self.pe]);
         // Otherwise the accumulator adds one in each step.
         let excess = if has_fixed_biases || steps == 1 { 0 } else { steps as i128 };
         let biases = Bank::new(self.bias_memory(), device, |fold, word| {
             starts[fold * self.pe..][..self.pe].iter().for_each(|start| word.push(start - excess, self.result.bits));
         });
-        let instance = Instance::of("matvec").numbers([
+        let instance = Instance::of(if self.is_external { "matvec_external" } else { "matvec" }).numbers([
             ("PE", self.pe),
             ("SIMD", self.simd),
             ("STEPS", self.steps()),
@@ -214,10 +229,11 @@ impl Unit for MatVec<'_> {
             ("READ_CYCLES", self.read_cycles()),
             ("CREDITS", self.results().credits),
         ]);
-        self.dot.attach(instance, self.pe, self.groups() == 1).rom("weights", weights, self.read_cycles()).rom(
-            "biases",
-            biases,
-            self.read_cycles(),
-        )
+        let instance = self.dot.attach(instance, self.pe, self.groups() == 1);
+        let instance = match self.is_external {
+            true => Instance { streamed: Some(Streamed { bank: weights, passes: self.result.rows }), ..instance },
+            false => instance.rom("weights", weights, self.read_cycles()),
+        };
+        instance.rom("biases", biases, self.read_cycles())
     }
 }

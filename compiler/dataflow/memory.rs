@@ -3,10 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::parts::{registers, selection, selection_luts};
+use crate::bits::index_bits;
 use crate::target::{Device, Family, Resources, Term};
 
 /// The words and the width of one UltraRAM.
 pub const ULTRA_SHAPE: (usize, usize) = (4096, 72);
+/// The same of one SPRAM.
+const HUGE_SHAPE: (usize, usize) = (16384, 16);
+/// A loaded memory is cut into columns that one register write fills.
+pub const COLUMN_BITS: usize = 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -17,6 +22,20 @@ pub enum RamStyle {
     Distributed,
     /// For written memories alone, since a bitstream cannot fill an UltraRAM.
     Ultra,
+    /// The SPRAM of an iCE40 UltraPlus. It is for loaded memories alone, since it also has only one port.
+    Huge,
+}
+
+impl RamStyle {
+    /// The parameter `STYLE` of `pleat_ram` and `pleat_store`.
+    pub fn number(self) -> usize {
+        match self {
+            Self::Auto | Self::Distributed => 0,
+            Self::Block => 1,
+            Self::Ultra => 2,
+            Self::Huge => 3,
+        }
+    }
 }
 
 /// From address to word, for memories that are read in step. A block takes most of a cycle, so a register follows it.
@@ -29,21 +48,29 @@ pub struct Memory {
     pub depth: usize,
     pub width: usize,
     pub is_written: bool,
+    /// Written by a host, and not by its unit.
+    pub is_loaded: bool,
     pub style: RamStyle,
 }
 
 impl Memory {
     pub fn rom(depth: usize, width: usize) -> Self {
-        Self { depth, width, is_written: false, style: RamStyle::Auto }
+        Self { depth, width, is_written: false, is_loaded: false, style: RamStyle::Auto }
     }
 
     pub fn ram(depth: usize, width: usize) -> Self {
         Self { is_written: true, ..Self::rom(depth, width) }
     }
 
-    /// A layer's style is for its weights, except that `Ultra` is for its buffers.
+    /// A table that a host fills if it `is_loaded`, and else the bitstream.
+    pub fn table(depth: usize, width: usize, is_loaded: bool) -> Self {
+        Self { is_written: is_loaded, is_loaded, ..Self::rom(depth, width) }
+    }
+
+    /// A layer's style is for its weights, except that `Ultra` is for its buffers where the weights are constants.
     pub fn styled(self, style: RamStyle) -> Self {
-        if self.is_written == (style == RamStyle::Ultra) { Self { style, ..self } } else { self }
+        let applies = self.is_loaded || style != RamStyle::Huge && self.is_written == (style == RamStyle::Ultra);
+        if applies { Self { style, ..self } } else { self }
     }
 
     /// A table of unknown contents, with a register on the output.
@@ -98,8 +125,24 @@ impl Memory {
         }
     }
 
+    fn in_huge(self, device: &Device) -> Resources {
+        let stretches = self.depth.div_ceil(HUGE_SHAPE.0);
+        let count = (stretches * self.width.next_multiple_of(4)).div_ceil(HUGE_SHAPE.1);
+        let address = selection(2, index_bits(self.depth) as usize, device);
+        Resources { spram: count as f64, ..selection(stretches, self.width, device) + address }
+    }
+
     fn cost_as(self, style: RamStyle, device: &Device) -> Resources {
+        if self.is_loaded {
+            let column = |start: usize| {
+                let column = Self { width: COLUMN_BITS.min(self.width - start), is_loaded: false, ..self };
+                // It is written while its number is selected.
+                column.cost_as(style, device) + selection(3, 1, device)
+            };
+            return (0..self.width).step_by(COLUMN_BITS).map(column).sum();
+        }
         match style {
+            RamStyle::Huge => self.in_huge(device) + registers(self.width, device),
             RamStyle::Block => self.in_blocks(device) + registers(self.width, device),
             RamStyle::Ultra => self.in_ultra(device) + registers(self.width, device),
             _ if self.is_written => self.in_luts(device) + registers(self.width, device),
@@ -122,13 +165,8 @@ impl Memory {
         self.chosen_style(device) == RamStyle::Block
     }
 
-    /// The parameter `STYLE` of `pleat_ram`.
     pub fn style_number(self, device: &Device) -> usize {
-        match self.chosen_style(device) {
-            RamStyle::Block => 1,
-            RamStyle::Ultra => 2,
-            _ => 0,
-        }
+        self.chosen_style(device).number()
     }
 
     /// With a register on the output.

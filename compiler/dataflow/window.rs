@@ -105,6 +105,8 @@ pub struct WindowUnit<'a> {
     pub groups: usize,
     pub ports: usize,
     pub ram_style: RamStyle,
+    /// Whether a host loads the padding's code, which follows the zero point of the input.
+    pub is_loaded: bool,
     pub device: &'a Device,
 }
 
@@ -223,25 +225,33 @@ impl Unit for WindowUnit<'_> {
             Bank::new(column_memory, device, |column, word| entry(column_moves[column], &window.columns, column, word));
         let pitch = |axis: &Axis| in_ring(axis.dilation * axis.pitch * folds) as usize;
         let first = self.schedule.marks(0);
-        Instance::of("window")
-            .numbers([
-                ("LANES", self.input.lanes),
-                ("CODE_BITS", self.input.bits as usize),
-                ("GROUPS", self.groups),
-                ("FOLDS", folds as usize),
-                ("PORTS", self.ports),
-                ("KERNEL_ROWS", window.rows.taps),
-                ("KERNEL_COLUMNS", window.columns.taps),
-                ("ROW_PITCH", pitch(&window.rows)),
-                ("COLUMN_PITCH", pitch(&window.columns)),
-                ("ROWS", window.rows.positions()),
-                ("COLUMNS", window.columns.positions()),
-                ("DEPTH", depth),
-                ("STYLE", self.ring().style_number(device)),
-                ("MARK_BITS", mark_bits as usize),
-                ("CREDITS", self.results().credits),
-            ])
-            .sized("PADDING", window.padding, self.input.bits)
+        let loads_padding = self.is_loaded && window.is_padded();
+        let mut instance = Instance::of(if loads_padding { "window_loaded" } else { "window" }).numbers([
+            ("LANES", self.input.lanes),
+            ("CODE_BITS", self.input.bits as usize),
+            ("GROUPS", self.groups),
+            ("FOLDS", folds as usize),
+            ("PORTS", self.ports),
+            ("KERNEL_ROWS", window.rows.taps),
+            ("KERNEL_COLUMNS", window.columns.taps),
+            ("ROW_PITCH", pitch(&window.rows)),
+            ("COLUMN_PITCH", pitch(&window.columns)),
+            ("ROWS", window.rows.positions()),
+            ("COLUMNS", window.columns.positions()),
+            ("DEPTH", depth),
+            ("STYLE", self.ring().style_number(device)),
+            ("MARK_BITS", mark_bits as usize),
+            ("CREDITS", self.results().credits),
+        ]);
+        if loads_padding {
+            let register = Memory::table(1, self.input.bits as usize, true);
+            let padding = Bank::new(register, device, |_, word| word.push(window.padding.into(), self.input.bits));
+            instance = instance.rom("padding", padding, 1);
+        } else {
+            // No tap of a loaded window reads it, and the Verilog must not follow the model.
+            instance = instance.sized("PADDING", if self.is_loaded { 0 } else { window.padding }, self.input.bits);
+        }
+        instance
             .sized("FIRST_BASE", in_ring(first.base * folds), address_bits)
             .sized("FIRST_LEAD", -(first.need + 1) * folds, mark_bits)
             .sized("FIRST_ROOM", first.keep * folds + self.capacity() as i64 - 1, mark_bits)

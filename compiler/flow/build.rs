@@ -5,14 +5,14 @@ use std::time::Instant;
 
 use super::folder::{DESIGN_FILE, NETWORK_FILE, StoredDesign, step_times};
 use super::output::{self, FOLDING_FILE};
-use super::say;
+use super::{say, weights};
 use crate::analysis::resources;
 use crate::backend::control::{Control, Instrumentation};
 use crate::backend::registers::REGISTERS_FILE;
 use crate::backend::synthesis::{self, Placement};
 use crate::backend::{Files, bench, interface, rtl};
 use crate::error::{Error, Result};
-use crate::frontend::{self, ImportOptions};
+use crate::frontend::ImportOptions;
 use crate::passes::folding_file::Settings;
 use crate::passes::layer_plan::LayerPlan;
 use crate::passes::{self, finn, prune, search::Goal};
@@ -46,15 +46,12 @@ pub fn build(options: &Options) -> Result<()> {
         times.push((step, std::mem::replace(&mut started, Instant::now()).elapsed().as_secs_f64()))
     };
 
-    let (mut network, mut warnings) = frontend::import(&options.model, &options.import)?;
-    let (operations, channels) = (resources::operations_and_parameters(&network), network.inner_channels());
     // The user may edit the file while the build runs.
     let folding_as_read =
         options.folding.iter().filter(|path| path.is_file()).find_map(|path| std::fs::read(path).ok());
-    let mut settings = match &options.folding {
-        Some(path) => Settings::read(path, &network, device, &mut warnings)?,
-        None => Settings::open(network.layers.len()),
-    };
+    let (mut network, mut settings, mut warnings) =
+        weights::import(&options.model, options.import, options.folding.as_deref(), device)?;
+    let (operations, channels) = (resources::operations_and_parameters(&network), network.inner_channels());
     // Without a FIFO file, FINN turns sizing off for the depths in its folding file, which do not apply here.
     if options.sizes_fifos == Some(false) && options.fifo_file.is_none() && !settings.finn_nodes.is_empty() {
         let message = "`auto_fifo_depths: false` has no effect, as FINN's folding file has no depths for pleat's FIFOs";
@@ -95,6 +92,7 @@ pub fn build(options: &Options) -> Result<()> {
     let written = Settings { sites: cut.pinned(design, &settings.sites), ..settings.clone() };
     files.insert(FOLDING_FILE.to_string(), written.write(&network.layers, &compiled.foldings, design));
     files.insert("interface.json".to_string(), pretty(&interface::describe(design, &network, top, &sources.ports)));
+    weights::write(design, options.import, &mut files);
     files.insert(NETWORK_FILE.to_string(), stored(&network));
     files.insert(DESIGN_FILE.to_string(), stored(&description));
     finish_step("generate");
@@ -102,6 +100,7 @@ pub fn build(options: &Options) -> Result<()> {
     files.insert(STEP_TIMES.to_string(), pretty(&step_times(times.into_iter())));
     output::install(&options.folder, files, folding_as_read.as_deref(), &mut warnings)?;
     say(table::after_build(&network, &plans, &compiled, placement.clock_mhz));
+    estimates::weight_lines(&compiled, placement.clock_mhz).into_iter().for_each(say);
     floorplan::tables(&compiled, placement.clock_mhz).into_iter().for_each(say);
     if network.inner_channels() < channels {
         say(format!(

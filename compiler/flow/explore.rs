@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use super::folder::DESIGN_FILE;
-use super::{output, say};
+use super::{output, say, weights};
 use crate::backend::Files;
 use crate::error::{Error, Result};
-use crate::frontend::{self, ImportOptions};
-use crate::passes::folding_file::Settings;
+use crate::frontend::ImportOptions;
 use crate::passes::layer_plan::LayerPlan;
 use crate::passes::prune;
 use crate::passes::search::explore::front;
@@ -34,11 +33,8 @@ pub fn explore(options: &Options) -> Result<()> {
             "name another folder with -o",
         ));
     }
-    let (mut network, mut warnings) = frontend::import(&options.model, &options.import)?;
-    let mut settings = match &options.folding {
-        Some(path) => Settings::read(path, &network, device, &mut warnings)?,
-        None => Settings::open(network.layers.len()),
-    };
+    let (mut network, mut settings, mut warnings) =
+        weights::import(&options.model, options.import, options.folding.as_deref(), device)?;
     table::finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
     prune::remove_idle_channels(&mut network, &mut settings);
     let plans = LayerPlan::all(&network, device);

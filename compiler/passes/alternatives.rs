@@ -47,8 +47,12 @@ pub fn of_block<'a>(
     };
     let res_types =
         choices(plan.layer.can_multiply(), &[(ResType::Lut, true), (ResType::Dsp, device.capacity.dsp > 0.0)]);
-    let styles =
-        [(RamStyle::Block, true), (RamStyle::Distributed, true), (RamStyle::Ultra, device.capacity.uram > 0.0)];
+    let styles = [
+        (RamStyle::Block, true),
+        (RamStyle::Distributed, true),
+        (RamStyle::Ultra, device.capacity.uram > 0.0),
+        (RamStyle::Huge, device.capacity.spram > 0.0 && plan.loads_weights(chosen)),
+    ];
     let ram_styles = choices(plan.layer.has_weights(), &styles);
     let alternative = |(res_type, ram_style): (Option<ResType>, Option<RamStyle>)| {
         let folding = Folding {

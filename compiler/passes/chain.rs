@@ -14,6 +14,8 @@ pub struct Folding {
     pub simd: usize,
     pub ram_style: RamStyle,
     pub res_type: ResType,
+    /// Whether the weights come through a port of their own.
+    pub is_external: bool,
 }
 
 /// Units in a row. The first takes the layer's operands.

@@ -29,7 +29,7 @@ impl<'a> LayerPlan<'a> {
         let plan = |layer: &'a Layer| {
             let operands: Vec<Stream> = layer.operands.iter().map(|&operand| network.operand(operand)).collect();
             let (window, matrix) = match &layer.op {
-                Op::Matrix(matrix) => (None, Some(MatrixPlan::new(matrix, operands[0].clone(), &layer.result, device))),
+                Op::Matrix(matrix) => (None, Some(MatrixPlan::new(matrix, layer, operands[0].clone(), device))),
                 Op::Pool { window, .. } => (window.as_ref(), None),
                 Op::Gather(window) => (Some(window), None),
                 _ => (None, None),
@@ -47,6 +47,11 @@ impl<'a> LayerPlan<'a> {
 
     pub fn is_fully_parallel(&self, folding: Folding) -> bool {
         self.matrix.as_ref().is_some_and(|matrix| matrix.is_fully_parallel(folding))
+    }
+
+    /// Whether a host writes the weights into a memory.
+    pub fn loads_weights(&self, folding: Folding) -> bool {
+        self.matrix.is_some() && self.layer.room.is_some() && !folding.is_external
     }
 
     pub fn cycles(&'a self, folding: Folding) -> usize {
@@ -72,7 +77,7 @@ impl<'a> LayerPlan<'a> {
             Op::Gather(_) => self.window(input, output, 1).into_iter().collect(),
             Op::Combine { product, blends } => {
                 let inputs = [input, Format::of(&self.operands[1], folding.pe)];
-                vec![Box::new(Combine::new(blends, *product, inputs, output, device))]
+                vec![Box::new(Combine::new(blends, *product, inputs, output, self.layer.room, device))]
             }
             Op::Pick(picks) => {
                 let whole_rows =
@@ -101,7 +106,10 @@ impl<'a> LayerPlan<'a> {
 
     fn window(&'a self, input: Format, output: Format, ports: usize) -> Option<Box<dyn Unit + 'a>> {
         let (schedule, device) = (self.schedule.as_ref()?, self.device);
-        Some(Box::new(WindowUnit { schedule, input, output, groups: 1, ports, ram_style: RamStyle::Auto, device }))
+        // A pool's padding is always the code 0.
+        let is_loaded = self.layer.room.is_some() && matches!(self.layer.op, Op::Gather(_));
+        let ram_style = RamStyle::Auto;
+        Some(Box::new(WindowUnit { schedule, input, output, groups: 1, ports, ram_style, is_loaded, device }))
     }
 
     fn pool_chain(&'a self, reduction: Reduction, input: Format, output: Format, taps: usize) -> Chain<'a> {

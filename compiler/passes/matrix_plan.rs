@@ -7,11 +7,12 @@ use super::chain::{Chain, Folding, chain_cycles, cheapest, gearbox, useful_lanes
 use crate::bits::divisors;
 use crate::dataflow::dot::{Dot, Form, ResType, WeightSet};
 use crate::dataflow::matvec::{MatVec, groups_per_vector};
+use crate::dataflow::memory::RamStyle;
 use crate::dataflow::requant::Shift;
 use crate::dataflow::unrolled::Unrolled;
 use crate::dataflow::window::{Schedule, WindowUnit};
 use crate::dataflow::{Format, Unit};
-use crate::network::{Matrix, Stream};
+use crate::network::{Layer, Matrix, Stream};
 use crate::target::Device;
 
 /// It keeps the circuits that it has built, since many foldings have the same.
@@ -20,6 +21,7 @@ pub struct MatrixPlan<'a> {
     input: Stream,
     result: &'a Stream,
     pub weights: WeightSet,
+    is_loaded: bool,
     schedule: Option<Schedule<'a>>,
     device: &'static Device,
     /// By their lanes, their outputs and their kind of resource.
@@ -28,15 +30,19 @@ pub struct MatrixPlan<'a> {
 }
 
 impl<'a> MatrixPlan<'a> {
-    pub fn new(matrix: &'a Matrix, input: Stream, result: &'a Stream, device: &'static Device) -> Self {
+    pub fn new(matrix: &'a Matrix, layer: &'a Layer, input: Stream, device: &'static Device) -> Self {
         let schedule = matrix.window.as_ref().map(|window| Schedule::new(window, input.rows));
-        let (weights, dots, unrolled) = (WeightSet::of(&matrix.weights), RefCell::default(), OnceCell::new());
-        Self { matrix, input, result, weights, schedule, device, dots, unrolled }
+        let weights = layer.room.and_then(|room| room.factors).unwrap_or_else(|| WeightSet::of(&matrix.weights));
+        let (result, is_loaded) = (&layer.result, layer.room.is_some());
+        let (dots, unrolled) = (RefCell::default(), OnceCell::new());
+        Self { matrix, input, result, weights, is_loaded, schedule, device, dots, unrolled }
     }
 
-    /// Whether the folding makes all products at once.
+    /// Whether the folding makes all products at once, with weights that are constants.
     pub fn is_fully_parallel(&self, folding: Folding) -> bool {
-        (folding.pe, folding.simd) == (self.matrix.outputs(), self.matrix.terms())
+        !self.is_loaded
+            && !folding.is_external
+            && (folding.pe, folding.simd) == (self.matrix.outputs(), self.matrix.terms())
     }
 
     /// The cycles of a frame, found without building a big circuit.
@@ -73,10 +79,30 @@ impl<'a> MatrixPlan<'a> {
         self.dots.borrow_mut().entry(key).or_insert_with(build).clone()
     }
 
-    fn matvec(&self, Folding { pe, simd, ram_style, .. }: Folding, dot: Dot) -> MatVec<'a> {
-        let Self { matrix, result, device, .. } = *self;
+    /// Loaded weights take any style themselves.
+    fn buffer_style(&self, folding: Folding) -> RamStyle {
+        if self.is_loaded && !folding.is_external { RamStyle::Auto } else { folding.ram_style }
+    }
+
+    fn matvec(&self, folding: Folding, dot: Dot) -> MatVec<'a> {
+        let Self { matrix, result, is_loaded, device, .. } = *self;
+        let Folding { pe, simd, ram_style: weight_style, is_external, .. } = folding;
+        let buffer_style = self.buffer_style(folding);
         let (code_bits, fold_channels) = (self.input.bits, self.group_inputs());
-        MatVec { matrix, result, code_bits, pe, simd, fold_channels, dot, ram_style, device }
+        MatVec {
+            matrix,
+            result,
+            code_bits,
+            pe,
+            simd,
+            fold_channels,
+            dot,
+            weight_style,
+            buffer_style,
+            is_loaded,
+            is_external,
+            device,
+        }
     }
 
     /// The window and the gearbox ahead of a convolution's unit, and the channels of a group that they read at a time.
@@ -92,7 +118,8 @@ impl<'a> MatrixPlan<'a> {
         let option = |(channels, ports): (usize, usize)| {
             let (input, output) =
                 (Format::of(&self.input, groups * channels), Format { lanes: channels * ports, ..vectors });
-            let window = WindowUnit { schedule, input, output, groups, ports, ram_style: folding.ram_style, device };
+            let (ram_style, is_loaded) = (self.buffer_style(folding), self.is_loaded);
+            let window = WindowUnit { schedule, input, output, groups, ports, ram_style, is_loaded, device };
             let mut chain: Chain = vec![Box::new(window)];
             chain.extend(gearbox(output, vectors, device).map(|gearbox| gearbox as _));
             (chain, channels)

@@ -11,7 +11,9 @@ pub mod layer_plan;
 pub mod lower;
 mod matrix_plan;
 pub mod prune;
+pub mod room;
 pub mod search;
+mod spram;
 
 use crate::analysis::events::Model;
 use crate::analysis::performance::{self, Performance};
@@ -31,7 +33,7 @@ pub struct Compiled<'a> {
     pub floorplan: Floorplan,
 }
 
-fn assemble<'a>(
+pub fn assemble<'a>(
     plans: &'a [LayerPlan<'a>],
     settings: &Settings,
     foldings: Vec<Folding>,
@@ -61,6 +63,10 @@ pub fn compile<'a>(
         let foldings =
             search::choose(plans, settings, Goal { share, devices: Some(devices), ..goal }, device, warnings)?;
         let mut compiled = assemble(plans, settings, foldings, device, warnings)?;
+        // Only now is all the block RAM known. SPRAM has its timing, so nothing new can need a warning.
+        while let Some(foldings) = spram::move_one(plans, settings, &compiled, devices) {
+            compiled = assemble(plans, settings, foldings, device, &mut Vec::new())?;
+        }
         // The FIFOs take room on a device too, and a cut changes no timing.
         compiled.floorplan = floorplan::cut(&compiled.design, &settings.sites, devices, goal.share);
         Ok(compiled)

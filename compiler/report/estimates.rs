@@ -1,8 +1,9 @@
 //! The reports that a build writes.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value, json};
 
+use super::table::figure;
 use super::{
     ALTERNATIVES, COST_TERMS, FIFO_SIZING, LAYER_CYCLES, LAYER_RESOURCES, NETWORK_PERFORMANCE, OPERATION_COUNTS,
     bram_key, layer_cycles, number, pretty,
@@ -10,13 +11,14 @@ use super::{
 use crate::analysis::performance::{Performance, block_cycles, bottleneck, critical_path_cycles};
 use crate::analysis::resources::{self, Counts};
 use crate::backend::Files;
+use crate::backend::weights::{self, WeightStream, Weights};
 use crate::dataflow::Design;
 use crate::dataflow::fifo::Fifo;
 use crate::dataflow::memory::ULTRA_SHAPE;
 use crate::passes::Compiled;
 use crate::passes::alternatives::{self, Alternative};
 use crate::passes::layer_plan::LayerPlan;
-use crate::target::{Family, Resources};
+use crate::target::{Device, Resources};
 
 fn by_block(design: &Design, value: impl Fn(usize) -> Value) -> Map<String, Value> {
     design.blocks.iter().enumerate().map(|(index, block)| (block.name.clone(), value(index))).collect()
@@ -26,25 +28,36 @@ fn rounded(used: Resources) -> Resources {
     Resources { lut: used.lut.round(), ff: used.ff.round(), ..used }
 }
 
-fn resource_entry(used: Resources, family: Family) -> Value {
+/// The key is there only where the device has any.
+fn with_spram(mut entry: Value, used: Value, device: &Device) -> Value {
+    if device.capacity.spram > 0.0 {
+        entry["SPRAM"] = used;
+    }
+    entry
+}
+
+fn resource_entry(used: Resources, device: &Device) -> Value {
+    let family = device.family;
     let Resources { lut, ff, bram, uram, dsp, bram_bits, uram_bits, .. } = rounded(used);
     let efficiency = |bits: f64, blocks: f64, block_bits: usize| {
         if blocks == 0.0 { 1.0 } else { bits / (blocks * block_bits as f64) }
     };
-    json!({
+    let entry = json!({
         bram_key(family): number(bram), "BRAM_efficiency": efficiency(bram_bits, bram, family.block_bits()),
         "LUT": number(lut), "FF": number(ff),
         "URAM": number(uram), "URAM_efficiency": efficiency(uram_bits, uram, ULTRA_SHAPE.0 * ULTRA_SHAPE.1),
         "DSP": number(dsp),
-    })
+    });
+    with_spram(entry, number(used.spram), device)
 }
 
 fn layer_resources(design: &Design) -> Value {
     let family = design.device.family;
-    let mut report = by_block(design, |block| resource_entry(resources::of_block(design, block), family));
-    let Resources { lut, ff, bram, uram, dsp, .. } =
+    let mut report = by_block(design, |block| resource_entry(resources::of_block(design, block), design.device));
+    let Resources { lut, ff, bram, uram, dsp, spram, .. } =
         (0..design.blocks.len()).map(|block| rounded(resources::of_block(design, block))).sum();
-    report.insert("total".to_string(), json!({bram_key(family): bram, "LUT": lut, "FF": ff, "URAM": uram, "DSP": dsp}));
+    let total = json!({bram_key(family): bram, "LUT": lut, "FF": ff, "URAM": uram, "DSP": dsp});
+    report.insert("total".to_string(), with_spram(total, spram.into(), design.device));
     report.into()
 }
 
@@ -53,9 +66,7 @@ fn layer_alternatives<'a>(compiled: &Compiled, plans: &'a [LayerPlan<'a>]) -> Va
     let entry = |Alternative { res_type, ram_style, cost }| {
         let labels = [("res_type", json!(res_type)), ("ram_style", json!(ram_style))];
         let labels = labels.into_iter().filter(|label| !label.1.is_null()).map(|(key, value)| (key.to_string(), value));
-        labels
-            .chain(resource_entry(cost, design.device.family).as_object().cloned().unwrap_or_default())
-            .collect::<Value>()
+        labels.chain(resource_entry(cost, design.device).as_object().cloned().unwrap_or_default()).collect::<Value>()
     };
     let of_block =
         |block| alternatives::of_block(design, block, plans, &compiled.foldings).into_iter().map(entry).collect();
@@ -68,7 +79,7 @@ fn cost_terms(design: &Design) -> Value {
 
 fn network_performance(design: &Design, performance: &Performance, clock_mhz: f64) -> Value {
     let slowest = bottleneck(design);
-    json!({
+    let mut report = json!({
         "level": "estimated",
         "interval_cycles": number(performance.interval_cycles),
         "latency_cycles": performance.latency_cycles,
@@ -77,7 +88,42 @@ fn network_performance(design: &Design, performance: &Performance, clock_mhz: f6
         "max_cycles_node_name": design.blocks[slowest].name,
         "estimated_throughput_fps": clock_mhz * 1e6 / performance.interval_cycles,
         "estimated_latency_ns": performance.latency_cycles as f64 * 1e3 / clock_mhz,
-    })
+    });
+    for stream in weights::streams(design) {
+        report[format!("DRAM_extw_{}_bandwidth[MB/s]", stream.layer)] =
+            bandwidth(&stream, performance, clock_mhz).into();
+    }
+    report
+}
+
+/// In MB/s, at the design's full rate.
+fn bandwidth(stream: &WeightStream, performance: &Performance, clock_mhz: f64) -> f64 {
+    stream.bytes_per_frame() as f64 * clock_mhz / performance.interval_cycles
+}
+
+/// What a build says of weights that are not baked in.
+pub fn weight_lines(compiled: &Compiled, clock_mhz: f64) -> Vec<String> {
+    let (design, mut lines) = (&compiled.design, Vec::new());
+    let Weights { load, streams } = Weights::of(design);
+    if let Some(load) = load {
+        let layers: IndexSet<&str> = load.memories.iter().map(|memory| memory.layer.as_str()).collect();
+        let (layers, writes) = (Vec::from_iter(layers).join(", "), figure(load.writes as f64));
+        lines.push(format!(
+            "Reloadable: {layers}; a host must first make the {writes} register writes in {}",
+            load.file
+        ));
+    }
+    let spram = resources::total(design).spram;
+    lines.extend((spram > 0.0).then(|| format!("SPRAM: {spram} of {}", design.device.capacity.spram)));
+    for stream in streams {
+        let (bytes, rate) = (stream.bytes_per_frame() as f64, bandwidth(&stream, &compiled.performance, clock_mhz));
+        let (layer, bytes, rate) = (&stream.layer, figure(bytes), figure(rate));
+        lines.push(format!(
+            "External: {layer} takes {bytes} bytes a frame through {}, an estimated {rate} MB/s",
+            stream.prefix
+        ));
+    }
+    lines
 }
 
 fn operation_counts(design: &Design, operations: &[Counts]) -> Value {

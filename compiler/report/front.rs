@@ -54,7 +54,7 @@ impl Front<'_> {
     }
 
     /// Each resource's name and its percentage of the device.
-    fn shares(&self, point: &Point) -> [(&'static str, f64); 5] {
+    fn shares(&self, point: &Point) -> [(&'static str, f64); 6] {
         let (used, all) = (point.resources.named(), self.device.capacity.named());
         std::array::from_fn(|kind| (used[kind].0, 100.0 * used[kind].1 / all[kind].1.max(1.0)))
     }

@@ -66,6 +66,8 @@ pub struct Resources {
     pub bram: f64,
     pub uram: f64,
     pub dsp: f64,
+    #[serde(default)]
+    pub spram: f64,
     /// The bits that are stored in the block RAM, and in the UltraRAM.
     #[serde(skip)]
     pub bram_bits: f64,
@@ -81,8 +83,15 @@ impl Resources {
         Self { lut, ff, ..Self::default() }
     }
 
-    pub fn named(&self) -> [(&'static str, f64); 5] {
-        [("LUT", self.lut), ("FF", self.ff), ("BRAM", self.bram), ("URAM", self.uram), ("DSP", self.dsp)]
+    pub fn named(&self) -> [(&'static str, f64); 6] {
+        [
+            ("LUT", self.lut),
+            ("FF", self.ff),
+            ("BRAM", self.bram),
+            ("URAM", self.uram),
+            ("DSP", self.dsp),
+            ("SPRAM", self.spram),
+        ]
     }
 
     pub fn terms(self) -> impl Iterator<Item = (Term, [f32; 2])> {
@@ -97,6 +106,7 @@ impl Resources {
             bram: join(self.bram, other.bram),
             uram: join(self.uram, other.uram),
             dsp: join(self.dsp, other.dsp),
+            spram: join(self.spram, other.spram),
             bram_bits: join(self.bram_bits, other.bram_bits),
             uram_bits: join(self.uram_bits, other.uram_bits),
             counts: std::array::from_fn(|term| [0, 1].map(|kind| count(term, kind) as f32)),

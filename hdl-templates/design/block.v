@@ -14,6 +14,9 @@ module {{ module }} (
     output wire {{ stream.name }}_valid,
     input wire {{ stream.name }}_ready
 {%- endfor %}
+{%- if let Some(width) = load_width %},
+    input wire [{{ width - 1 }}:0] load
+{%- endif %}
 {%- for monitor in monitors %},
     output wire [{{ monitor.width - 1 }}:0] {{ monitor.name }}
 {%- endfor %}

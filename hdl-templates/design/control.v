@@ -27,6 +27,11 @@ module {{ top }}_control {% if meter.is_some() %}#(
       .{{ signal.name }}({{ signal.name }}),
 {%- endfor %}
       .bus_write(bus_write), .bus_address(bus_address), .bus_data(bus_data), .bus_answer(answer));
+{%- if let Some(loader) = loader %}
+
+  {{ top }}_loader #(.MEMORY_BITS({{ loader.memory_bits }}), .POSITION_BITS({{ loader.position_bits }})) loader (
+      .clk(clk), .rst_n(rst_n), .selects(writes_weights_select), .stores(writes_weights_data), .value(bus_data), .load(load));
+{%- endif %}
 {%- if meter.is_some() || !checksums.is_empty() %}
 
   // In reset it acts at once, so that one cycle of that is enough.

@@ -4,6 +4,9 @@
 
 module {{ module }} (
 {%- include "ports.v" %}
+{%- for port in weight_ports %},
+    {{ port }}
+{%- endfor %}
 );
 {%- for link in links %}
   wire [{{ link.width - 1 }}:0] {{ link.name }}_tdata;

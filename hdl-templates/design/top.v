@@ -17,7 +17,7 @@ module {{ module }} {% if let Some(has_ports) = stream_ports %}#(
     parameter STREAM_PORTS = {% if has_ports %}1{% else %}0{% endif %}  // 0: only the generator feeds the design
 ) {% endif %}(
 {%- include "ports.v" %}
-{%- for port in register_ports %},
+{%- for port in other_ports %},
     {{ port }}
 {%- endfor %}
 );
@@ -31,7 +31,7 @@ module {{ module }} {% if let Some(has_ports) = stream_ports %}#(
 {%- for wire in wires %}
   wire [{{ wire.width - 1 }}:0] {{ wire.name }};
 {%- endfor %}
-  wire unused = &{1'b0{% for port in ports %}{% if port.is_input %}, {{ port.prefix }}_tdata{% endif %}{% endfor %}};
+  wire unused = &{1'b0{% for port in ports %}{% if port.is_input %}, {{ port.prefix }}_tdata{% endif %}{% endfor %}{% for stream in weight_streams %}, {{ stream.prefix }}_tdata{% endfor %}};
 {% if input.is_some() || output.is_some() %}
   // The streams inside carry unsigned codes, so the top bit of a signed element is inverted at the ports.
 {%- endif %}

@@ -2,6 +2,7 @@
 //
 // A vector is STEPS beats, and is used for PASSES folds of PE outputs. A grouped convolution sends several
 // vectors for each pixel, each with GROUPS groups side by side, and every PE reads the group of its output.
+// The weights come from a stream, a word for each step.  // variant
 `default_nettype none
 
 module pleat_matvec #(
@@ -36,7 +37,9 @@ module pleat_matvec #(
     output wire [PE*SUM_BITS-1:0] out_data,
     output wire out_valid,
     input wire out_ready,
-    output wire [WORD_BITS-1:0] weights_address,
+    output wire [WORD_BITS-1:0] weights_address,  // plain
+    input wire weights_valid,  // variant
+    output wire weights_ready,  // variant
     input wire [PE*SIMD*WEIGHT_BITS-1:0] weights_data,
     output wire [FOLD_BITS-1:0] biases_address,
     input wire [PE*SUM_BITS-1:0] biases_data,
@@ -51,7 +54,11 @@ module pleat_matvec #(
 
   // Sequencing
   wire has_codes, can_start, last_step, last_word, pass_limit, in_last;
-  wire may_step = !last_step || can_start;
+  wire may_step = !last_step || can_start;  // plain
+  wire has_weights;  // variant
+  wire may_step = has_weights && (!last_step || can_start);  // variant
+  wire [WORD_BITS-1:0] weights_address;  // variant
+  wire unused_address = &{1'b0, weights_address};  // variant
   wire steps = has_codes && may_step;
   wire starts = steps && last_step;
   wire vector_done = starts && (pass_limit || last_word);
@@ -73,7 +80,13 @@ module pleat_matvec #(
   // The codes of a step: in the cycle after it, and then with its weights
   wire [BEAT_BITS-1:0] beat, early_codes, codes;
   wire [PASS_BITS-1:0] codes_pass;
-  assign dot_weights = weights_data;
+  assign dot_weights = weights_data;  // plain
+  wire [PE*SIMD*WEIGHT_BITS-1:0] next_weights;  // variant
+  pleat_results #(.WIDTH(PE * SIMD * WEIGHT_BITS), .DELAY(0), .CREDITS(2)) weight_queue (  // variant
+      .clk(clk), .rst_n(rst_n), .start(weights_valid && weights_ready), .can_start(weights_ready),  // variant
+      .result(weights_data), .out_data(next_weights), .out_valid(has_weights), .out_ready(steps));  // variant
+  pleat_delay #(.WIDTH(PE * SIMD * WEIGHT_BITS), .CYCLES(READ_CYCLES)) with_their_codes (  // variant
+      .clk(clk), .rst_n(1'b1), .now(next_weights), .later(dot_weights));  // variant
   pleat_delay #(.WIDTH(BEAT_BITS), .CYCLES(READ_CYCLES - 1)) until_weights (
       .clk(clk), .rst_n(1'b1), .now(early_codes), .later(codes));
   pleat_delay #(.WIDTH(PASS_BITS), .CYCLES(READ_CYCLES)) with_codes (.clk(clk), .rst_n(1'b1), .now(pass), .later(codes_pass));

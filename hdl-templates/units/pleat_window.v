@@ -9,7 +9,7 @@
 module pleat_window #(
     parameter LANES = 1,
     parameter CODE_BITS = 1,
-    parameter [CODE_BITS-1:0] PADDING = 0,
+    parameter [CODE_BITS-1:0] PADDING = 0,  // plain
     parameter GROUPS = 1,  // a word's channels belong to this many groups, which leave interleaved
     parameter FOLDS = 1,
     parameter PORTS = 1,
@@ -39,6 +39,8 @@ module pleat_window #(
     output wire [PORTS*LANES*CODE_BITS-1:0] out_data,
     output wire out_valid,
     input wire out_ready,
+    output wire padding_address,  // variant
+    input wire [CODE_BITS-1:0] padding_data,  // variant
     output wire [ROW_BITS-1:0] rows_address,
     input wire [KERNEL_ROWS+MOVE_BITS:0] rows_data,  // {keep moves along the row, inside, keep, need, base}
     output wire [COLUMN_BITS-1:0] columns_address,
@@ -103,6 +105,7 @@ module pleat_window #(
   end
 
   wire [PORTS*WORD_BITS-1:0] taps;
+  assign padding_address = 1'b0;  // variant
 
   genvar p, t, c;
   generate
@@ -134,7 +137,8 @@ module pleat_window #(
 
       for (c = 0; c < LANES; c = c + 1) begin : channel
         localparam PLACE = p * LANES + c % (LANES / GROUPS) * GROUPS + c / (LANES / GROUPS);
-        assign taps[PLACE*CODE_BITS+:CODE_BITS] = was_inside ? word[c*CODE_BITS+:CODE_BITS] : PADDING;
+        assign taps[PLACE*CODE_BITS+:CODE_BITS] = was_inside ? word[c*CODE_BITS+:CODE_BITS] : PADDING;  // plain
+        assign taps[PLACE*CODE_BITS+:CODE_BITS] = was_inside ? word[c*CODE_BITS+:CODE_BITS] : padding_data;  // variant
       end
     end
   endgenerate

@@ -128,7 +128,7 @@ fn faults_are_named_with_their_lines() {
         (json!({"Defaults": {"PE": [1]}}), 2, &["not pairs of a value and its node types"]),
         (json!({"MVUA_hls_0": {}}), 0, &["`MVUA_hls_0` is ignored", "did you mean `MVAU`"]),
         (json!({"MVAU_hls_0": lanes(3, 1)}), 0, &["do not divide the 8 x 12 weights of dense_0"]),
-        (json!({"MVAU_hls_0": {"mem_mode": "external"}}), 0, &["`mem_mode: external` is ignored for dense_0"]),
+        (json!({"MVAU_hls_0": {"mem_mode": "outside"}}), 2, &["finn.json:3", "`mem_mode` cannot be `outside`"]),
         (json!({"MVAU_hls_0": {"ram_style": "ultra", "resType": "dsp"}}), 0, &["UltraRAM", "no hard multipliers"]),
     ];
     for (file, status, saying) in cases {

@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use crate::support::{Project, random};
 
-fn for_each_seed(quick: Range<u64>, property: impl Fn(u64) + Sync + RefUnwindSafe) {
+pub fn for_each_seed(quick: Range<u64>, property: impl Fn(u64) + Sync + RefUnwindSafe) {
     let chosen = std::env::var("PLEAT_SEEDS").ok().map(|text| {
         let (first, end) = text.split_once("..").expect("PLEAT_SEEDS is FIRST..END");
         first.parse().unwrap()..end.parse().unwrap()

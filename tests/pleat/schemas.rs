@@ -172,6 +172,8 @@ fn the_folding_schema_agrees_with_the_reader() {
     cases.extend(cases_of(layer, &root, |key, value| json!({"layers": {"dense_0": {key: value}}})));
     // The model has too few layers for the greatest device_id.
     cases.retain(|(text, _)| !text.contains(r#""device_id":65535"#));
+    // SPRAM takes another device and a second key.
+    cases.retain(|(text, _)| !text.contains("huge"));
     cases.extend(written(&[], &["defaults: {pe: 0}", "defaults: {slr: -2}", "version: 2", "fifos: {a: -1}"]));
     project.build_with("layers: {dense_1: {device_id: 1, slr: 2, mem_port: 'DDR[0]'}}", "").succeeds();
     cases.push((project.read("out/folding.yaml"), true));

@@ -1,1 +1,266 @@
-//! Not written yet.
+//! Weights that are reloaded over the register bus, or streamed in.
+
+use std::collections::HashSet;
+
+use fastrand::Rng;
+use onnx_protobuf::ModelProto;
+use protobuf::Message;
+use serde_json::{Value, json};
+
+use crate::random_graphs::for_each_seed;
+use crate::support::net::{FLOAT, Flow, INT8, INT64, Net};
+use crate::support::operators::{Quantizer, Slide, perceptron};
+use crate::support::{Outcome, Project, random};
+
+const ALL_RELOADABLE: &str = "defaults: {runtime_writeable_weights: true}\n";
+
+impl Project {
+    /// Builds `first.onnx` into `first`.
+    fn build_first(&self, folding: &str, flags: &str) -> Outcome {
+        self.write("folding.yaml", folding);
+        self.pleat(&format!("build first.onnx -o first --folding folding.yaml {flags}"))
+    }
+
+    /// Leaves `model.onnx` on the hardware of `first` in `out`.
+    #[track_caller]
+    fn reload(&self) {
+        self.pleat("reload first model.onnx -o out").succeeds();
+        assert_eq!(self.contents("out/rtl"), self.contents("first/rtl"));
+    }
+
+    fn with_first(self, first: &Project) -> Self {
+        std::fs::copy(first.path("model.onnx"), self.path("first.onnx")).unwrap();
+        self
+    }
+
+    /// Saves an earlier training as `first.onnx`: with weights that are far from filling their types, and with other
+    /// scales, zero points and signs of batch norms.
+    fn with_earlier_training(self, random: &mut Rng) -> Self {
+        let mut model = ModelProto::parse_from_bytes(&std::fs::read(self.path("model.onnx")).unwrap()).unwrap();
+        let graph = model.graph.as_mut().unwrap();
+        let inputs = |ops: &[&str], index: usize| -> HashSet<String> {
+            let nodes = graph.node.iter().filter(|node| ops.contains(&node.op_type.as_str()));
+            nodes.map(|node| node.input[index].clone()).collect()
+        };
+        let (weights, gammas) = (inputs(&["Quant"], 0), inputs(&["BatchNormalization"], 1));
+        let (scales, zero_points) = (inputs(&["Quant", "QuantizeLinear"], 1), inputs(&["QuantizeLinear"], 2));
+        for tensor in &mut graph.initializer {
+            let (low, high) = match &tensor.name {
+                name if weights.contains(name) => (-0.3, 0.5),
+                name if gammas.contains(name) => (-1.5, 1.0),
+                name if scales.contains(name) => (0.7, 1.4),
+                _ => (1.0, 1.0),
+            };
+            for bytes in tensor.raw_data.chunks_exact_mut(4) {
+                let value = f32::from_le_bytes(bytes.try_into().unwrap()) * (low + (high - low) * random.f32());
+                bytes.copy_from_slice(&value.to_le_bytes());
+            }
+            if zero_points.contains(&tensor.name) {
+                tensor.int32_data.fill(random.i32(-40..40));
+            }
+        }
+        self.write("first.onnx", model.write_to_bytes().unwrap());
+        self
+    }
+
+    fn weights(&self) -> Value {
+        serde_json::from_str::<Value>(&self.read("out/interface.json")).unwrap()["weights"].take()
+    }
+}
+
+/// Ternary, bipolar and 3-bit weights; thresholds behind a convolution, a pool and a dense layer; and a ranking.
+fn low_bit_network(seed: u64) -> Project {
+    let mut net = Net::new(seed, &[2, 6, 6], 8);
+    let x = net.quantized_input(3);
+    let x = net.conv(&x, 6, 1, Slide::square(3, 1, 1), Quantizer { narrow: true, ..Quantizer::signed(2) });
+    let x = net.batch_norm(&x);
+    let x = net.quant(&x, Quantizer::signed(1));
+    let x = net.conv(&x, 5, 1, Slide::square(3, 1, 0), Quantizer::signed(1));
+    let x = net.pool(&x, "max", Slide::square(2, 2, 0));
+    let x = net.batch_norm(&x);
+    let x = net.activation(&x, "Relu");
+    let x = net.quant(&x, Quantizer { signed: false, ..Quantizer::signed(2) });
+    let x = net.dense(&x, 9, Quantizer::signed(3), true);
+    let x = net.batch_norm(&x);
+    let x = net.quant(&x, Quantizer::signed(3));
+    let x = net.dense(&x, 6, Quantizer::signed(3), true);
+    let ranks = net.top_k(&x, 3);
+    net.typed_project(FLOAT, &ranks, INT64)
+}
+
+/// Stored as int8 with a scale for each output, as onnxruntime writes them.
+fn int8_weights(net: &mut Net, shape: &[usize], reach: i32) -> (String, Vec<f64>) {
+    let count: usize = shape.iter().product();
+    let codes: Vec<f64> = (0..count).map(|_| net.random.i32(-reach..reach).into()).collect();
+    let scales = net.numbers(shape[0], 0.002, 0.01);
+    let (stored, stored_scales) = (net.typed(INT8, shape, &codes), net.constant(&shape[..1], &scales));
+    let axis = [("axis", crate::support::net::Attribute::Int(0))];
+    let values = codes.iter().enumerate().map(|(at, code)| code * scales[at * shape[0] / count]).collect();
+    (net.node("DequantizeLinear", &[&stored, &stored_scales], &axis), values)
+}
+
+fn int8_network(seed: u64, reach: i32) -> Project {
+    let (mut net, slide) = (Net::new(seed, &[1, 8, 6], 6), Slide::square(3, 2, 1));
+    let x = net.qdq(&net.input.clone());
+    let (name, values) = int8_weights(&mut net, &[4, 1, 3, 3], reach);
+    let name = net.node("Conv", &[&x.name, &name], &slide.attributes());
+    let x = net.activation(&slide.convolve(&x, name, &values, 4, 1), "Relu");
+    let x = net.qdq(&x);
+    let x = net.dense(&x, 3, Quantizer::signed(8), false);
+    let x = net.batch_norm(&x);
+    let x = net.qdq(&x);
+    net.project(&x)
+}
+
+#[test]
+fn low_bit_layers_give_the_second_models_outputs_on_the_first_ones_verilog() {
+    let project = low_bit_network(2).with_first(&low_bit_network(1));
+    let layers = "layers: {conv_0: {pe: 4, simd: 9}, conv_1: {pe: 2, simd: 6}, dense_0: {pe: 9, simd: 20}}";
+    project.build_first(&format!("{ALL_RELOADABLE}{layers}"), "").succeeds();
+    project.reload();
+    assert_ne!(project.read("out/weights/load.hex"), project.read("first/weights/load.hex"));
+    project.lint_is_clean();
+    project.hardware_is_exact("--stall 0.3");
+    project.icarus_agrees("+frames=2");
+
+    // The outputs come from what is loaded, and from nothing else.
+    project.write("out/weights/load.hex", project.read("first/weights/load.hex"));
+    project.pleat("sim out --input input.npy").exits(1, &["differs from the reference, first in conv_0"]);
+}
+
+#[test]
+fn int8_layers_take_other_scales_and_zero_points_with_their_weights_in_spram() {
+    let project = int8_network(4, 128).with_first(&int8_network(3, 9));
+    let layers = "layers: {conv_0: {pe: 1, simd: 3, ram_style: block}, dense_0: {pe: 1, simd: 1, ram_style: huge}}";
+    project.build_first(&format!("{ALL_RELOADABLE}{layers}"), "--device ice40-up5k").succeeds();
+    project.reload();
+    assert_eq!(project.report("estimate_layer_resources")["dense_0"]["SPRAM"], 1);
+    let load = &project.weights()["load"];
+    let dense = json!({"layer": "dense_0", "table": "matvec.weights", "words": 48 * 3, "bits": 8});
+    assert!(load["memories"].as_array().unwrap().contains(&dense), "{load}");
+    assert_eq!(load["writes"], project.read("out/weights/load.hex").lines().count());
+    project.lint_is_clean();
+    project.hardware_is_exact("--stall 0.5");
+}
+
+#[test]
+fn any_graph_takes_a_retrained_model() {
+    for_each_seed(0..16, |seed| {
+        let random = &mut Rng::with_seed(seed);
+        let project = if seed % 4 == 0 { random::dense_network(seed) } else { random::branching_graph(seed) };
+        let project = project.with_earlier_training(random);
+        project.build_first(ALL_RELOADABLE, "--target-cycles 100000").succeeds();
+        let folding = random::folding(&project.read("first/folding.yaml"), random, true);
+        let streamed = ["", ", mem_mode: external"][usize::from(seed % 3 == 0)];
+        project
+            .build_first(&format!("defaults: {{runtime_writeable_weights: true{streamed}}}\n{folding}"), "")
+            .succeeds();
+        project.reload();
+        project.reference_is_exact();
+        if seed % 16 == 1 || seed >= 1000 {
+            project.lint_is_clean();
+            project.hardware_is_exact("--stall 0.3");
+        }
+    });
+}
+
+#[test]
+fn external_weights_keep_the_predicted_cycles_and_stay_exact_under_stalls() {
+    let project = low_bit_network(5);
+    // A buffered convolution, a dense layer that takes its vector as it comes, and one that would be unrolled.
+    let folding = "layers:
+  conv_0: {pe: 2, simd: 5, mem_mode: external}
+  dense_0: {pe: 9, simd: 3, mem_mode: external}
+  dense_1: {pe: 6, simd: 9, mem_mode: external}";
+    project.build_with(folding, "--clock-mhz 50").succeeds();
+    project.lint_is_clean();
+    project.hardware_is_exact("--stall 0.6");
+    project.icarus_agrees("+frames=2 +stall=20000");
+
+    // 36 pixels of 3 folds in 4 steps, each with 10 ternary weights in 3 bytes.
+    let stream = &project.weights()["streams"][0];
+    assert_eq!([&stream["passes_per_frame"], &stream["beats"], &stream["tdata_bits"]], [36, 12, 24]);
+    assert_eq!(project.read("out/weights/conv_0.hex").lines().count(), 12);
+    let report = project.report("estimate_network_performance");
+    let expected = 36.0 * 12.0 * 3.0 * report["estimated_throughput_fps"].as_f64().unwrap() / 1e6;
+    assert!((report["DRAM_extw_conv_0_bandwidth[MB/s]"].as_f64().unwrap() - expected).abs() < 1e-9);
+
+    project.build_with(folding, "--devices 2").succeeds();
+    project.lint_is_clean();
+}
+
+/// Two dense layers, whose weights come from the `seeds`.
+fn two_layers(seeds: [u64; 2], hidden: usize, bits: i32) -> Project {
+    let mut net = Net::new(1, &[12], 6);
+    let mut x: Flow = net.quantized_input(4);
+    for (seed, outputs, bits) in [(seeds[0], hidden, 3), (seeds[1], 5, bits)] {
+        net.random = Rng::with_seed(seed);
+        x = net.dense(&x, outputs, Quantizer::signed(bits), false);
+        if outputs == hidden {
+            x = net.quant(&x, Quantizer::signed(3));
+        }
+    }
+    net.project(&x)
+}
+
+#[test]
+fn a_model_that_does_not_fit_is_refused_with_the_layer_and_the_reason() {
+    let project = Project::empty().with_first(&two_layers([1, 2], 10, 3));
+    let reload = |second: Project| {
+        std::fs::copy(second.path("model.onnx"), project.path("model.onnx")).unwrap();
+        project.pleat("reload first model.onnx -o out")
+    };
+    project.build_first("defaults: {pe: 1}", "").succeeds();
+    reload(two_layers([1, 3], 10, 3)).exits(2, &["has no reloadable layer"]);
+
+    project.build_first("layers: {dense_1: {runtime_writeable_weights: true}}", "").succeeds();
+    reload(two_layers([4, 3], 10, 3)).exits(2, &["dense_0 does not fit", "its weights are baked in"]);
+    reload(two_layers([1, 3], 10, 5)).exits(2, &["dense_1 does not fit", "there is room for -4 to 3"]);
+    reload(two_layers([1, 3], 11, 3)).exits(2, &["dense_0 does not fit", "12 channels to 1 x 11"]);
+    assert!(!project.path("out").exists());
+    reload(two_layers([1, 3], 10, 2)).succeeds();
+
+    project.pleat("reload out first.onnx -o out").succeeds();
+    assert_eq!(project.contents("out/weights"), project.contents("first/weights"));
+    project.edit("first/rtl/pleat_top_dense_1.v", |text| format!("{text}// mine\n"));
+    reload(two_layers([1, 3], 10, 3)).exits(2, &["pleat_top_dense_1.v is missing or was edited"]);
+}
+
+#[test]
+fn weights_go_to_spram_where_block_ram_would_not_do() {
+    let spram = |inputs: usize| {
+        let mut net = Net::new(1, &[inputs], 1);
+        let x = net.quantized_input(8);
+        let x = net.dense(&x, 4, Quantizer::signed(8), false);
+        let project = net.project(&x);
+        let folding = "layers: {dense_0: {pe: 4, simd: 1, runtime_writeable_weights: true}}";
+        assert_eq!(project.build_with(folding, "--device ice40-up5k").succeeds().err, "");
+        let rtl = project.contents("out/rtl");
+        project.build("--folding out/folding.yaml --device ice40-up5k").succeeds();
+        assert_eq!(project.contents("out/rtl"), rtl);
+        project.report("estimate_layer_resources")["total"]["SPRAM"].as_f64().unwrap()
+    };
+    // The device has 30 blocks of 4 Kbit, and an SPRAM is 16 bits wide.
+    assert_eq!([spram(1000), spram(4000)], [0.0, 2.0]);
+}
+
+#[test]
+fn the_keys_are_checked_and_finns_files_have_them_too() {
+    let (net, output) = perceptron();
+    let project = net.project(&output);
+    let (huge, up5k) = ("layers: {dense_0: {ram_style: huge}}", "--device ice40-up5k");
+    project.build_with(huge, up5k).exits(2, &["SPRAM can only hold weights that a host loads"]);
+    project.build_with(&format!("{ALL_RELOADABLE}{huge}"), "").exits(2, &["the device has no SPRAM"]);
+    project.build_with("defaults: {mem_mode: extern}", "").exits(2, &["did you mean `external`"]);
+    project.build_with(ALL_RELOADABLE, "--devices 2").exits(2, &["cut across devices has no registers"]);
+
+    let finn = json!({
+        "MVAU_hls_0": {"PE": 2, "SIMD": 3, "ram_style": "ultra", "runtime_writeable_weights": 1},
+        "MVAU_hls_1": {"PE": 1, "SIMD": 2, "mem_mode": "external", "runtime_writeable_weights": 0},
+    });
+    assert_eq!(project.build_with(&finn.to_string(), "--device xck26").succeeds().err, "");
+    let written = project.read("out/folding.yaml");
+    assert!(written.contains("ram_style: ultra, res_type: lut, runtime_writeable_weights: true}"), "{written}");
+    assert!(written.contains("simd: 2, ram_style: auto, res_type: lut, mem_mode: external}"), "{written}");
+    assert_eq!(project.report("estimate_layer_resources")["dense_0"]["URAM"], 1);
+}

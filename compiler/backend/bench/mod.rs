@@ -7,6 +7,7 @@ use askama::Template;
 use serde::{Deserialize, Serialize};
 
 use super::registers::RegisterMap;
+use super::weights::{self, Weights};
 use super::{Files, library, names, port_width, render};
 use crate::analysis::pace::pacing_unit;
 use crate::analysis::performance::{Performance, critical_path_cycles};
@@ -50,7 +51,7 @@ impl Pace {
         let placed = &design.units[unit];
         let [waits, busy] = names::handshake(design, unit, scope).unwrap_or_else(|| {
             let conditions = match placed.instance(design.device).module {
-                "scale" => ["@in_valid", "@push || @is_busy"],
+                "scale" | "bisect" => ["@in_valid", "@push || @is_busy"],
                 "route" => ["@in_valid[@current]", "@push"],
                 _ => ["@has_codes", "@steps"],
             };
@@ -79,6 +80,9 @@ struct Bench<'a> {
     frames_to_measure: usize,
     patience: usize,
     has_registers: bool,
+    weights: Weights,
+    /// From the folder in which `pleat sim` runs the testbench.
+    weights_folder: String,
     /// Overrides `instrumentation_no_dma`.
     opens_ports: bool,
     probes: Vec<Probe>,
@@ -92,6 +96,7 @@ struct Bench<'a> {
 struct VerilatorOptions<'a> {
     top: &'a str,
     has_registers: bool,
+    has_feeds: bool,
 }
 
 #[derive(Template)]
@@ -114,6 +119,8 @@ impl<'a> Bench<'a> {
             frames_to_measure: performance.frames_to_measure,
             patience: (2.0 * silence + SPARE_CYCLES as f64) as usize,
             has_registers,
+            weights: Weights::default(),
+            weights_folder: format!("../../{}", weights::FOLDER),
             opens_ports: false,
             probes: Vec::new(),
             layers: Vec::new(),
@@ -124,15 +131,16 @@ impl<'a> Bench<'a> {
 
     /// What Verilator needs beside the design.
     fn files(&self) -> Files {
-        let top = self.top;
+        let (top, has_registers, has_feeds) = (self.top, self.has_registers, !self.weights.streams.is_empty());
         let mut files = Files::from([
             (format!("sim/{top}_bench.v"), render(self)),
             (format!("sim/{top}_probe.v"), library::renamed(include_str!("../../../testbenches/probe.v"), top)),
             ("sim/main.cpp".to_string(), include_str!("../../../testbenches/main.cpp").to_string()),
-            ("sim/verilator.f".to_string(), render(&VerilatorOptions { top, has_registers: self.has_registers })),
+            ("sim/verilator.f".to_string(), render(&VerilatorOptions { top, has_registers, has_feeds })),
         ]);
         let host = || (format!("sim/{top}_host.v"), library::renamed(include_str!("../../../testbenches/host.v"), top));
-        files.extend(self.has_registers.then(host));
+        let feed = || (format!("sim/{top}_feed.v"), library::renamed(include_str!("../../../testbenches/feed.v"), top));
+        files.extend(has_registers.then(host).into_iter().chain(has_feeds.then(feed)));
         files
     }
 }
@@ -185,6 +193,7 @@ pub fn write(
             .collect(),
         fifos,
         streams,
+        weights: Weights::of(design),
         ..Bench::at_ports(top, design.input(), design.output(), performance, registers.is_some())
     };
     files.extend(bench.files());

@@ -3,10 +3,10 @@
 //! Each step bounds the sum at its first and last code. For a given factor those bounds leave a span of
 //! offsets, whose length is concave in the factor; so a bisection finds a factor that fits, if any does.
 
-use crate::bits::signed_bits;
+use crate::bits::{bits_for, signed_bits};
 use crate::network::Range;
 use crate::network::map::{Curve, Staircase};
-use crate::network::room::Ties;
+use crate::network::room::{Curves, Ties};
 
 /// A 16-bit level from a sum of 40 bits can need this many.
 const MAX_SHIFT: u32 = 64;
@@ -29,6 +29,7 @@ struct Problem {
     shift: u32,
     ties: Ties,
     levels: Range,
+    most_factor: i64,
 }
 
 impl Problem {
@@ -53,6 +54,14 @@ impl Problem {
         [least, most]
     }
 
+    fn sum_bits(&self, curves: &[Curve], lines: &[(i64, i128)]) -> Option<u32> {
+        let sums = curves.iter().zip(lines).map(|(curve, &(factor, offset))| {
+            let (low, high) = curve.domain().times(factor);
+            signed_bits(low + offset - (1 << self.shift), high + offset)
+        });
+        sums.max()
+    }
+
     /// `favourite` is tried first: one factor for all curves needs no memory and a simpler multiplier.
     fn solve(&self, curve: &Curve, favourite: i64) -> Option<(i64, i128)> {
         let stairs = match curve {
@@ -60,7 +69,7 @@ impl Problem {
             Curve::Staircase(stairs) => stairs,
         };
         let reach = stairs.levels.windows(2).map(|pair| (pair[1] - pair[0]).abs()).max().unwrap_or(0) + 1;
-        let reach = (i128::from(reach) << self.shift).min(MAX_FACTOR.into()) as i64;
+        let reach = (i128::from(reach) << self.shift).min(self.most_factor.into()) as i64;
         let (mut low, mut high, mut factor) = (-reach, reach, favourite.clamp(-reach, reach));
         while low <= high {
             let [least, most] = self.offsets(stairs, factor);
@@ -88,7 +97,7 @@ impl Fit {
     }
 
     fn with_ties(curves: &[Curve], levels: Range, ties: Ties) -> Option<Self> {
-        let mut problem = Problem { shift: u32::from(ties != Ties::Up), ties, levels };
+        let mut problem = Problem { shift: u32::from(ties != Ties::Up), ties, levels, most_factor: MAX_FACTOR };
         let mut lines: Vec<(i64, i128)> = Vec::new();
         let mut known_to_fit = None;
         while let Some(curve) = curves.get(lines.len()) {
@@ -108,12 +117,23 @@ impl Fit {
             problem.shift += 1;
             lines.iter_mut().for_each(|line| *line = (2 * line.0, 2 * line.1));
         }
-        let sums = curves.iter().zip(&lines).map(|(curve, &(factor, offset))| {
-            let (low, high) = curve.domain().times(factor);
-            signed_bits(low + offset - (1 << problem.shift), high + offset)
-        });
-        let (sum_bits, factors) = (sums.max()?, Range::around(lines.iter().map(|line| line.0)));
+        let (sum_bits, factors) = (problem.sum_bits(curves, &lines)?, Range::around(lines.iter().map(|line| line.0)));
         Some(Self { shift: problem.shift, ties, levels, lines, factors, sum_bits })
+    }
+
+    /// The fit whose shape follows from the `room` and the bits of the codes alone, if that holds the curves.
+    pub fn within(curves: &[Curve], room: Curves, code_bits: u32) -> Option<Self> {
+        let Curves::Scaled { shift, ties, factor_bits, levels } = room else { return None };
+        let most_factor = (1 << factor_bits) - 1;
+        let problem = Problem { shift, ties, levels, most_factor };
+        let lines: Vec<(i64, i128)> = curves.iter().map(|curve| problem.solve(curve, 0)).collect::<Option<_>>()?;
+        // Without a shift, the curves are lines that stay within the levels.
+        let level_bits = bits_for(levels.high as u128) + 1;
+        let sum_bits = if shift == 0 { level_bits } else { (code_bits + factor_bits).max(shift + level_bits) + 2 };
+        let fits = levels.union(Range::hull(curves.iter().map(Curve::range))) == levels
+            && lines.iter().all(|line| line.0.abs() <= most_factor)
+            && problem.sum_bits(curves, &lines)? <= sum_bits;
+        fits.then_some(Self { shift, ties, levels, lines, factors: Range::new(-most_factor, most_factor), sum_bits })
     }
 }
 

@@ -1,6 +1,8 @@
 //! Requantizers: a map in the cheapest of the forms that give every one of its steps.
 
+mod bisect;
 mod fit;
+pub mod room;
 mod rounding;
 mod scale;
 mod search;
@@ -18,6 +20,7 @@ use crate::bits::index_bits;
 use crate::network::map::Map;
 use crate::network::{Layer, Stream};
 use crate::target::{Device, Resources};
+use bisect::Bisect;
 use fit::Fit;
 pub use rounding::{Rounding, Shift};
 use scale::Scale;
@@ -29,6 +32,7 @@ pub struct Plan<'a> {
     input: &'a Stream,
     output: &'a Stream,
     channels_are_alike: bool,
+    is_loaded: bool,
     survey: Survey,
     fit: Option<Fit>,
     /// The multiplier of one lane, by the bits that it takes at a time.
@@ -38,13 +42,17 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(layer: &'a Layer) -> Option<Self> {
         let map = layer.requant.as_ref()?;
-        let channels_are_alike = map.classes.iter().all(|class| class.iter().all(|&curve| curve == class[0]));
-        let (survey, fit) = (Survey::of(&map.curves), Fit::of(&map.curves));
+        let channels_are_alike = layer.room.map_or(room::is_uniform(map), |room| room.is_uniform);
+        let (survey, fit) = match layer.room.and_then(|room| room.curves) {
+            Some(room) => (Survey::within(room, layer.result.bits), Fit::within(&map.curves, room, layer.result.bits)),
+            None => (Survey::of(&map.curves), Fit::of(&map.curves)),
+        };
         Some(Self {
             map,
             input: &layer.result,
             output: &layer.output,
             channels_are_alike,
+            is_loaded: layer.room.is_some(),
             survey,
             fit,
             dots: Default::default(),
@@ -76,8 +84,10 @@ impl<'a> Plan<'a> {
         let sets = Sets { plan: self, lanes };
         let mut units: Vec<Box<dyn Unit + 'a>> =
             Search::forms(sets, device).map(|search| Box::new(search) as _).collect();
+        // Half the time is left over, for results that come in bursts.
+        let bisect = (self.is_loaded && self.survey.is_monotone).then(|| Bisect::new(sets, device));
+        units.extend(bisect.filter(|unit| 2 * unit.cycles() <= pace).map(|unit| Box::new(unit) as _));
         if let Some(fit) = &self.fit {
-            // Half the time is left over, for results that come in bursts.
             let (bits, most_steps) = (self.input.bits, (pace / sets.input().beats() / 2).clamp(1, 64) as u32);
             let least_digit = bits.div_ceil(most_steps);
             let halves = bits.div_ceil(2).max(least_digit);
@@ -127,6 +137,11 @@ impl Sets<'_> {
 
     fn bits(self) -> u32 {
         index_bits(self.count())
+    }
+
+    /// A table of the curves' constants.
+    fn memory(self, depth: usize, width: usize) -> Memory {
+        Memory::table(depth, width, self.plan.is_loaded)
     }
 
     /// The index of a lane's curve in a set.

@@ -45,7 +45,7 @@ impl<'a> Scale<'a> {
 
     fn memories(&self) -> [Memory; 2] {
         let factor_sets = if self.fit.factors.span() == 0 { 1 } else { self.sets.count() };
-        let memory = |depth: usize, bits: u32| Memory::rom(depth, self.sets.lanes * bits as usize);
+        let memory = |depth: usize, bits: u32| self.sets.memory(depth, self.sets.lanes * bits as usize);
         [memory(factor_sets, self.dot.weight_bits), memory(self.sets.count(), self.rounding.sum_bits)]
     }
 

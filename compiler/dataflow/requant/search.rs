@@ -10,23 +10,24 @@ use crate::dataflow::results::Results;
 use crate::dataflow::rules::{Events, Timing};
 use crate::dataflow::{Format, Unit};
 use crate::network::map::{Curve, Staircase};
+use crate::network::room::Curves;
 use crate::target::{Device, Resources, Term};
 
-const MAX_STAGES: u32 = 17;
+pub const MAX_STAGES: u32 = 17;
 const MAX_TABLE_INPUT_BITS: u32 = 12;
 
-fn staircase(curve: &Curve) -> Option<&Staircase> {
+pub fn staircase(curve: &Curve) -> Option<&Staircase> {
     if let Curve::Staircase(stairs) = curve { Some(stairs) } else { None }
 }
 
-fn falls(stairs: &Staircase) -> bool {
+pub fn falls(stairs: &Staircase) -> bool {
     stairs.levels.first() > stairs.levels.last()
 }
 
 pub struct Survey {
     /// Absent unless all curves are staircases.
-    most_steps: Option<usize>,
-    is_monotone: bool,
+    pub most_steps: Option<usize>,
+    pub is_monotone: bool,
     last_input: i64,
 }
 
@@ -37,6 +38,15 @@ impl Survey {
             most_steps: curves.iter().try_fold(0, |most, curve| Some(staircase(curve)?.starts.len().max(most))),
             is_monotone: curves.iter().all(|curve| staircase(curve).is_some_and(is_monotone)),
             last_input: curves.iter().map(|curve| curve.domain().high).max().unwrap_or(0),
+        }
+    }
+
+    /// Of all the curves that a `room` holds, over all codes of so many bits.
+    pub fn within(room: Curves, code_bits: u32) -> Self {
+        Self {
+            most_steps: if let Curves::Steps { stages } = room { Some(1 << stages) } else { None },
+            is_monotone: room == Curves::Monotone,
+            last_input: (1 << code_bits) - 1,
         }
     }
 }
@@ -80,13 +90,13 @@ impl<'a> Search<'a> {
     }
 
     fn threshold_memory(&self, stage: u32) -> Memory {
-        Memory::rom(self.sets.count() << stage, self.threshold_bits() as usize)
+        self.sets.memory(self.sets.count() << stage, self.threshold_bits() as usize)
     }
 
     fn level_memory(&self) -> Memory {
         match self.looks_up {
-            true => Memory::rom(self.sets.count() << self.step_bits(), self.sets.output().bits as usize),
-            false => Memory::rom(self.sets.count(), 1),
+            true => self.sets.memory(self.sets.count() << self.step_bits(), self.sets.output().bits as usize),
+            false => self.sets.memory(self.sets.count(), 1),
         }
     }
 

@@ -5,15 +5,14 @@ use crate::dataflow::dot::ResType;
 use crate::dataflow::memory::RamStyle;
 use crate::error::{Error, Result, suggest};
 use crate::network::Layer;
-use crate::passes::folding_file::{Pinned, SITE_KEYS, Site};
+use crate::passes::folding_file::{Pinned, SITE_KEYS, Site, weights};
+use crate::passes::room;
 use crate::target::Device;
 use crate::yaml::Entry;
 
-const USED: [&str; 4] = ["PE", "SIMD", "ram_style", "resType"];
+const USED: [&str; 6] = ["PE", "SIMD", "ram_style", "resType", weights::RELOADABLE, weights::MODE];
 /// They steer parts that only FINN's hardware has.
-const IGNORED: [&str; 20] = [
-    "mem_mode",
-    "runtime_writeable_weights",
+const IGNORED: [&str; 18] = [
     "ram_style_thresholds",
     "parallel_window",
     "depth_trigger_bram",
@@ -68,12 +67,27 @@ impl Target<'_> {
                 }
             }
             (key, _) if SITE_KEYS.contains(&key) => self.site.set(attribute)?,
-            ("runtime_writeable_weights", "1" | "true") | ("mem_mode", "external" | "external_mem" | "dynamic") => {
-                return cannot("pleat keeps all weights on the chip, as constants; to change them, build again");
+            (weights::RELOADABLE, _) => {
+                self.pinned.is_reloadable = weights::is_reloadable(attribute)? && room::is_loadable(self.layer);
+                return Ok(self.pinned.is_reloadable);
             }
             _ if !self.kind.has_weights() => return Ok(false),
             ("simd", _) => self.pinned.simd = lanes()?,
-            ("ram_style", "ultra") => {
+            (weights::MODE, _) => {
+                self.pinned.is_external = weights::is_external(attribute)?;
+                return Ok(self.pinned.is_external);
+            }
+            ("ram_style", "ultra" | "huge") if self.pinned.is_reloadable && self.device.capacity.uram > 0.0 => {
+                self.pinned.ram_style = Some(RamStyle::Ultra);
+            }
+            ("ram_style", "ultra" | "huge") if self.pinned.is_reloadable && self.device.capacity.spram > 0.0 => {
+                self.pinned.ram_style = (!self.pinned.is_external).then_some(RamStyle::Huge);
+            }
+            ("ram_style", "ultra" | "huge") if self.pinned.is_reloadable => {
+                self.pinned.ram_style = None;
+                return cannot("the device has no UltraRAM, so pleat chooses; use `block` to choose yourself");
+            }
+            ("ram_style", "ultra" | "huge") => {
                 self.pinned.ram_style = None;
                 return cannot("a bitstream cannot fill an UltraRAM, so pleat chooses; use `block` to choose yourself");
             }
@@ -91,13 +105,13 @@ impl Target<'_> {
 
     /// The settings, in the words of a folding file.
     pub fn pairs(&self) -> Vec<String> {
-        let Pinned { pe, simd, ram_style, res_type } = *self.pinned;
+        let Pinned { pe, simd, ram_style, res_type, is_reloadable, is_external } = *self.pinned;
         let pairs = [
             pe.map(|pe| format!("pe: {}", pe.min(self.layer.max_pe()))),
             simd.zip(self.layer.max_simd()).map(|(simd, most)| format!("simd: {}", simd.min(most))),
             ram_style.map(|style| format!("ram_style: {style:?}").to_lowercase()),
             res_type.map(|kind| format!("res_type: {kind:?}").to_lowercase()),
         ];
-        pairs.into_iter().flatten().chain(self.site.pairs()).collect()
+        pairs.into_iter().flatten().chain(weights::pairs(is_reloadable, is_external)).chain(self.site.pairs()).collect()
     }
 }

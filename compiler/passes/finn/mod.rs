@@ -8,7 +8,7 @@ mod order;
 
 use indexmap::IndexMap;
 
-use super::folding_file::Settings;
+use super::folding_file::{Settings, weights};
 use crate::error::{Error, Result, suggest};
 use crate::network::{Layer, Network};
 use crate::target::Device;
@@ -121,7 +121,10 @@ impl<'a> Mapper<'a> {
         all.retain(|default| own.iter().all(|attribute| attribute.key != default.key));
         let (pinned, site) = (&mut self.settings.layers[index], &mut self.settings.sites[index]);
         let (mut target, mut ignored) = (Target { kind, layer, device: self.device, pinned, site }, Vec::new());
-        for attribute in all.iter().chain(&own) {
+        all.extend(own);
+        // What `ram_style` can be depends on where the weights come from.
+        all.sort_by_key(|attribute| ![weights::RELOADABLE, weights::MODE].contains(&attribute.key.as_str()));
+        for attribute in &all {
             match target.set(attribute, self.warnings) {
                 Ok(is_used) => ignored.extend((!is_used).then_some(attribute.name.as_str())),
                 // A default would fail again for each layer.

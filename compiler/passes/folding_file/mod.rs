@@ -2,12 +2,13 @@
 
 mod read;
 mod site;
+pub mod weights;
 
 use std::fmt::Write;
 use std::path::Path;
 
 use super::chain::Folding;
-use super::finn;
+use super::{finn, room};
 use crate::dataflow::Design;
 use crate::dataflow::dot::ResType;
 use crate::dataflow::memory::RamStyle;
@@ -18,7 +19,7 @@ use crate::yaml::Document;
 pub use site::{SITE_KEYS, Site};
 
 const VERSION: usize = 1;
-const KEYS: [&str; 4] = ["pe", "simd", "ram_style", "res_type"];
+const KEYS: [&str; 6] = ["pe", "simd", "ram_style", "res_type", weights::RELOADABLE, weights::MODE];
 
 /// What the file sets for one layer.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,6 +28,8 @@ pub struct Pinned {
     pub simd: Option<usize>,
     pub ram_style: Option<RamStyle>,
     pub res_type: Option<ResType>,
+    pub is_reloadable: bool,
+    pub is_external: bool,
 }
 
 #[derive(Clone)]
@@ -58,7 +61,14 @@ pub struct Settings {
 }
 
 fn applicable_keys(layer: &Layer) -> Vec<&'static str> {
-    let applies = [true, layer.max_simd().is_some(), layer.has_weights(), layer.can_multiply()];
+    let applies = [
+        true,
+        layer.max_simd().is_some(),
+        layer.has_weights(),
+        layer.can_multiply(),
+        room::is_loadable(layer),
+        layer.has_weights(),
+    ];
     KEYS.into_iter().zip(applies).filter(|key| key.1).map(|key| key.0).collect()
 }
 
@@ -117,7 +127,8 @@ impl Settings {
             ];
             let pairs = KEYS.iter().zip(values).filter(|(key, _)| applicable_keys(layer).contains(key));
             let pairs = pairs.map(|(key, value)| format!("{key}: {}", value.to_lowercase()));
-            let pairs: Vec<String> = pairs.chain(site.pairs()).collect();
+            let sources = weights::pairs(layer.room.is_some(), folding.is_external);
+            let pairs: Vec<String> = pairs.chain(sources).chain(site.pairs()).collect();
             let simd = layer.max_simd().map_or(String::new(), |most| format!(", simd up to {most}"));
             let _ = writeln!(text, "  {}: {{{}}}  # pe up to {}{simd}", layer.name, pairs.join(", "), layer.max_pe());
         }

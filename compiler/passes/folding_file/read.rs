@@ -1,6 +1,6 @@
 //! Reads a folding file in pleat's own format.
 
-use super::{FifoSetting, KEYS, Pinned, SITE_KEYS, Settings, Site, VERSION, applicable_keys};
+use super::{FifoSetting, KEYS, Pinned, SITE_KEYS, Settings, Site, VERSION, applicable_keys, weights};
 use crate::dataflow::dot::ResType;
 use crate::dataflow::fifo::MAX_DEPTH;
 use crate::dataflow::memory::RamStyle;
@@ -40,8 +40,10 @@ impl Reader<'_> {
         match entry.key.as_str() {
             "pe" => pinned.pe = lanes(layer.map(Layer::max_pe))?,
             "simd" => pinned.simd = lanes(layer.and_then(Layer::max_simd))?,
-            "ram_style" => pinned.ram_style = entry.choice(&["auto", "block", "distributed", "ultra"])?,
+            "ram_style" => pinned.ram_style = entry.choice(&["auto", "block", "distributed", "ultra", "huge"])?,
             "res_type" => pinned.res_type = entry.choice(&["auto", "lut", "dsp"])?,
+            weights::RELOADABLE => pinned.is_reloadable = weights::is_reloadable(entry)?,
+            weights::MODE => pinned.is_external = weights::is_external(entry)?,
             key if SITE_KEYS.contains(&key) => site.set(entry)?,
             _ => return Err(entry.unknown("key", valid.into_iter().chain(SITE_KEYS))),
         }
@@ -60,12 +62,30 @@ impl Reader<'_> {
                 "ram_style" if pinned.ram_style == Some(RamStyle::Ultra) && capacity.uram == 0.0 => {
                     ("UltraRAM", "block")
                 }
+                "ram_style" if pinned.ram_style == Some(RamStyle::Huge) && capacity.spram == 0.0 => ("SPRAM", "block"),
                 _ => continue,
             };
             self.errors.push(entry.fault(
                 format!("the device has no {}", missing.0),
                 format!("use `{}`, or another --device", missing.1),
             ));
+        }
+    }
+
+    /// A bitstream cannot fill an SPRAM. The keys that decide it may stand in different places.
+    fn check_spram(&mut self, settings: &Settings, root: &Entry) {
+        for (layer, pinned) in self.layers.iter().zip(&settings.layers) {
+            let is_loaded = pinned.is_reloadable && !pinned.is_external;
+            if layer.has_weights() && pinned.ram_style == Some(RamStyle::Huge) && !is_loaded {
+                self.errors.push(root.fault(
+                    format!("{} has `ram_style: huge`, but SPRAM can only hold weights that a host loads", layer.name),
+                    format!(
+                        "give it `{}: true` and no `{}`, or another `ram_style`",
+                        weights::RELOADABLE,
+                        weights::MODE
+                    ),
+                ));
+            }
         }
     }
 
@@ -124,6 +144,7 @@ impl Reader<'_> {
                 _ => self.errors.push(section.unknown("key", SECTIONS)),
             }
         }
+        self.check_spram(&settings, root);
         settings
     }
 }

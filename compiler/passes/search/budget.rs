@@ -5,7 +5,7 @@ use crate::target::{Device, Family, Resources};
 /// A design places well until it takes this share of the logic cells, whatever its share of the LUTs.
 const PLACEABLE_SHARE: f64 = 0.85;
 
-pub const NAMES: [&str; 6] = ["LUT", "FF", "BRAM", "URAM", "DSP", "logic cells"];
+pub const NAMES: [&str; 7] = ["LUT", "FF", "BRAM", "URAM", "DSP", "logic cells", "SPRAM"];
 
 /// In the order of `NAMES`.
 pub type Amounts = [f64; NAMES.len()];
@@ -25,7 +25,7 @@ pub fn amounts(used: Resources, family: Family) -> Amounts {
         Family::Ecp5 => 1.12 * used.lut,
         Family::Xc7 | Family::Xcup => 0.0,
     };
-    [used.lut, used.ff, used.bram, used.uram, used.dsp, cells]
+    [used.lut, used.ff, used.bram, used.uram, used.dsp, cells, used.spram]
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,16 +38,15 @@ pub struct Budget {
 impl Budget {
     pub const UNLIMITED: Self = Self { limits: [f64::INFINITY; NAMES.len()], share: None };
 
-    /// Without a share, only the hard multipliers are limited, since LUTs can stand in for them.
+    /// Without a share, only hard multipliers and SPRAM are limited, since other cells can stand in for them.
     pub fn new(device: &Device, share: Option<f64>, devices: usize) -> Self {
-        let Resources { lut, ff, bram, uram, dsp, .. } = device.capacity * devices;
+        let Resources { lut, ff, bram, uram, dsp, spram, .. } = device.capacity * devices;
         let Some(part) = share else {
-            return Self {
-                limits: [f64::INFINITY, f64::INFINITY, f64::INFINITY, f64::INFINITY, dsp, f64::INFINITY],
-                share,
-            };
+            let any = f64::INFINITY;
+            return Self { limits: [any, any, any, any, dsp, any, spram], share };
         };
-        let limits = [lut * part, ff * part, bram * part, uram * part, dsp * part, lut * part.max(PLACEABLE_SHARE)];
+        let cells = lut * part.max(PLACEABLE_SHARE);
+        let limits = [lut * part, ff * part, bram * part, uram * part, dsp * part, cells, spram * part];
         Self { limits: limits.map(|limit| (limit + 1e-6).floor()), share }
     }
 

@@ -92,6 +92,7 @@ impl<'a> Catalog<'a> {
             simd: pinned.simd.unwrap_or(simd).min(plan.layer.max_simd().unwrap_or(1)),
             ram_style: pinned.ram_style.unwrap_or_default(),
             res_type: ResType::Lut,
+            is_external: pinned.is_external && plan.layer.has_weights(),
         };
         // Constant weights are a few adders each.
         let multiplies = is_wide && self.device.capacity.dsp > 0.0 && !plan.is_fully_parallel(folding);
@@ -156,9 +157,11 @@ impl<'a> Catalog<'a> {
             false => vec![folding.res_type],
         };
         let mut ram_styles = vec![folding.ram_style];
-        if pinned.ram_style.is_none() && own.has_weights() && !self.plans[layer].is_fully_parallel(folding) {
+        let stores_weights = own.has_weights() && !folding.is_external && !self.plans[layer].is_fully_parallel(folding);
+        if pinned.ram_style.is_none() && stores_weights {
             ram_styles = vec![RamStyle::Block, RamStyle::Distributed];
             ram_styles.extend((capacity.uram > 0.0).then_some(RamStyle::Ultra));
+            ram_styles.extend((capacity.spram > 0.0 && own.room.is_some()).then_some(RamStyle::Huge));
         }
         let with = |res_type| ram_styles.iter().map(move |&ram_style| Folding { res_type, ram_style, ..folding });
         res_types.into_iter().flat_map(with).collect()

@@ -29,7 +29,7 @@ fn every_choice<'a>(plan: &'a LayerPlan<'a>, device: &Device) -> Vec<Choice> {
             .into_iter()
             .flat_map(|res_type| [RamStyle::Block, RamStyle::Distributed].map(|ram_style| (res_type, ram_style)))
         {
-            let chain = plan.chain(Folding { pe, simd, ram_style, res_type });
+            let chain = plan.chain(Folding { pe, simd, ram_style, res_type, is_external: false });
             let (cycles, ends) = (chain_cycles(&chain), [chain[0].inputs()[0], chain_output(&chain)]);
             let used = chain.into_iter().map(|unit| Placed::new(String::new(), 0, unit).cost(device)).sum();
             choices.push(Choice { cycles, price: device.price(used), used: amounts(used, device.family), ends });

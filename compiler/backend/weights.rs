@@ -1,1 +1,0 @@
-//! The files of the weights that are not baked in.

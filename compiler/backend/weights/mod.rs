@@ -1,0 +1,135 @@
+//! Weights that are not baked in: the files that a host loads or streams, and their part of `interface.json`.
+
+pub mod store;
+
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+
+use super::Files;
+use super::devices::PortSignal;
+use crate::dataflow::Design;
+use crate::dataflow::instance::Streamed;
+use store::columns;
+
+pub const FOLDER: &str = "weights";
+const LOAD_FILE: &str = "weights/load.hex";
+/// The byte addresses of the two registers.
+pub const SELECT: u16 = 0x30;
+pub const DATA: u16 = 0x34;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Weights {
+    pub load: Option<Load>,
+    pub streams: Vec<WeightStream>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Load {
+    pub file: String,
+    pub writes: usize,
+    pub select_address: u16,
+    pub data_address: u16,
+    /// By their numbers.
+    pub memories: Vec<LoadedMemory>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LoadedMemory {
+    pub layer: String,
+    pub table: String,
+    pub words: usize,
+    pub bits: usize,
+}
+
+/// The port of one layer's external weights.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WeightStream {
+    pub layer: String,
+    pub prefix: String,
+    pub tdata_bits: usize,
+    pub file: String,
+    pub beats: usize,
+    pub passes_per_frame: usize,
+}
+
+impl WeightStream {
+    pub fn new(layer: &str, streamed: &Streamed) -> Self {
+        Self {
+            layer: layer.to_string(),
+            prefix: format!("s_axis_{layer}_weights"),
+            tdata_bits: streamed.bank.width.next_multiple_of(8),
+            file: format!("{FOLDER}/{layer}.hex"),
+            beats: streamed.bank.depth(),
+            passes_per_frame: streamed.passes,
+        }
+    }
+
+    pub fn bytes_per_frame(&self) -> usize {
+        self.beats * self.passes_per_frame * self.tdata_bits / 8
+    }
+
+    pub fn signals(&self) -> [PortSignal; 3] {
+        [("tdata", self.tdata_bits, true), ("tvalid", 1, true), ("tready", 1, false)]
+            .map(|(part, width, enters)| PortSignal { name: format!("{}_{part}", self.prefix), width, enters })
+    }
+}
+
+fn streamed<'a>(
+    design: &'a Design,
+    blocks: std::ops::Range<usize>,
+) -> impl Iterator<Item = (WeightStream, &'a Streamed)> {
+    design.units.iter().filter(move |placed| blocks.contains(&placed.block)).filter_map(|placed| {
+        let streamed = placed.instance(design.device).streamed.as_ref()?;
+        Some((WeightStream::new(&design.blocks[placed.block].name, streamed), streamed))
+    })
+}
+
+pub fn streams_into(design: &Design, blocks: std::ops::Range<usize>) -> Vec<WeightStream> {
+    streamed(design, blocks).map(|stream| stream.0).collect()
+}
+
+pub fn streams(design: &Design) -> Vec<WeightStream> {
+    streams_into(design, 0..design.blocks.len())
+}
+
+impl Weights {
+    pub fn of(design: &Design) -> Self {
+        let memory = |column: store::Column| {
+            let placed = &design.units[column.unit];
+            LoadedMemory {
+                layer: design.blocks[placed.block].name.clone(),
+                table: format!("{}.{}", placed.name, column.table),
+                words: column.bank.depth(),
+                bits: column.bits.len(),
+            }
+        };
+        let memories: Vec<LoadedMemory> = columns(design).map(memory).collect();
+        let writes = memories.iter().map(|memory| 1 + memory.words).sum();
+        let load = Load { file: LOAD_FILE.to_string(), writes, select_address: SELECT, data_address: DATA, memories };
+        Self { load: (writes > 0).then_some(load), streams: streams(design) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.load.is_none() && self.streams.is_empty()
+    }
+}
+
+/// The files in `weights/`.
+pub fn files(design: &Design) -> Files {
+    let mut load = String::new();
+    for (number, column) in columns(design).enumerate() {
+        let _ = writeln!(load, "{SELECT:04x} {number:08x}");
+        for word in (0..column.bank.words.len()).step_by(column.bank.width) {
+            let value = column.bank.words.field(word + column.bits.start, column.bits.len() as u32);
+            let _ = writeln!(load, "{DATA:04x} {value:08x}");
+        }
+    }
+    let mut files = Files::from_iter((!load.is_empty()).then(|| (LOAD_FILE.to_string(), load)));
+    for (stream, Streamed { bank, .. }) in streamed(design, 0..design.blocks.len()) {
+        let beat = |start| format!("{:0>1$}\n", bank.words.hex(start, bank.width), stream.tdata_bits / 4);
+        let beats = (0..bank.words.len()).step_by(bank.width).map(beat).collect();
+        files.insert(stream.file, beats);
+    }
+    files
+}

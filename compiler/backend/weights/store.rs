@@ -1,0 +1,102 @@
+//! The memories that a host loads: their numbers, the bus that fills them, and the module of a loaded table.
+
+use std::ops::Range;
+
+use askama::Template;
+
+use crate::backend::rtl::Cell;
+use crate::bits::index_bits;
+use crate::dataflow::Design;
+use crate::dataflow::bank::Bank;
+use crate::dataflow::instance::Table;
+use crate::dataflow::memory::COLUMN_BITS;
+
+/// Some bits of each word of a bank, which the host sees as one memory.
+pub struct Column<'a> {
+    pub unit: usize,
+    pub table: &'static str,
+    pub bank: &'a Bank,
+    pub bits: Range<usize>,
+}
+
+/// In the order of their numbers.
+pub fn columns<'a>(design: &'a Design) -> impl Iterator<Item = Column<'a>> {
+    let tables = design.units.iter().enumerate().flat_map(|(unit, placed)| {
+        placed.instance(design.device).tables.iter().filter(|table| table.is_loaded()).map(move |table| (unit, table))
+    });
+    tables.flat_map(|(unit, table)| {
+        table.banks.iter().flat_map(move |bank| {
+            let bits = |start: usize| start..bank.width.min(start + COLUMN_BITS);
+            (0..bank.width).step_by(COLUMN_BITS).map(move |start| Column {
+                unit,
+                table: table.name,
+                bank,
+                bits: bits(start),
+            })
+        })
+    })
+}
+
+/// The fields of the bus `load`, which also has a strobe and a word.
+#[derive(Clone, Copy)]
+pub struct LoadBus {
+    pub memory_bits: u32,
+    pub position_bits: u32,
+}
+
+impl LoadBus {
+    /// `None` where nothing is loaded.
+    pub fn of(design: &Design) -> Option<Self> {
+        let deepest = columns(design).map(|column| column.bank.depth()).max()?;
+        Some(Self { memory_bits: index_bits(columns(design).count()), position_bits: index_bits(deepest) })
+    }
+
+    pub fn width(self) -> usize {
+        1 + (self.memory_bits + self.position_bits) as usize + COLUMN_BITS
+    }
+}
+
+#[derive(Template)]
+#[template(path = "store.v")]
+pub struct StoreModule {
+    module: String,
+    contents: String,
+    pub load_width: usize,
+    pub address_width: usize,
+    pub data_width: usize,
+    cells: Vec<Cell>,
+}
+
+impl StoreModule {
+    /// For a loaded `table` of one of the design's units.
+    pub fn new(design: &Design, unit: usize, table: &Table, top: &str, module: String, contents: String) -> Self {
+        let bus = LoadBus::of(design).expect("the table is loaded");
+        let mut number = columns(design).take_while(|column| (column.unit, column.table) != (unit, table.name)).count();
+        let (mut cells, mut data_width) = (Vec::new(), 0);
+        for (index, bank) in table.banks.iter().enumerate() {
+            let parameters = [
+                ("WIDTH", bank.width),
+                ("DEPTH", bank.depth()),
+                ("STYLE", bank.loaded.unwrap_or_default().number()),
+                ("CYCLES", table.cycles),
+                ("FIRST_MEMORY", number),
+                ("MEMORY_BITS", bus.memory_bits as usize),
+                ("POSITION_BITS", bus.position_bits as usize),
+            ];
+            let parameters = parameters.map(|(name, value)| (name, value.to_string())).to_vec();
+            let mut cell = Cell::new(format!("{top}_store"), format!("bank{index}"), parameters);
+            let connections = [
+                ("clk", "clk".to_string()),
+                ("load", "load".to_string()),
+                ("address", format!("address[{}+:{}]", index * table.address_bits as usize, index_bits(bank.depth()))),
+                ("data", format!("data[{data_width}+:{}]", bank.width)),
+            ];
+            cell.connections = connections.map(|(port, signal)| (port.to_string(), signal)).to_vec();
+            cells.push(cell);
+            number += bank.width.div_ceil(COLUMN_BITS);
+            data_width += bank.width;
+        }
+        let address_width = table.banks.len() * table.address_bits as usize;
+        Self { module, contents, load_width: bus.width(), address_width, data_width, cells }
+    }
+}

@@ -1,1 +1,0 @@
-//! The weights that a host loads or streams.
