@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use super::folder::Folder;
 use super::output::{remove, replace};
 use super::say;
+use crate::backend::Files;
 use crate::backend::bench::{self, netlist};
 use crate::error::{Error, Result};
 use crate::target::Device;
 use crate::tools::yosys::{self, Netlist};
 use crate::tools::{Tool, files_in};
 
-const NETLIST: &str = "synth/work/netlist.json";
+pub const NETLIST: &str = "synth/work/netlist.json";
 /// The digest of the sources that the netlist was made from.
 const SOURCES_STAMP: &str = "synth/work/netlist.sources";
 /// Has `rtl/` and `sim/` as a design's folder does, with the netlist for its Verilog.
@@ -50,29 +51,43 @@ pub fn synthesize(yosys: &Tool, folder: &Path) -> Result<Netlist> {
     stamped(&folder.join(SOURCES_STAMP), &sources_digest(folder)?, || yosys::synthesize(yosys, &scripts))
 }
 
-/// A folder that simulates as the design's does, but holds its netlist.
-pub fn simulated_folder(folder: &Folder) -> Result<PathBuf> {
-    let (design, path, yosys) = (&folder.design, &folder.path, yosys::find()?);
+/// Does the `work`, unless it has been done on the same `inputs`.
+pub fn when_changed(
+    stamp: &Path,
+    inputs: impl IntoIterator<Item = PathBuf>,
+    work: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let inputs = digest(inputs)?;
+    if is_stamped(stamp, &inputs) { Ok(()) } else { stamped(stamp, &inputs, work) }
+}
+
+pub fn write_all(folder: &Path, files: &Files) -> Result<Vec<PathBuf>> {
+    files.iter().map(|(name, text)| replace(&folder.join(name), text.as_bytes()).map(|()| folder.join(name))).collect()
+}
+
+/// The file with the netlist of the present Verilog. The caller has reserved `synth`.
+pub fn up_to_date(folder: &Folder, yosys: &Tool) -> Result<PathBuf> {
+    let path = &folder.path;
     if !(path.join(NETLIST).is_file() && is_stamped(&path.join(SOURCES_STAMP), &sources_digest(path)?)) {
         say("Synthesizing first, as there is no netlist of the present Verilog");
-        synthesize(&yosys, path)?;
+        synthesize(yosys, path)?;
     }
-    let family = Device::named(&design.device)?.family;
-    let mut files = netlist::files(&design.top, family, &format!("{WAY_BACK}/{NETLIST}"));
-    files.extend(bench::at_ports(
-        &design.top,
-        design.input,
-        design.output,
-        &design.performance,
-        folder.registers()?.is_some(),
-    ));
-    let simulated = path.join(SIMULATED);
-    files.iter().try_for_each(|(name, text)| replace(&simulated.join(name), text.as_bytes()))?;
+    Ok(path.join(NETLIST))
+}
 
-    let inputs = digest(files.keys().map(|name| simulated.join(name)).chain([path.join(NETLIST)]))?;
-    let stamp = simulated.join("netlist.sources");
-    if !is_stamped(&stamp, &inputs) {
-        stamped(&stamp, &inputs, || yosys::insert_models(&yosys, &simulated))?;
-    }
+/// Writes `simulated/rtl` from the file `netlist`, which is relative to `simulated`, and gives the files for its `sim/`.
+pub fn model(folder: &Folder, yosys: &Tool, simulated: &Path, netlist: &str) -> Result<Files> {
+    let design = &folder.design;
+    let written = write_all(simulated, &netlist::files(&design.top, Device::named(&design.device)?.family, netlist))?;
+    let inputs = written.into_iter().chain([simulated.join(netlist)]);
+    when_changed(&simulated.join("netlist.sources"), inputs, || yosys::insert_models(yosys, simulated))?;
+    Ok(bench::at_ports(&design.top, design.input, design.output, &design.performance, folder.registers()?.is_some()))
+}
+
+/// A folder that simulates as the design's does, but holds its netlist.
+pub fn simulated_folder(folder: &Folder) -> Result<PathBuf> {
+    let (yosys, simulated, _work) = (yosys::find()?, folder.path.join(SIMULATED), folder.reserve("synth")?);
+    up_to_date(folder, &yosys)?;
+    write_all(&simulated, &model(folder, &yosys, &simulated, &format!("{WAY_BACK}/{NETLIST}"))?)?;
     Ok(simulated)
 }

@@ -1,0 +1,132 @@
+//! Runs the user's frames, and stores each layer's toggles and the SAIF file.
+
+use std::fs;
+use std::path::Path;
+use std::time::Instant;
+
+use indicatif::{ProgressBar, ProgressFinish};
+use serde_json::json;
+
+use super::simulator::Simulator;
+use crate::error::{Error, Result};
+use crate::flow::folder::Folder;
+use crate::flow::frames::{DataFiles, Frames};
+use crate::flow::instrument::Instruments;
+use crate::flow::output::remove;
+use crate::flow::run::reference_outputs;
+use crate::flow::testbench::stimulus;
+use crate::network::Network;
+use crate::report::power::activity::{Activity, LayerActivity, Source};
+use crate::report::power::saif::Switching;
+use crate::tools::verilator::{self, Log};
+
+/// What testbenches/toggles/main.cpp writes.
+const COUNTS: &str = "toggles.txt";
+/// A first guess at the frames that wait in a layer ahead of the bottleneck.
+const FRAMES_IN_A_LAYER: usize = 4;
+
+struct Counts {
+    cycles: u64,
+    nets: Vec<Switching>,
+}
+
+fn parse(text: &str) -> Option<Counts> {
+    let mut lines = text.lines();
+    let cycles = lines.next()?.parse().ok()?;
+    let net = |line: &str| {
+        let (toggles, high_cycles) = line.split_once(' ')?;
+        Some(Switching { toggles: toggles.parse().ok()?, high_cycles: high_cycles.parse().ok()? })
+    };
+    Some(Counts { cycles, nets: lines.map(net).collect::<Option<_>>()? })
+}
+
+struct Run<'a> {
+    folder: &'a Folder,
+    network: &'a Network,
+    source: Source,
+    inputs: &'a [Vec<i64>],
+    frames: usize,
+}
+
+impl Run<'_> {
+    /// The toggles of hardware that computes something else would mislead.
+    fn check(&self, log: &Log, expected: &[Vec<i64>]) -> Result<()> {
+        let inverted = self.network.output.port.inverted_bits();
+        let found = self.folder.design.output.unpack(log.beats.get("output").map_or(&[], Vec::as_slice));
+        let differs =
+            found.iter().zip(expected.iter().cycle().flatten()).any(|(wires, code)| wires ^ inverted != *code);
+        let fault = match log.faults.first() {
+            _ if log.hang_cycle.is_some() => "the design hangs".to_string(),
+            Some(fault) => format!("the testbench found a fault: {fault}"),
+            None if differs => "the hardware differs from the reference".to_string(),
+            None => return Ok(()),
+        };
+        let flag = if self.source == Source::Netlist { " --netlist" } else { "" };
+        Err(Error::check("mismatch", fault, format!("`pleat sim{flag}` with the same input tells more")))
+    }
+
+    /// The frames go round and round, so that the design neither fills nor drains while they are counted.
+    fn counts(&self, simulator: &Simulator) -> Result<Counts> {
+        let (design, performance) = (&self.folder.design, &self.folder.design.performance);
+        let cycles = performance.cycles_for(performance.frames_to_measure + self.frames);
+        let program = verilator::build(&simulator.path, false, cycles)?;
+        let (expected, file) = (reference_outputs(self.network, self.inputs), program.with_file_name(COUNTS));
+        let under_way = (performance.latency_cycles as f64 / performance.interval_cycles).ceil() as usize;
+        let mut supply =
+            performance.frames_to_measure + 2 * self.frames + under_way + FRAMES_IN_A_LAYER * design.blocks.len();
+        remove(&file)?;
+        // The simulator writes no counts if the input runs out first.
+        while !file.is_file() {
+            let mut arguments = stimulus(self.folder, self.network, &program, self.inputs, supply)?;
+            let settings = [
+                ("frames", supply),
+                ("warm_up", performance.frames_to_measure),
+                ("pattern", performance.pattern_frames),
+                ("counted", self.frames),
+                ("frame_beats", design.input.beats()),
+            ];
+            arguments.extend(settings.map(|(name, value)| format!("+{name}={value}")));
+            let progress = ProgressBar::new(cycles as u64).with_finish(ProgressFinish::AndClear);
+            self.check(&verilator::run(&program, &arguments, |cycle| progress.set_position(cycle))?, &expected)?;
+            supply *= 2;
+        }
+        let text = fs::read_to_string(&file).map_err(Error::file("read", &file))?;
+        parse(&text).filter(|counts| counts.nets.len() >= simulator.nets.len()).ok_or_else(|| {
+            Error::tool("tool-failed", format!("{} is incomplete", file.display()), "check the free space")
+        })
+    }
+}
+
+fn activity(simulator: &Simulator, counts: &Counts, frames: usize) -> Activity {
+    let layers =
+        simulator.resources.iter().map(|(name, &used)| (name.clone(), LayerActivity { used, ..Default::default() }));
+    let mut activity = Activity { frames, cycles: counts.cycles, layers: layers.collect() };
+    let other = activity.layers.len() - 1;
+    for (driver, switching) in simulator.nets.values().zip(&counts.nets) {
+        let layer = &mut activity.layers[driver.layer.unwrap_or(other)];
+        let tally = if driver.is_register { &mut layer.registers } else { &mut layer.logic };
+        tally.nets += 1;
+        tally.toggles += switching.toggles;
+    }
+    activity
+}
+
+pub fn count(folder: &Folder, source: Source, input: &Path, frames: Option<usize>) -> Result<()> {
+    let (started, design, network) = (Instant::now(), &folder.design, &folder.network()?);
+    if source == Source::Netlist && Instruments::of(folder)?.is_some_and(|found| !found.has_stream_ports()) {
+        let message = "no frame can enter the netlist, as `instrumentation_no_dma` has closed its ports";
+        return Err(Error::input("closed-ports", message, "leave out --netlist, or build without that setting"));
+    }
+    let files = DataFiles { input: Some(input.to_path_buf()), output: None, expect: None, labels: None };
+    let inputs = &Frames::read(network, &files, input, frames)?.codes;
+    // Only a whole pattern of distances between frames has the design's interval.
+    let frames = frames.unwrap_or(inputs.len()).next_multiple_of(design.performance.pattern_frames);
+
+    let _work = folder.reserve("sim")?;
+    let simulator = Simulator::prepare(folder, source)?;
+    let counts = Run { folder, network, source, inputs, frames }.counts(&simulator)?;
+    let switching = simulator.module.switching(&simulator.nets, &counts.nets, counts.cycles);
+    folder.write_file(&source.saif_file(), switching.file(&design.top, counts.cycles, design.clock_mhz))?;
+    folder.write_report(&source.activity_file(), &json!(activity(&simulator, &counts, frames)))?;
+    folder.record_time(&format!("count_toggles_{}", source.key()), started.elapsed())
+}

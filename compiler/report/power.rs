@@ -1,1 +1,0 @@
-//! Toggles and watts.
