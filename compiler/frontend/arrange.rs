@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::builder::Builder;
+use super::shape;
 use super::tensor::{Origin, Tensor};
-use super::{refuse, shape};
 use crate::bits::divisors;
 use crate::error::Result;
+use crate::limits::PICKED_CHANNELS;
 use crate::network::window::{Axis, Window};
 use crate::network::{Op, Operand, Stream, StreamId};
-
-const MAX_PICKED_CHANNELS: usize = 1 << 16;
 
 impl Builder {
     /// The same tensor on a stream that carries exactly its elements, in row-major order, to be read in rows of `channels`.
@@ -51,11 +50,7 @@ impl Builder {
     }
 
     pub fn pick(&mut self, kind: &str, operands: &[Operand], picks: Vec<(usize, usize)>) -> Result<StreamId> {
-        if picks.len() > MAX_PICKED_CHANNELS {
-            let message =
-                format!("it would rearrange rows of {} elements, and the limit is {MAX_PICKED_CHANNELS}", picks.len());
-            return Err(refuse(message, "keep the channels of one pixel together"));
-        }
+        PICKED_CHANNELS.check(picks.len())?;
         let streams: Vec<Stream> =
             operands.iter().map(|operand| self.stream(operand.stream).regrouped(operand.channels)).collect();
         let mut result =

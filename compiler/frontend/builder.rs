@@ -6,6 +6,7 @@ use super::entry::Entry;
 use super::refuse;
 use super::tensor::{Origin, Tensor};
 use crate::error::{Error, Result};
+use crate::limits::LAYERS;
 use crate::network::map::Map;
 use crate::network::{Layer, MAX_CODE_BITS, Op, Operand, Range, Stream, StreamId};
 
@@ -111,6 +112,11 @@ impl Builder {
         }
         self.layers.push(layer);
         self.layers.len()
+    }
+
+    /// Ends a walk that is far past the limit. The exact count comes later, once maps have joined their layers.
+    pub fn check_size(&self) -> Result<()> {
+        if self.layers.len() > 3 * LAYERS.most { Err(LAYERS.exceeded()) } else { Ok(()) }
     }
 
     /// The layers that `output` depends on, each map inside the layer that alone feeds it, with their names.

@@ -1,15 +1,14 @@
 //! Constant tensors, and the forms in which ONNX stores them.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::path::{Component, Path};
+use std::path::Path;
 use std::rc::Rc;
 
 use half::{bf16, f16};
 
-use super::proto::{TensorProto, lookup};
-use super::{damaged, refuse, shape};
-use crate::error::{Error, Result};
+use super::proto::TensorProto;
+use super::{damaged, file, refuse, shape};
+use crate::error::Result;
+use crate::limits::GROWN_CONSTANT;
 use crate::network::datatype::Element;
 use crate::network::weight_set::WeightSet;
 
@@ -128,13 +127,27 @@ impl Constant {
         Self { shape, ..self.clone() }
     }
 
-    /// Reads a stored tensor. External data is looked for in `folder`.
-    pub fn decode(proto: &TensorProto, folder: &Path) -> Result<Self> {
+    /// The values, broadcast to `extents`.
+    pub fn spread(&self, extents: &[usize]) -> Vec<f64> {
+        match self.shape == extents {
+            true => self.values.to_vec(),
+            false => shape::pick(&self.values, &shape::broadcast_indices(&self.shape, extents)),
+        }
+    }
+
+    /// Keeps a small file from asking for a huge constant, which is to have these `extents` and be made of `sources`.
+    pub fn check_growth<'a>(extents: &[usize], sources: impl IntoIterator<Item = &'a Self>) -> Result<()> {
+        let (count, given) = (shape::size(extents)?, sources.into_iter().map(|source| source.values.len()).sum());
+        if count > given { GROWN_CONSTANT.check(count) } else { Ok(()) }
+    }
+
+    /// Reads a tensor that is stored in the file `model`, or beside it.
+    pub fn decode(proto: &TensorProto, model: &Path) -> Result<Self> {
         let scalar = Scalar::from_onnx(proto.data_type.into())?;
         let shape = shape::extents(&proto.dims)?;
         let count = shape::size(&shape)?;
         let byte_count = (count * scalar.bits() as usize).div_ceil(8);
-        let external = if proto.data_location == 1 { read_external(proto, folder, byte_count)? } else { Vec::new() };
+        let external = if proto.is_external() { file::external_data(proto, model, byte_count)? } else { Vec::new() };
         let bytes = if external.is_empty() { &proto.raw_data } else { &external };
         let mut words: Vec<u64> = (bytes.chunks_exact(scalar.bits().div_ceil(8) as usize))
             .map(|bytes| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)))
@@ -150,25 +163,10 @@ impl Constant {
         if words.len() != count {
             return Err(damaged(format!("it holds {} values, but its shape {shape:?} needs {count}", words.len())));
         }
-        Ok(Self::new(shape, words.into_iter().map(|word| scalar.decode(word)).collect(), scalar))
+        let values: Vec<f64> = words.into_iter().map(|word| scalar.decode(word)).collect();
+        if let Some(at) = values.iter().position(|value| value.is_nan()) {
+            return Err(damaged(format!("its element {at} is NaN, as after a training run that has diverged")));
+        }
+        Ok(Self::new(shape, values, scalar))
     }
-}
-
-fn read_external(proto: &TensorProto, folder: &Path, byte_count: usize) -> Result<Vec<u8>> {
-    let location = Path::new(lookup(&proto.external_data, "location").unwrap_or_default());
-    if !location.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-        let message = format!("its data file {location:?} lies outside the model's folder");
-        return Err(refuse(message, "save the model with its data file beside it"));
-    }
-    let offset = lookup(&proto.external_data, "offset").unwrap_or("0");
-    let offset = offset.parse().map_err(|_| damaged(format!("its data offset {offset:?} is not a number")))?;
-    let path = folder.join(location);
-    let mut bytes = vec![0; byte_count];
-    File::open(&path)
-        .and_then(|mut file| file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)))
-        .map_err(|cause| {
-            let message = format!("cannot read its data from {}: {cause}", path.display());
-            Error::input("external-data", message, "keep the model's data file, whole, beside the model")
-        })?;
-    Ok(bytes)
 }

@@ -7,6 +7,7 @@ use super::tensor::{Origin, Tensor};
 use super::{refuse, shape};
 use crate::bits::{bits_for, signed_bits};
 use crate::error::{Error, Result};
+use crate::limits::INPUT_PARTS;
 use crate::network::datatype::{Datatype, Encoding, PortType};
 use crate::network::function::{Function, Step};
 use crate::network::host::Stage;
@@ -39,6 +40,14 @@ pub struct Lessons {
     order: Option<Order>,
 }
 
+/// All that enters, as one tensor on the stream.
+struct Layout {
+    extents: Vec<usize>,
+    order: Order,
+    /// The inverse of the order: each element's place on the stream.
+    places: Vec<u32>,
+}
+
 pub struct Entry {
     pub stream: Stream,
     pub port: PortType,
@@ -46,8 +55,8 @@ pub struct Entry {
     pub lessons: Lessons,
     /// Set when the stream has turned out to be another than this walk assumed.
     pub must_start_again: bool,
-    /// The shape of all that enters, and its order on the stream.
-    layout: Option<(Vec<usize>, Order)>,
+    /// Absent until the first part is opened.
+    layout: Option<Layout>,
     model_shape: Vec<usize>,
     expects_images: bool,
 }
@@ -109,11 +118,27 @@ impl Entry {
         Ok(Tensor::assembled(&parts, extents, elements))
     }
 
+    /// Sets the stream up for all parts that are known. They stay the same for the rest of a walk.
+    fn lay_out(&mut self, port: Option<PortType>) -> Result<Layout> {
+        let (all, levels) = (self.all_parts()?, Range::hull(self.lessons.parts.iter().map(|part| part.1)));
+        let order = self.lessons.order.clone().unwrap_or_else(|| match all.shape.len() {
+            3.. if self.expects_images => Order::with_channel_axis(&all.shape, 1),
+            _ => Order::flat(all.len(), all.len()),
+        });
+        self.port = port.unwrap_or(port_for(levels));
+        let ranges = vec![Range::new(self.port.code(levels.low), self.port.code(levels.high)); order.channels];
+        self.stream = Stream { rows: all.len() / order.channels, bits: self.port.bits, ranges };
+        self.stages = all.gathered(vec![all.len()], &order.elements).stages(self.model_elements());
+        let places = shape::inverse(&order.elements, all.len()).expect("an order is a permutation");
+        Ok(Layout { extents: all.shape, order, places })
+    }
+
     /// Makes the input stream carry `values`, whole numbers that the host computes, and returns them as a tensor on it.
     fn open(&mut self, values: &Tensor, levels: Range, port: Option<PortType>) -> Result<Tensor> {
         let parts = &mut self.lessons.parts;
         let part = parts.iter().position(|part| part.0 == *values).unwrap_or(parts.len());
         if part == parts.len() {
+            INPUT_PARTS.check(part + 1)?;
             parts.push((values.clone(), levels));
             if part > 0 {
                 self.lessons.order = None;
@@ -121,20 +146,9 @@ impl Entry {
             }
         }
         let start: usize = parts[..part].iter().map(|part| part.0.len()).sum();
-        let levels = Range::hull(parts.iter().map(|part| part.1));
-        let (all, port) = (self.all_parts()?, port.unwrap_or(port_for(levels)));
-        let order = self.lessons.order.clone().unwrap_or_else(|| match all.shape.len() {
-            3.. if self.expects_images => Order::with_channel_axis(&all.shape, 1),
-            _ => Order::flat(all.len(), all.len()),
-        });
-        let codes = Range::new(port.code(levels.low), port.code(levels.high));
-        self.stream = Stream { rows: all.len() / order.channels, bits: port.bits, ranges: vec![codes; order.channels] };
-        self.stages = all.gathered(vec![all.len()], &order.elements).stages(self.model_elements());
-        let sources = shape::inverse(&order.elements, all.len()).expect("an order is a permutation")[start..]
-            [..values.len()]
-            .to_vec();
-        (self.port, self.layout) = (port, Some((all.shape, order)));
-        let (slope, offset) = port.decoding();
+        let layout = self.layout.take().map_or_else(|| self.lay_out(port), Ok)?;
+        let sources = self.layout.insert(layout).places[start..][..values.len()].to_vec();
+        let (slope, offset) = self.port.decoding();
         let decoding = Function::affine(slope as f64, offset as f64);
         Ok(Tensor {
             sources: Rc::new(sources),
@@ -174,7 +188,7 @@ impl Entry {
             }
             None => self.open(&values, levels, None)?,
         };
-        Ok(entered.refined(&tensor.choices, |decoding, choice| decoding.clone().then(tails[choice].0.iter().cloned())))
+        entered.refined(&tensor.choices, |decoding, choice| decoding.clone().then(tails[choice].0.iter().cloned()))
     }
 }
 
@@ -193,7 +207,7 @@ impl Builder {
             return Ok(());
         }
         let entry = &mut self.entry;
-        let Some((extents, current)) = &entry.layout else { return Ok(()) };
+        let Some(Layout { extents, order: current, .. }) = &entry.layout else { return Ok(()) };
         let count = current.elements.len();
         let elements = shape::pick(&current.elements, &tensor.sources);
         let wanted = if shape::inverse(&elements, count).is_some() {

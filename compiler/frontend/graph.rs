@@ -1,14 +1,12 @@
 //! An ONNX file as a graph: the nodes that the output depends on, in an order that can be walked.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use prost::Message;
-
 use super::constant::{Constant, Scalar};
-use super::proto::{GraphProto, ModelProto, NodeProto, TensorProto, ValueInfo, lookup};
-use super::{damaged, refuse, shape};
-use crate::error::{Error, Result};
+use super::proto::{GraphProto, NodeProto, TensorProto, ValueInfo, lookup};
+use super::{damaged, file, printable, refuse, shape};
+use crate::error::Result;
 
 const QUANTIZERS: [&str; 5] = ["Quant", "IntQuant", "BipolarQuant", "QuantizeLinear", "MultiThreshold"];
 
@@ -28,58 +26,50 @@ pub struct Graph {
     /// Absent where the file leaves the output's type open.
     pub output_scalar: Option<Scalar>,
     pub opset: i64,
-    pub folder: PathBuf,
+    pub path: PathBuf,
+    /// How many values the stored constants have.
+    pub stored_values: usize,
     readers: HashMap<String, Vec<usize>>,
 }
 
 pub fn describe(node: &NodeProto) -> String {
+    let op = printable(&node.op_type);
     match (node.name.as_str(), node.output.first()) {
-        ("", Some(output)) => format!("the {} node that gives {output:?}", node.op_type.escape_debug()),
-        (name, _) => format!("node {name:?} ({})", node.op_type.escape_debug()),
+        ("", Some(output)) => format!("the {op} node that gives {:?}", printable(output)),
+        (name, _) => format!("node {:?} ({op})", printable(name)),
     }
-}
-
-/// The files that hold a model's external tensors. A model that cannot be read has none.
-pub fn data_files(path: &Path) -> BTreeSet<PathBuf> {
-    let model = std::fs::read(path).ok().and_then(|bytes| ModelProto::decode(bytes.as_slice()).ok());
-    let graph = model.and_then(|model| model.graph).unwrap_or_default();
-    let constants = graph.node.iter().flat_map(|node| &node.attribute).filter_map(|attribute| attribute.t.as_ref());
-    let locations =
-        graph.initializer.iter().chain(constants).filter_map(|tensor| lookup(&tensor.external_data, "location"));
-    locations.map(|location| path.with_file_name("").join(location)).collect()
 }
 
 impl Graph {
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
-        let not_onnx = |cause: String| damaged(format!("{} is not a whole ONNX model: {cause}", path.display()));
-        let model = ModelProto::decode(bytes.as_slice()).map_err(|cause| not_onnx(cause.to_string()))?;
-        let mut proto = model.graph.ok_or_else(|| not_onnx("it has no graph".to_string()))?;
-        let standard = model.opset_import.iter().find(|set| matches!(set.domain.as_str(), "" | "ai.onnx"));
+        let (mut proto, opset) = file::read(path)?;
+        let sizes = file::stored_tensors(&proto).filter_map(|tensor| shape::extents(&tensor.dims).ok());
+        let stored_values = sizes.map(|extents| extents.iter().product::<usize>()).sum();
         let initializers: HashMap<_, _> =
             proto.initializer.drain(..).map(|tensor| (tensor.name.clone(), tensor)).collect();
         let input = only("input", proto.input.iter().filter(|input| !initializers.contains_key(&input.name)))?;
         let output = only("output", proto.output.iter())?;
         let mut graph = Self {
-            nodes: needed_nodes(&proto.node, &output.name)?,
+            nodes: needed_nodes(std::mem::take(&mut proto.node), &output.name)?,
             initializers,
-            input: read_input(input, &proto).map_err(|error| error.at(format!("input {:?}", input.name)))?,
+            input: read_input(input, &proto)
+                .map_err(|error| error.at(format!("input {:?}", printable(&input.name))))?,
             output: output.name.clone(),
             output_scalar: output.tensor_type().and_then(|kind| Scalar::from_onnx(kind.elem_type.into()).ok()),
-            opset: standard.map_or(13, |set| set.version),
-            folder: path.parent().unwrap_or(Path::new("")).to_path_buf(),
+            opset,
+            path: path.to_path_buf(),
+            stored_values,
             readers: HashMap::new(),
         };
         graph.index_readers();
         graph.quantize_ahead_of_max_pools();
+        graph.index_readers();
         Ok(graph)
     }
 
     fn index_readers(&mut self) {
         self.readers.clear();
-        for (index, node) in
-            self.nodes.iter().enumerate().filter(|(_, node)| !matches!(&*node.op_type, "Shape" | "Size"))
-        {
+        for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| !reads_only_shape(node)) {
             for input in &node.input {
                 self.readers.entry(input.clone()).or_default().push(index);
             }
@@ -92,26 +82,34 @@ impl Graph {
     }
 
     pub fn is_used(&self, tensor: &str) -> bool {
-        tensor == self.output || !self.readers(tensor).is_empty()
+        !tensor.is_empty() && (tensor == self.output || !self.readers(tensor).is_empty())
     }
 
     /// Whether a tensor goes to a quantizer through nothing but activations, so that only its order matters.
     pub fn reaches_only_quantizers(&self, tensor: &str) -> bool {
-        let readers = self.readers(tensor);
-        let passes = |node: &NodeProto| match node.op_type.as_str() {
-            "Relu" | "Clip" | "LeakyRelu" | "Identity" | "BatchNormalization" | "Transpose" => {
-                node.output.iter().all(|output| self.reaches_only_quantizers(output))
+        let (mut pending, mut seen) = (vec![tensor], HashSet::new());
+        while let Some(tensor) = pending.pop() {
+            if self.readers(tensor).is_empty() {
+                return false;
             }
-            op => QUANTIZERS.contains(&op),
-        };
-        !readers.is_empty() && readers.iter().all(|&reader| passes(&self.nodes[reader]))
+            for node in self.readers(tensor).iter().filter(|&&at| seen.insert(at)).map(|&at| &self.nodes[at]) {
+                match node.op_type.as_str() {
+                    "Relu" | "Clip" | "LeakyRelu" | "Identity" | "BatchNormalization" | "Transpose" => {
+                        pending.extend(node.output.iter().map(String::as_str))
+                    }
+                    op if QUANTIZERS.contains(&op) => {}
+                    _ => return false,
+                }
+            }
+        }
+        true
     }
 
     /// Whether a node is a non-decreasing function of its first input that is the same for all elements.
     fn keeps_order(&self, node: &NodeProto) -> bool {
         let number = |name: &String| {
-            let constant = Constant::decode(self.initializers.get(name)?, &self.folder).ok()?;
-            (constant.values.len() == 1).then(|| constant.values[0])
+            let stored = self.initializers.get(name).filter(|stored| stored.dims.iter().all(|&extent| extent == 1))?;
+            Some(Constant::decode(stored, &self.path).ok()?.values[0])
         };
         let numbers: Option<Vec<f64>> = node.input.iter().skip(1).filter(|name| !name.is_empty()).map(number).collect();
         numbers.is_some_and(|numbers| match node.op_type.as_str() {
@@ -125,6 +123,9 @@ impl Graph {
 
     /// A maximum commutes with a non-decreasing function, and a pool of codes is far narrower than one of sums.
     fn quantize_ahead_of_max_pools(&mut self) {
+        // Their shapes would change if a pool moved past them.
+        let measured: HashSet<String> =
+            self.nodes.iter().filter(|node| reads_only_shape(node)).flat_map(|node| node.input.clone()).collect();
         for pool in (0..self.nodes.len()).rev() {
             if self.nodes[pool].op_type != "MaxPool" || self.nodes[pool].input.is_empty() {
                 continue;
@@ -133,6 +134,7 @@ impl Graph {
             let mut last = pool;
             while !QUANTIZERS.contains(&self.nodes[last].op_type.as_str())
                 && let [output] = &self.nodes[last].output[..]
+                && !measured.contains(output)
                 && let [next] = *self.readers(output)
                 && self.nodes[next].output.len() == 1
                 && self.nodes[next].input[0] == *output
@@ -141,24 +143,20 @@ impl Graph {
                 chain.push(next);
                 last = next;
             }
-            if QUANTIZERS.contains(&self.nodes[last].op_type.as_str()) && !self.shape_is_read(&chain) {
+            if QUANTIZERS.contains(&self.nodes[last].op_type.as_str()) {
                 for pair in chain.windows(2) {
                     let (mut first, mut second) = (self.nodes[pair[0]].clone(), self.nodes[pair[1]].clone());
                     std::mem::swap(&mut first.input[0], &mut second.input[0]);
                     std::mem::swap(&mut first.output, &mut second.output);
                     (self.nodes[pair[0]], self.nodes[pair[1]]) = (second, first);
                 }
-                self.index_readers();
             }
         }
     }
+}
 
-    /// Whether a Shape node looks at a tensor inside the chain, whose shape would change if the pool moved.
-    fn shape_is_read(&self, chain: &[usize]) -> bool {
-        let inner = &chain[..chain.len() - 1];
-        let uses = |tensor: &String| self.nodes.iter().filter(|node| node.input.contains(tensor)).count();
-        inner.iter().any(|&node| uses(&self.nodes[node].output[0]) > 1)
-    }
+fn reads_only_shape(node: &NodeProto) -> bool {
+    matches!(node.op_type.as_str(), "Shape" | "Size")
 }
 
 fn only<'a>(role: &str, tensors: impl Iterator<Item = &'a ValueInfo>) -> Result<&'a ValueInfo> {
@@ -194,7 +192,7 @@ fn read_input(input: &ValueInfo, graph: &GraphProto) -> Result<GraphInput> {
 }
 
 /// The nodes that `output` depends on, in the file's order as far as that puts producers first.
-fn needed_nodes(nodes: &[NodeProto], output: &str) -> Result<Vec<NodeProto>> {
+fn needed_nodes(mut nodes: Vec<NodeProto>, output: &str) -> Result<Vec<NodeProto>> {
     let mut producers: HashMap<&str, usize> = HashMap::new();
     for (index, node) in nodes.iter().enumerate() {
         for name in node.output.iter().filter(|name| !name.is_empty()) {
@@ -226,10 +224,10 @@ fn needed_nodes(nodes: &[NodeProto], output: &str) -> Result<Vec<NodeProto>> {
             None => {
                 pending.pop();
                 if !std::mem::replace(&mut placed[node], true) {
-                    order.push(nodes[node].clone());
+                    order.push(node);
                 }
             }
         }
     }
-    Ok(order)
+    Ok(order.into_iter().map(|node| std::mem::take(&mut nodes[node])).collect())
 }

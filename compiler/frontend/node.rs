@@ -3,7 +3,8 @@
 use super::constant::Constant;
 use super::graph::Graph;
 use super::proto::{AttributeProto, NodeProto};
-use super::tensor::{Tensor, Value};
+use super::tensor::Tensor;
+use super::value::Value;
 use super::{damaged, refuse};
 use crate::error::{Error, Result};
 
@@ -33,7 +34,7 @@ impl Node<'_> {
     pub fn constant(&self, index: usize) -> Result<&Constant> {
         match self.input(index)? {
             Value::Constant(constant) => Ok(constant),
-            Value::Tensor(_) => {
+            _ => {
                 let message = format!("input {index} ({:?}) depends on the model's input", self.proto.input[index]);
                 Err(refuse(message, "this input must be a constant"))
             }
@@ -79,7 +80,8 @@ impl Node<'_> {
     /// Defaults are float32, like the stored attributes.
     pub fn float(&self, name: &str, default: f32) -> Result<f64> {
         let get = |attribute: &AttributeProto| attribute.f.or(attribute.i.map(|whole| whole as f32));
-        Ok(self.read(name, (1, "a number"), get)?.unwrap_or(default).into())
+        let number = self.read(name, (1, "a number"), get)?.unwrap_or(default);
+        if number.is_nan() { Err(damaged(format!("attribute `{name}` is NaN"))) } else { Ok(number.into()) }
     }
 
     pub fn ints(&self, name: &str) -> Result<Option<Vec<i64>>> {
@@ -99,7 +101,7 @@ impl Node<'_> {
     }
 
     pub fn output_is_used(&self, index: usize) -> bool {
-        self.proto.output.get(index).is_some_and(|name| !name.is_empty() && self.graph.is_used(name))
+        self.proto.output.get(index).is_some_and(|name| self.graph.is_used(name))
     }
 }
 

@@ -6,6 +6,7 @@ use super::lattice::{self, NOISE};
 use super::tensor::{Origin, Tensor};
 use super::{refuse, steps};
 use crate::error::{Error, Result};
+use crate::limits::CURVE_STEPS;
 use crate::network::function::{Function, Step};
 use crate::network::map::{Curve, Staircase};
 use crate::network::{MAX_CODE_BITS, Op, Range, Stream};
@@ -98,11 +99,7 @@ fn rounded_keys(lines: &[RealLine]) -> Option<Vec<Curve>> {
 
 /// Each value's place among all values.
 fn ranked_keys(functions: &[Function], domains: &[Range]) -> Option<Vec<Curve>> {
-    let found: Vec<_> = functions
-        .iter()
-        .zip(domains)
-        .map(|(function, &domain)| steps::find(function, domain).ok())
-        .collect::<Option<_>>()?;
+    let found = steps::find_all(functions, domains).ok()?;
     let mut values: Vec<f64> = found.iter().flatten().map(|step| step.1).collect();
     values.sort_by(f64::total_cmp);
     let tolerance = SAME_VALUE * values[0].abs().max(values[values.len() - 1].abs());
@@ -112,7 +109,7 @@ fn ranked_keys(functions: &[Function], domains: &[Range]) -> Option<Vec<Curve>> 
         let (starts, levels) = steps.iter().map(|&(start, value)| (start, rank(value))).unzip();
         Curve::Staircase(Staircase { starts, levels, end: domain.high })
     };
-    (values.len() <= steps::MAX_STEPS).then(|| found.iter().zip(domains).map(curve).collect())
+    (values.len() <= CURVE_STEPS.most).then(|| found.iter().zip(domains).map(curve).collect())
 }
 
 pub fn no_key() -> Error {

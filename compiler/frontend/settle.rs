@@ -105,17 +105,18 @@ impl Builder {
         }
         let aligned = self.align_biases(&tensor, false).unwrap_or(tensor);
         let from = self.mappable(&aligned)?;
-        let (mut found, mut tails, mut declared) = (Vec::new(), Vec::new(), Vec::new());
-        for (function, &domain) in from.tensor.functions.iter().zip(&from.domains) {
+        let (mut heads, mut tails, mut declared) = (Vec::new(), Vec::new(), Vec::new());
+        for function in from.tensor.functions.iter() {
             let (head, tail) = match function.0.iter().rposition(Step::is_quantizer) {
                 Some(last) => function.split_after(last),
                 None if function.as_constant().is_some() => (Function::affine(0.0, 0.0), function.clone()),
                 None => (Function::default(), function.clone()),
             };
             declared.extend(head.0.last().and_then(declared_levels));
-            found.push(steps::find(&head, domain)?);
+            heads.push(head);
             tails.push(tail);
         }
+        let found = steps::find_all(&heads, &from.domains)?;
         let affine: Option<Vec<Function>> = (found.iter().zip(&from.domains).zip(&tails))
             .map(|((steps, &domain), tail)| Some(as_affine(steps, domain)?.then(tail.0.iter().cloned())))
             .collect();
@@ -162,8 +163,7 @@ impl Builder {
             )
         };
         let from = self.mappable(tensor)?;
-        let find = |(function, &domain)| steps::find(function, domain).map_err(|_| uneven());
-        let found = from.tensor.functions.iter().zip(&from.domains).map(find).collect::<Result<Vec<_>>>()?;
+        let found = steps::find_all(&from.tensor.functions, &from.domains).map_err(|_| uneven())?;
         let values = found.iter().flatten().map(|step| step.1).chain(through_zero.then_some(0.0));
         let lowest = values.clone().fold(f64::INFINITY, f64::min);
         let distances = values.map(|value| value - lowest);

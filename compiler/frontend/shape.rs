@@ -1,22 +1,17 @@
 //! Index arithmetic on row-major shapes.
 
-use super::{damaged, refuse};
+use super::damaged;
 use crate::error::Result;
+use crate::limits::{AXES, ELEMENTS};
 use crate::network::host::Indices;
-
-pub const MAX_ELEMENTS: usize = 1 << 27;
 
 /// The number of elements, which must be within the limit.
 pub fn size(shape: &[usize]) -> Result<usize> {
+    AXES.check(shape.len())?;
     // Empty axes count as one here, so that no partial product of an empty tensor is out of bounds either.
-    let bound = shape.iter().try_fold(1usize, |size, &extent| size.checked_mul(extent.max(1)));
-    match bound {
-        Some(bound) if bound <= MAX_ELEMENTS => Ok(shape.iter().product()),
-        _ => Err(refuse(
-            format!("a tensor of shape {shape:?} has more than {MAX_ELEMENTS} elements"),
-            "use smaller tensors",
-        )),
-    }
+    let bound = shape.iter().fold(1usize, |size, &extent| size.saturating_mul(extent.max(1)));
+    ELEMENTS.check(bound).map_err(|error| error.at(format!("the shape {shape:?}")))?;
+    Ok(shape.iter().product())
 }
 
 pub fn extents(numbers: &[i64]) -> Result<Vec<usize>> {
@@ -41,6 +36,7 @@ pub fn axis(axis: i64, rank: usize) -> Result<usize> {
 }
 
 pub fn axes(numbers: &[i64], rank: usize) -> Result<Vec<usize>> {
+    AXES.check(rank)?;
     let axes = numbers.iter().map(|&number| axis(number, rank)).collect::<Result<Vec<_>>>()?;
     if (0..axes.len()).any(|at| axes[..at].contains(&axes[at])) {
         return Err(damaged(format!("the axes {numbers:?} name one axis twice")));
@@ -78,14 +74,11 @@ pub fn transposition(shape: &[usize], permutation: &[usize]) -> (Vec<usize>, Vec
     (result, indices)
 }
 
-/// The shape and the indices of the elements at the listed coordinates of each axis.
-pub fn selection(shape: &[usize], coordinates: &[Vec<usize>]) -> Result<(Vec<usize>, Vec<u32>)> {
-    let result: Vec<usize> = coordinates.iter().map(Vec::len).collect();
-    size(&result)?;
-    let indices = coordinates.iter().zip(shape).fold(vec![0u32], |outer, (picked, &extent)| {
+/// The indices of the elements at the listed coordinates of each axis.
+pub fn selection(shape: &[usize], coordinates: &[Vec<usize>]) -> Vec<u32> {
+    coordinates.iter().zip(shape).fold(vec![0u32], |outer, (picked, &extent)| {
         outer.iter().flat_map(|&base| picked.iter().map(move |&at| base * extent as u32 + at as u32)).collect()
-    });
-    Ok((result, indices))
+    })
 }
 
 /// The coordinates that select all of a tensor.

@@ -2,12 +2,11 @@
 //! shows it to be monotone, and by halving the range elsewhere.
 
 use super::refuse;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::limits::{CURVE_STEPS, MAP_STEPS};
 use crate::network::Range;
 use crate::network::function::{Function, Join, Step};
 
-/// What a 16-bit quantizer needs on both flanks of a dip.
-pub const MAX_STEPS: usize = 1 << 17;
 const MAX_HALVINGS: usize = 1 << 23;
 
 /// What is known of a function over an interval. A constant both rises and falls.
@@ -68,12 +67,27 @@ impl Bounds {
     }
 }
 
-fn too_many() -> Error {
-    refuse(format!("its data takes more than {MAX_STEPS} values"), "put a quantizer of at most 16 bits on it")
+/// For each function, the first input and the value of each run of inputs over which it is constant.
+pub fn find_all(functions: &[Function], domains: &[Range]) -> Result<Vec<Vec<(i64, f64)>>> {
+    let pairs = || functions.iter().zip(domains.iter().copied());
+    // A quantizer's steps can be foreseen, which spares a search that would only end at the limit.
+    let foreseen = pairs().filter(|(function, _)| function.0.last().is_some_and(Step::is_quantizer));
+    let levels = foreseen.map(|(function, domain)| {
+        let bounds = Bounds::of(function, domain);
+        (bounds.high - bounds.low).min(domain.span().min(CURVE_STEPS.most as i64) as f64) as usize
+    });
+    MAP_STEPS.check(levels.sum())?;
+    let (mut found, mut total) = (Vec::new(), 0);
+    for (function, domain) in pairs() {
+        let steps = find(function, domain)?;
+        total += steps.len();
+        MAP_STEPS.check(total)?;
+        found.push(steps);
+    }
+    Ok(found)
 }
 
-/// The first input and the value of each run of inputs over which `function` is constant.
-pub fn find(function: &Function, domain: Range) -> Result<Vec<(i64, f64)>> {
+fn find(function: &Function, domain: Range) -> Result<Vec<(i64, f64)>> {
     let mut steps: Vec<(i64, f64)> = Vec::new();
     let mut pending = vec![domain];
     for _ in 0..MAX_HALVINGS {
@@ -86,7 +100,7 @@ pub fn find(function: &Function, domain: Range) -> Result<Vec<(i64, f64)>> {
             pending.extend([Range::new(middle + 1, part.high), Range::new(part.low, middle)]);
         }
     }
-    Err(too_many())
+    Err(CURVE_STEPS.exceeded())
 }
 
 /// Steps tend to be equally long, so the search for each end gallops out from the last one's length.
@@ -102,8 +116,8 @@ fn walk(function: &Function, part: Range, steps: &mut Vec<(i64, f64)>) -> Result
         if steps.last().is_none_or(|step| step.1 != value) {
             steps.push((start, value));
         }
-        if steps.len() > MAX_STEPS {
-            return Err(too_many());
+        if steps.len() > CURVE_STEPS.most {
+            return Err(CURVE_STEPS.exceeded());
         }
         if value == last {
             return Ok(());

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::constant::Constant;
-use super::{damaged, refuse, shape};
+use super::shape;
 use crate::error::Result;
+use crate::limits::FUNCTIONS;
 use crate::network::StreamId;
 use crate::network::function::{Function, Step};
 use crate::network::host::{Indices, Stage};
@@ -92,6 +92,9 @@ impl Tensor {
 
     /// Keeps one copy of each function that is in use.
     pub fn deduplicated(mut self) -> Self {
+        if self.functions.len() == 1 {
+            return self;
+        }
         let mut seen: HashMap<String, u32> = HashMap::new();
         let mut renumbered = vec![u32::MAX; self.functions.len()];
         let mut functions = Vec::new();
@@ -123,13 +126,13 @@ impl Tensor {
     }
 
     /// Gives each element the function `make(old, key)` for its key, with one call for each distinct pair.
-    pub fn refined(&self, keys: &[u32], mut make: impl FnMut(&Function, usize) -> Function) -> Self {
+    pub fn refined(&self, keys: &[u32], mut make: impl FnMut(&Function, usize) -> Function) -> Result<Self> {
         let mut known: HashMap<(u32, u32), u32> = HashMap::new();
         // Most keys meet one function only, and this spares them the hashing.
         let mut recent = vec![(u32::MAX, 0); keys.iter().max().map_or(0, |&key| key as usize + 1)];
         let mut functions = Vec::new();
         let mut refine = |(&choice, &key): (&u32, &u32)| {
-            if recent[key as usize].0 != choice {
+            if recent[key as usize].0 != choice && functions.len() <= FUNCTIONS.most {
                 let refined = *known.entry((choice, key)).or_insert_with(|| {
                     functions.push(make(&self.functions[choice as usize], key as usize));
                     functions.len() as u32 - 1
@@ -139,7 +142,10 @@ impl Tensor {
             recent[key as usize].1
         };
         let choices = Rc::new(self.choices.iter().zip(keys).map(&mut refine).collect());
-        Self { choices, functions: Rc::new(functions), ..self.clone() }.deduplicated()
+        if functions.len() > FUNCTIONS.most {
+            return Err(FUNCTIONS.exceeded());
+        }
+        Ok(Self { choices, functions: Rc::new(functions), ..self.clone() }.deduplicated())
     }
 
     pub fn reshaped(&self, shape: Vec<usize>) -> Self {
@@ -154,13 +160,6 @@ impl Tensor {
     pub fn transposed(&self, permutation: &[usize]) -> Self {
         let (shape, indices) = shape::transposition(&self.shape, permutation);
         self.gathered(shape, &indices)
-    }
-
-    pub fn broadcast(&self, shape: &[usize]) -> Self {
-        if shape.iter().product::<usize>() == self.len() {
-            return self.reshaped(shape.to_vec());
-        }
-        self.gathered(shape.to_vec(), &shape::broadcast_indices(&self.shape, shape))
     }
 
     /// The host's steps from the origin's `elements` values to this tensor's.
@@ -185,108 +184,5 @@ impl Tensor {
         stages.push(stage);
         let tail = Tail { start, stages, elements: shape.iter().product() };
         Self::over(Origin::Host(Rc::new(tail)), shape, vec![Function::default()])
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Value {
-    Constant(Constant),
-    Tensor(Tensor),
-}
-
-impl Value {
-    pub fn shape(&self) -> &[usize] {
-        match self {
-            Self::Constant(constant) => &constant.shape,
-            Self::Tensor(tensor) => &tensor.shape,
-        }
-    }
-
-    pub fn rank(&self) -> usize {
-        self.shape().len()
-    }
-
-    pub fn tensor(&self) -> Result<&Tensor> {
-        match self {
-            Self::Tensor(tensor) => Ok(tensor),
-            Self::Constant(_) => {
-                Err(refuse("its data does not depend on the model's input", "fold constants before the export"))
-            }
-        }
-    }
-
-    pub fn reshaped(&self, shape: Vec<usize>) -> Result<Self> {
-        if shape::size(&shape)? != shape::size(self.shape())? {
-            let message = format!("a tensor of shape {:?} cannot take the shape {shape:?}", self.shape());
-            return Err(refuse(message, "export the model with a batch of 1, or with a symbolic batch"));
-        }
-        Ok(match self {
-            Self::Constant(constant) => Self::Constant(Constant { shape, ..constant.clone() }),
-            Self::Tensor(tensor) => Self::Tensor(tensor.reshaped(shape)),
-        })
-    }
-
-    pub fn gathered(&self, (shape, indices): (Vec<usize>, Vec<u32>)) -> Self {
-        match self {
-            Self::Constant(constant) => {
-                Self::Constant(Constant { shape, values: shape::pick(&constant.values, &indices).into(), ..*constant })
-            }
-            Self::Tensor(tensor) => Self::Tensor(tensor.gathered(shape, &indices)),
-        }
-    }
-
-    pub fn transposed(&self, permutation: &[usize]) -> Self {
-        self.gathered(shape::transposition(self.shape(), permutation))
-    }
-
-    pub fn selected(&self, coordinates: &[Vec<usize>]) -> Result<Self> {
-        Ok(self.gathered(shape::selection(self.shape(), coordinates)?))
-    }
-
-    /// Applies the steps that `steps` makes from each element's `parameters`, which broadcast.
-    pub fn mapped(&self, parameters: &[&Constant], mut steps: impl FnMut(&[f64]) -> Result<Vec<Step>>) -> Result<Self> {
-        let parameter_shape = shape::broadcast(parameters.iter().map(|parameter| parameter.shape.as_slice()))?;
-        let spread = |constant: &Constant, to: &[usize]| {
-            shape::pick(&constant.values, &shape::broadcast_indices(&constant.shape, to))
-        };
-        let columns: Vec<Vec<f64>> = parameters.iter().map(|parameter| spread(parameter, &parameter_shape)).collect();
-        let chains = (0..shape::size(&parameter_shape)?)
-            .map(|at| steps(&columns.iter().map(|column| column[at]).collect::<Vec<_>>()))
-            .collect::<Result<Vec<_>>>()?;
-        let shape = shape::broadcast([self.shape(), &parameter_shape])?;
-        let keys = || shape::broadcast_indices(&parameter_shape, &shape);
-        Ok(match self {
-            Self::Constant(constant) => {
-                let is_whole = constant.shape == shape;
-                let mut values = if is_whole { constant.values.to_vec() } else { spread(constant, &shape) };
-                for (value, key) in values.iter_mut().zip(keys()) {
-                    *value = chains[key as usize].iter().fold(*value, |value, step| step.apply(value));
-                }
-                let declared = super::declared::after(constant, &chains);
-                Self::Constant(Constant { shape, values: values.into(), declared, ..*constant })
-            }
-            Self::Tensor(_) if !chains.iter().flatten().all(is_finite) => {
-                return Err(damaged("its constants make it divide by zero, or are not finite"));
-            }
-            Self::Tensor(tensor) => Self::Tensor(match &chains[..] {
-                [chain] => tensor.broadcast(&shape).then(chain),
-                _ => tensor
-                    .broadcast(&shape)
-                    .refined(&keys(), |function, key| function.clone().then(chains[key].iter().cloned())),
-            }),
-        })
-    }
-
-    pub fn then(&self, steps: &[Step]) -> Result<Self> {
-        self.mapped(&[], |_| Ok(steps.to_vec()))
-    }
-}
-
-fn is_finite(step: &Step) -> bool {
-    match step {
-        Step::Affine { scale, offset } => scale.is_finite() && offset.is_finite(),
-        Step::Clip { low, high } | Step::Round { low, high, .. } => low.is_finite() && high.is_finite(),
-        Step::Count(thresholds) => thresholds.iter().all(|threshold| threshold.is_finite()),
-        _ => true,
     }
 }

@@ -132,4 +132,22 @@ impl Element {
     pub fn is_float(self) -> bool {
         matches!(self, Self::Float16 | Self::Float32 | Self::Float64)
     }
+
+    /// Whether the type has the value, or for a float type one that it rounds to.
+    pub fn holds(self, value: f64) -> bool {
+        let whole = |low: f64, high: f64| value.fract() == 0.0 && (low..=high).contains(&value);
+        match self {
+            Self::Float16 => half::f16::from_f64(value).is_finite(),
+            Self::Float32 => (value as f32).is_finite(),
+            Self::Float64 => value.is_finite(),
+            Self::Int8 => whole(i8::MIN.into(), i8::MAX.into()),
+            Self::Int16 => whole(i16::MIN.into(), i16::MAX.into()),
+            Self::Int32 => whole(i32::MIN.into(), i32::MAX.into()),
+            Self::Int64 => whole(i64::MIN as f64, i64::MAX as f64),
+            Self::Uint8 => whole(0.0, u8::MAX.into()),
+            Self::Uint16 => whole(0.0, u16::MAX.into()),
+            Self::Uint32 => whole(0.0, u32::MAX.into()),
+            Self::Uint64 => whole(0.0, u64::MAX as f64),
+        }
+    }
 }

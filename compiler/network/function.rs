@@ -145,6 +145,19 @@ impl Step {
         matches!(self, Self::Round { .. } | Self::Count(_))
     }
 
+    /// Whether all its parameters are.
+    pub fn is_finite(&self) -> bool {
+        match self {
+            Self::Affine { scale, offset } => scale.is_finite() && offset.is_finite(),
+            Self::Clip { low, high } => low.is_finite() && high.is_finite(),
+            Self::Round { zero_point, low, high, .. } => [zero_point, low, high].iter().all(|value| value.is_finite()),
+            Self::Bend(Bend::Leaky(factor) | Bend::Elu(factor) | Bend::Power(factor)) => factor.is_finite(),
+            Self::Count(thresholds) => thresholds.iter().all(|threshold| threshold.is_finite()),
+            Self::Both(_, left, right) => left.is_finite() && right.is_finite(),
+            Self::Bend(_) | Self::Unmix(_) => true,
+        }
+    }
+
     pub fn apply(&self, x: f64) -> f64 {
         match self {
             // Not a number stays one, so that it is noticed instead of landing on a limit.
@@ -244,6 +257,21 @@ impl Function {
     /// The function up to and with step `last`, and the rest.
     pub fn split_after(&self, last: usize) -> (Self, Self) {
         (Self(self.0[..=last].to_vec()), Self(self.0[last + 1..].to_vec()))
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.0.iter().all(Step::is_finite)
+    }
+
+    /// The number of its steps, those inside joins too, and how deep the joins nest.
+    pub fn size(&self) -> (usize, usize) {
+        self.0.iter().fold((0, 0), |(count, depth), step| match step {
+            Step::Both(_, left, right) => {
+                let (left, right) = (left.size(), right.size());
+                (count + 1 + left.0 + right.0, depth.max(1 + left.1.max(right.1)))
+            }
+            _ => (count + 1, depth),
+        })
     }
 
     /// Whether a quantizer stands anywhere in the function, inside a join too.

@@ -1,6 +1,7 @@
 //! The ways in which exporters write a model, beyond those that the random graphs use.
 
-use onnx_protobuf::tensor_proto::DataLocation;
+pub mod exporters;
+
 use onnx_protobuf::{StringStringEntryProto, TensorAnnotation};
 
 use crate::support::Project;
@@ -14,7 +15,7 @@ fn is_exact(project: &Project, flags: &str) {
     project.reference_is_exact();
 }
 
-fn entry(key: &str, value: &str) -> StringStringEntryProto {
+pub fn entry(key: &str, value: &str) -> StringStringEntryProto {
     StringStringEntryProto { key: key.to_string(), value: value.to_string(), ..Default::default() }
 }
 
@@ -155,8 +156,7 @@ impl Coded {
     }
 }
 
-#[test]
-fn qoperator_nodes() {
+pub fn qoperator_model() -> Project {
     let mut net = Net::new(4, &[2, 4, 4], 10);
     // Supplies the real values, from float operators that are not part of the model.
     let mut floats = Net::new(0, &[1], 1);
@@ -215,7 +215,12 @@ fn qoperator_nodes() {
         &[hidden.inputs(), matrix.each_ref().map(String::as_str)].concat(),
         &[("transB", Int(1))],
     );
-    let project = net.project(&multiply(&hidden.real, name, &real));
+    net.project(&multiply(&hidden.real, name, &real))
+}
+
+#[test]
+fn qoperator_nodes() {
+    let project = qoperator_model();
     is_exact(&project, "");
     project.hardware_is_exact("--stall 0.3");
 }
@@ -368,24 +373,6 @@ fn an_input_that_its_branches_quantize_differently() {
     let both = net.concat(&[&branches[0], &branches[1]]);
     let both = net.quant(&both, Quantizer::signed(5));
     is_exact(&finished(&mut net, &both), "");
-}
-
-#[test]
-fn weights_in_an_external_file() {
-    let (mut net, output) = perceptron();
-    let mut data = vec![0xff; 5];
-    for tensor in &mut net.graph.initializer {
-        tensor.external_data = vec![entry("location", "weights.bin"), entry("offset", &data.len().to_string())];
-        tensor.data_location = DataLocation::EXTERNAL.into();
-        data.append(&mut tensor.raw_data);
-    }
-    let project = net.project(&output);
-    project.build("").exits(2, &["weights.bin", "beside the model"]);
-    project.write("weights.bin", &data);
-    is_exact(&project, "");
-
-    net.graph.initializer[0].external_data = vec![entry("location", "../weights.bin")];
-    net.project(&output).build("").exits(2, &["outside the model's folder"]);
 }
 
 #[test]

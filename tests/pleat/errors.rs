@@ -4,10 +4,10 @@ use std::fs;
 
 use crate::support::net::Attribute::Int;
 use crate::support::net::{Flow, Net};
-use crate::support::operators::{Quantizer, perceptron};
-use crate::support::{Outcome, Project, random};
+use crate::support::operators::{Quantizer, Slide, perceptron};
+use crate::support::{Outcome, Project};
 
-fn built_perceptron() -> Project {
+pub fn built_perceptron() -> Project {
     let (net, output) = perceptron();
     let project = net.project(&output);
     project.build("--target-cycles 100").succeeds();
@@ -61,53 +61,33 @@ fn a_damaged_or_missing_model_leaves_the_earlier_build_whole() {
 }
 
 #[test]
-fn changed_bytes_in_a_model_never_cause_a_panic() {
-    let mut random = fastrand::Rng::with_seed(1);
-    for seed in 0..30 {
-        let project = random::branching_graph(seed);
-        let model = fs::read(project.path("model.onnx")).unwrap();
-        for _ in 0..20 {
-            let (mut changed, at) = (model.clone(), random.usize(..model.len()));
-            changed[at] = random.choice([0, 1, 2, 0x7f, 0xff, changed[at] ^ 1, changed[at] ^ 0x40]).unwrap();
-            project.write("model.onnx", changed);
-            let outcome = project.build("--target-cycles 100000");
-            assert!([0, 2].contains(&outcome.status), "graph {seed}, byte {at}: {}", outcome.err);
-        }
+fn other_kinds_of_file_and_of_quantization_are_named() {
+    let (mut net, x) = perceptron();
+    let name = net.node("DynamicQuantizeLinear", &[&x.name], &[]);
+    let project = net.project(&Flow { name, ..x });
+    project.build("").exits(2, &["dynamic quantization", "quantize_static"]);
+    let starts: [(&[u8], &str); 3] = [
+        (b"\x1c\0\0\0TFL3\0\0", "tf2onnx"),
+        (b"PK\x03\x04\0\0", "export the model to ONNX"),
+        (b"version https://git-lfs", "git lfs pull"),
+    ];
+    for (start, remedy) in starts {
+        project.write("model.onnx", start);
+        project.build("").exits(2, &[remedy]);
     }
 }
 
 #[test]
-fn arrays_that_do_not_suit_the_model() {
-    let project = built_perceptron();
-    let run = |flags: &str| project.pleat(&format!("run out {flags}"));
-    project.save("wrong.npy", &[2, 11], [0f32; 22]);
-    run("--input wrong.npy").exits(2, &["wrong.npy", "[2, 11]", "[frames, 12]"]);
-    project.save("wrong.npy", &[2, 12], (0..24).map(|at| if at == 15 { f32::NAN } else { 0.0 }));
-    run("--input wrong.npy").exits(2, &["element 3 of frame 1 is NaN"]);
-    project.save("wrong.npy", &[3], [1u8; 3]);
-    run("--input input.npy --labels wrong.npy").exits(2, &["3 frames, but the input has 20"]);
-    project.write("wrong.npy", "1,2,3");
-    run("--input wrong.npy").exits(2, &["not a usable .npy file"]);
-    run("--input input.npy --output input.npy").exits(2, &["would overwrite"]);
-    project.save("wrong.npy", &[20, 5], [9f32; 100]);
-    run("--input input.npy --expect wrong.npy").exits(1, &["100 of 100 values", "element 0 of frame 0"]);
-
-    project.build("--input-datatype UINT4 --input-scale 0.5").succeeds();
-    project.save("wrong.npy", &[12], [16u8; 12]);
-    run("--input wrong.npy").exits(2, &["is 16, but the input takes UINT4 values from 0 to 15"]);
-    project.save("wrong.npy", &[12], [0.3f32; 12]);
-    run("--input wrong.npy").exits(2, &["times 0.5"]);
-}
-
-#[test]
-fn an_image_with_its_channels_on_the_wrong_axis() {
-    let mut net = Net::new(1, &[3, 4, 5], 1);
+fn constants_that_are_not_finite_name_their_node() {
+    let mut net = Net::new(1, &[1, 3, 3], 1);
     let x = net.quantized_input(4);
-    let x = net.dense(&x, 2, Quantizer::signed(2), false);
-    let project = net.project(&x);
-    project.build("").succeeds();
-    project.save("wrong.npy", &[1, 4, 5, 3], [0f32; 60]);
-    project.pleat("run out --input wrong.npy").exits(2, &["NHWC"]);
+    let x = net.conv(&x, 1, 1, Slide::square(2, 1, 0), Quantizer::signed(4));
+    for (value, cause) in [(f64::NAN, "element 0 is NaN"), (f64::INFINITY, "not finite")] {
+        let bias = net.constant(&[1], &[value]);
+        let conv = net.graph.node.last_mut().unwrap();
+        conv.input.splice(2.., [bias]);
+        net.project(&x).build("").exits(2, &["Conv_2", cause]);
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI};
 use crate::error::Result;
 use crate::frontend::constant::Constant;
 use crate::frontend::node::{Node, unsupported_value};
-use crate::frontend::tensor::Value;
+use crate::frontend::value::Value;
 use crate::network::function::{Bend, Function, Join, Rounding, Step};
 
 pub fn clip_step(low: f64, high: f64) -> Step {
@@ -19,7 +19,12 @@ fn gated(gate: impl IntoIterator<Item = Step>) -> Vec<Step> {
 
 fn gelu(node: &Node) -> Result<Vec<Step>> {
     let to_unit = Step::affine(0.5, 0.5);
-    Ok(match node.text("approximate", "none")?.as_str() {
+    let approximation = match node.op() {
+        // tf2onnx hands on TFLite's own node, whose attribute is a flag.
+        "TFL_GELU" => if node.flag("approximate", false)? { "tanh" } else { "none" }.to_string(),
+        _ => node.text("approximate", "none")?,
+    };
+    Ok(match approximation.as_str() {
         "none" => gated([Step::affine(FRAC_1_SQRT_2, 0.0), Step::Bend(Bend::Erf), to_unit]),
         "tanh" => {
             let cubic = Function::of([Step::Bend(Bend::Power(3.0)), Step::affine(0.044715, 0.0)]);
@@ -62,7 +67,7 @@ pub fn steps(op: &str, node: &Node) -> Result<Vec<Step>> {
         "HardSwish" => gated([Step::affine(1.0 / 6.0, 0.5), clip_step(0.0, 1.0)]),
         "Swish" => gated([Step::affine(alpha(1.0)?, 0.0), Step::Bend(Bend::Sigmoid)]),
         "Mish" => gated([Step::Bend(Bend::Softplus), Step::Bend(Bend::Tanh)]),
-        "Gelu" => gelu(node)?,
+        "Gelu" | "TFL_GELU" => gelu(node)?,
         _ => unreachable!("the operator table sends {op} elsewhere"),
     })
 }

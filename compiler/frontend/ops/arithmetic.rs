@@ -1,13 +1,13 @@
 //! Element-wise arithmetic: with constants, within one stream, or handed on to `combine` for two.
 
 use super::activation::clip_step;
-use super::{channel_axis, combine};
+use super::{channel_axis, combine, pool};
 use crate::error::Result;
 use crate::frontend::builder::Builder;
 use crate::frontend::constant::{Constant, Scalar};
 use crate::frontend::node::{Node, required, unsupported_value};
-use crate::frontend::tensor::Value;
-use crate::frontend::{refuse, shape};
+use crate::frontend::tensor::Tensor;
+use crate::frontend::value::Value;
 use crate::network::function::{Bend, Join, Rounding, Step};
 
 fn with_constant(join: Join, value: &Value, constant: &Constant) -> Result<Value> {
@@ -23,25 +23,21 @@ fn with_constant(join: Join, value: &Value, constant: &Constant) -> Result<Value
 
 /// `order_suffices` says that nothing but a quantizer reads the result.
 pub fn join(builder: &mut Builder, join: Join, left: &Value, right: &Value, order_suffices: bool) -> Result<Value> {
-    let (left, right) = match (left, right) {
-        (value, Value::Constant(constant)) | (Value::Constant(constant), value) => {
-            return with_constant(join, value, constant);
-        }
-        (Value::Tensor(left), Value::Tensor(right)) => (left, right),
-    };
-    let shape = shape::broadcast([left.shape.as_slice(), &right.shape])?;
-    let (left, right) = (left.broadcast(&shape), right.broadcast(&shape));
-    if left.origin == right.origin && left.sources == right.sources {
-        return Ok(Value::Tensor(
-            left.refined(&right.choices, |function, other| function.joined(join, &right.functions[other])),
-        ));
+    if let (value, Value::Constant(constant)) | (Value::Constant(constant), value) = (left, right) {
+        return with_constant(join, value, constant);
     }
+    let both = [left.broadcast(right.shape())?, right.broadcast(left.shape())?];
+    let [Value::Tensor(left), Value::Tensor(right)] = &both else { return Ok(both[0].clone()) };
+    if left.origin == right.origin && left.sources == right.sources {
+        let joined = left.refined(&right.choices, |function, other| function.joined(join, &right.functions[other]));
+        return joined.map(Value::Tensor);
+    }
+    let negated = |tensor: &Tensor| tensor.then(&[Step::affine(-1.0, 0.0)]);
     Ok(Value::Tensor(match join {
-        Join::Add => combine::add(builder, &left, &right, order_suffices)?,
-        Join::Multiply => combine::multiply(builder, &left, &right)?,
-        Join::Min | Join::Max => {
-            return Err(refuse("it compares two streams", "compare with a constant, or use MaxPool"));
-        }
+        Join::Add => combine::add(builder, left, right, order_suffices)?,
+        Join::Multiply => combine::multiply(builder, left, right)?,
+        Join::Max => pool::greater_of(builder, left, right)?,
+        Join::Min => negated(&pool::greater_of(builder, &negated(left), &negated(right))?),
     }))
 }
 

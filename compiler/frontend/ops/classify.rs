@@ -3,7 +3,8 @@
 use crate::error::{Error, Result};
 use crate::frontend::builder::Builder;
 use crate::frontend::node::{Node, required, unsupported_value};
-use crate::frontend::tensor::{Origin, Tensor, Value};
+use crate::frontend::tensor::{Origin, Tensor};
+use crate::frontend::value::Value;
 use crate::frontend::{damaged, rank, shape};
 use crate::network::function::Step;
 use crate::network::host::Stage;
@@ -14,7 +15,11 @@ fn along(data: &Tensor, axis: usize, operation: impl FnOnce(&Tensor) -> Result<T
     Ok(operation(&data.transposed(&moved))?.transposed(&shape::undone(&moved)))
 }
 
-pub fn softmax_of(node: &Node, data: &Tensor, opset: i64) -> Result<Value> {
+pub fn softmax_of(node: &Node, data: &Value, opset: i64) -> Result<Value> {
+    if data.is_outline() {
+        return Ok(data.clone());
+    }
+    let data = data.tensor()?;
     let axis = shape::axis(node.int("axis", if opset < 13 { 1 } else { -1 })?, data.shape.len())?;
     let over_rows = |data: &Tensor, row: usize| {
         data.on_host(Stage::Softmax { row, logarithm: node.op() == "LogSoftmax" }, data.shape.clone())
@@ -26,7 +31,7 @@ pub fn softmax_of(node: &Node, data: &Tensor, opset: i64) -> Result<Value> {
 }
 
 pub fn softmax(node: &Node) -> Result<Value> {
-    softmax_of(node, node.tensor(0)?, node.graph.opset)
+    softmax_of(node, node.input(0)?, node.graph.opset)
 }
 
 fn rank_on_host(data: &Tensor, k: usize, indices: bool) -> Tensor {

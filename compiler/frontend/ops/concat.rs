@@ -8,19 +8,21 @@ use crate::error::Result;
 use crate::frontend::builder::Builder;
 use crate::frontend::constant::Constant;
 use crate::frontend::node::{Node, required};
-use crate::frontend::tensor::{Origin, Tensor, Value};
+use crate::frontend::tensor::{Origin, Tensor};
+use crate::frontend::value::Value;
 use crate::frontend::{damaged, shape};
+use crate::limits::FUNCTIONS;
 use crate::network::Operand;
 use crate::network::function::Function;
 
 pub fn concat(builder: &mut Builder, node: &Node) -> Result<Value> {
     let parts = (0..node.inputs.len()).map(|index| node.input(index).cloned()).collect::<Result<Vec<_>>>()?;
-    join_along(builder, node, &parts)
+    join_along(builder, required("axis", node.optional_int("axis")?)?, &parts)
 }
 
-pub fn join_along(builder: &mut Builder, node: &Node, parts: &[Value]) -> Result<Value> {
+pub fn join_along(builder: &mut Builder, axis: i64, parts: &[Value]) -> Result<Value> {
     let first = parts.first().ok_or_else(|| damaged("it has no input"))?;
-    let axis = shape::axis(required("axis", node.optional_int("axis")?)?, first.rank())?;
+    let axis = shape::axis(axis, first.rank())?;
     let fits = |part: &Value| {
         part.rank() == first.rank() && (0..first.rank()).all(|at| at == axis || part.shape()[at] == first.shape()[at])
     };
@@ -30,6 +32,9 @@ pub fn join_along(builder: &mut Builder, node: &Node, parts: &[Value]) -> Result
     let mut extents = first.shape().to_vec();
     extents[axis] = parts.iter().map(|part| part.shape()[axis]).sum();
     shape::size(&extents)?;
+    if parts.iter().any(Value::is_outline) {
+        return Ok(Value::Outline(extents));
+    }
     let (outer, inner): (usize, usize) = (extents[..axis].iter().product(), extents[axis + 1..].iter().product());
     // Each element of the result, as a part and an element of it.
     let elements = (0..outer).flat_map(|block| {
@@ -43,9 +48,11 @@ pub fn join_along(builder: &mut Builder, node: &Node, parts: &[Value]) -> Result
         .filter_map(|part| if let Value::Constant(constant) = part { Some(constant) } else { None })
         .collect();
     if constants.len() == parts.len() {
+        Constant::check_growth(&extents, constants.iter().copied())?;
         let values = elements.map(|(part, at)| constants[part].values[at]).collect();
         return Ok(Value::Constant(Constant::new(extents, values, constants[0].scalar)));
     }
+    FUNCTIONS.check(constants.iter().map(|constant| constant.values.len()).sum())?;
     Ok(Value::Tensor(Tensor::assembled(&on_one_origin(builder, parts)?, extents, elements)))
 }
 
@@ -63,13 +70,13 @@ fn on_one_origin(builder: &mut Builder, parts: &[Value]) -> Result<Vec<Tensor>> 
     let model = tensors[0].clone();
     let mut tensors = tensors.into_iter();
     let as_tensor = |part: &Value| match part {
-        Value::Tensor(_) => tensors.next(),
         Value::Constant(constant) => {
             let count = constant.values.len();
             let functions = constant.values.iter().map(|&value| Function::affine(0.0, value)).collect();
             let sources = Rc::new(model.sources.iter().copied().cycle().take(count).collect());
             Some(Tensor { sources, ..Tensor::over(model.origin.clone(), vec![count], functions) })
         }
+        _ => tensors.next(),
     };
     Ok(parts.iter().filter_map(as_tensor).collect())
 }

@@ -3,12 +3,12 @@
 use crate::error::Result;
 use crate::frontend::constant::{Constant, Scalar};
 use crate::frontend::node::{Node, required};
-use crate::frontend::tensor::Value;
+use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse, shape};
 
 fn stored_value(node: &Node) -> Result<Option<Constant>> {
-    let stored = node.attribute("value").and_then(|attribute| attribute.t.as_ref());
-    stored.map(|tensor| Constant::decode(tensor, &node.graph.folder)).transpose()
+    let stored = node.attribute("value").and_then(|attribute| attribute.t.as_deref());
+    stored.map(|tensor| Constant::decode(tensor, &node.graph.path)).transpose()
 }
 
 pub fn constant(node: &Node) -> Result<Value> {
@@ -32,6 +32,7 @@ fn only_value(constant: &Constant) -> Result<f64> {
 pub fn constant_of_shape(node: &Node) -> Result<Value> {
     let extents = shape::extents(&node.constant(0)?.integers())?;
     let fill = stored_value(node)?.unwrap_or(Constant::single(0.0));
+    Constant::check_growth(&extents, [])?;
     let values = vec![only_value(&fill)?; shape::size(&extents)?];
     Ok(Value::Constant(Constant::new(extents, values, fill.scalar)))
 }
@@ -52,7 +53,8 @@ pub fn size_of(node: &Node) -> Result<Value> {
 pub fn range(node: &Node) -> Result<Value> {
     let (start, end, step) =
         (only_value(node.constant(0)?)?, only_value(node.constant(1)?)?, only_value(node.constant(2)?)?);
-    let count = shape::size(&[((end - start) / step).ceil() as usize])?;
+    let count = ((end - start) / step).ceil() as usize;
+    Constant::check_growth(&[count], [])?;
     Ok(Value::Constant(Constant::list(
         (0..count).map(|turn| start + turn as f64 * step).collect(),
         node.constant(0)?.scalar,
@@ -72,9 +74,8 @@ pub fn elementwise(node: &Node) -> Result<Value> {
     let count = if node.op() == "Where" { 3 } else { 2 };
     let operands = (0..count).map(|index| node.constant(index)).collect::<Result<Vec<_>>>()?;
     let extents = shape::broadcast(operands.iter().map(|operand| operand.shape.as_slice()))?;
-    let spread =
-        |operand: &&Constant| shape::pick(&operand.values, &shape::broadcast_indices(&operand.shape, &extents));
-    let columns: Vec<Vec<f64>> = operands.iter().map(spread).collect();
+    Constant::check_growth(&extents, operands.iter().copied())?;
+    let columns: Vec<Vec<f64>> = operands.iter().map(|operand| operand.spread(&extents)).collect();
     let truncates = node.flag("fmod", false)?;
     let values = (0..shape::size(&extents)?).map(|at| {
         let (left, right) = (columns[0][at], columns[1][at]);

@@ -2,10 +2,13 @@
 
 use indexmap::IndexSet;
 
+use crate::bits::divisors;
 use crate::error::Result;
 use crate::frontend::node::{Node, unsupported_value};
 use crate::frontend::tensor::{Origin, Tensor};
+use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse, shape};
+use crate::limits::WINDOW_TAPS;
 use crate::network::StreamId;
 use crate::network::function::Function;
 use crate::network::window::{Axis, Window};
@@ -31,7 +34,19 @@ impl Slide {
         (self.kernel - 1) * self.dilation + 1
     }
 
-    pub fn axis(self, pitch: i64) -> Result<Axis> {
+    /// Over this many images at once, whose pixels take turns. The stride must be one.
+    fn interleaved(self, images: i64) -> Self {
+        let Self { extent, dilation, before, after, .. } = self;
+        Self {
+            extent: extent * images,
+            dilation: dilation * images,
+            before: before * images,
+            after: after * images,
+            ..self
+        }
+    }
+
+    fn positions(self) -> Result<usize> {
         let room = self.extent + self.before + self.after - self.reach();
         let mut last = (room + if self.rounds_up { self.stride - 1 } else { 0 }).div_euclid(self.stride);
         if self.rounds_up && last * self.stride >= self.extent + self.before {
@@ -44,61 +59,88 @@ impl Slide {
                 self.extent
             )));
         }
-        let origins = (0..=last).map(|position| position * self.stride - self.before).collect();
+        WINDOW_TAPS.check((last as usize + 1).saturating_mul(self.kernel as usize))?;
+        Ok(last as usize + 1)
+    }
+
+    fn axis(self, pitch: i64) -> Result<Axis> {
+        let origins = (0..self.positions()? as i64).map(|position| position * self.stride - self.before).collect();
         Ok(Axis { origins, taps: self.kernel as usize, dilation: self.dilation, extent: self.extent, pitch })
     }
 }
 
+/// An attribute that lists a number for each of `length` axes or borders, which is `least` by default.
+pub fn per_axis(node: &Node, name: &str, length: usize, least: i64) -> Result<Vec<i64>> {
+    checked(name, node.ints(name)?.unwrap_or(vec![least; length]), length, least)
+}
+
+fn checked(name: &str, list: Vec<i64>, length: usize, least: i64) -> Result<Vec<i64>> {
+    const MOST: i64 = 1 << 16;
+    if list.len() == length && list.iter().all(|number| (least..=MOST).contains(number)) {
+        return Ok(list);
+    }
+    Err(damaged(format!("`{name}` is {list:?}, where its input needs {length} numbers from {least} to {MOST}")))
+}
+
+/// A batch of images as one, in which the pixels of `grid` of them take turns down and across.
+fn interleaved(batch: &Value, grid: [usize; 2], [height, width, channels]: [usize; 3]) -> Result<Value> {
+    let woven = batch.reshaped(vec![grid[0], grid[1], height, width, channels])?.transposed(&[2, 0, 3, 1, 4])?;
+    woven.reshaped(vec![height * grid[0], width * grid[1], channels])
+}
+
+/// How far an image's pixels jump about on their stream.
+fn disorder(image: &Value) -> u64 {
+    let Value::Tensor(image) = image else { return 0 };
+    let pixels = image.sources.iter().step_by(image.shape[2]);
+    pixels.clone().zip(pixels.skip(1)).map(|(pixel, next)| u64::from(pixel.abs_diff(*next))).sum()
+}
+
 /// An image with its channels last, and how the window slides down and across it.
+///
+/// TensorFlow writes a dilated convolution as a plain one over a batch of images, each with every nth pixel.
+/// Interleaving those gives the original image back, so that the hardware is that of the dilated convolution.
 pub struct Geometry {
-    pub image: Tensor,
+    pub image: Value,
     pub slides: [Slide; 2],
+    /// The images of the batch that take turns down and across.
+    grid: [usize; 2],
     /// The permutation that moved the channels last.
     moved: Vec<usize>,
 }
 
 impl Geometry {
     pub fn new(
-        tensor: &Tensor,
+        data: &Value,
         channel_axis: usize,
         mut slide: impl FnMut(usize, usize) -> Result<Slide>,
     ) -> Result<Self> {
-        let rank = tensor.shape.len();
-        if !(3..=4).contains(&rank) || tensor.shape[0] != 1 {
-            return Err(refuse(
-                format!("its input has the shape {:?}", tensor.shape),
-                "use one image of one or two dimensions a frame",
-            ));
+        let misfit = |remedy: &str| refuse(format!("its input has the shape {:?}", data.shape()), remedy);
+        if !(3..=4).contains(&data.rank()) || data.shape().contains(&0) {
+            return Err(misfit("use images of one or two dimensions"));
         }
-        let moved = shape::moved_last(channel_axis, rank);
-        let image = tensor.transposed(&moved);
-        let slides = match image.shape[..] {
-            [_, width, _] => [Slide::plain(1, 1, 1), slide(0, width)?],
-            _ => [slide(0, image.shape[1])?, slide(1, image.shape[2])?],
+        let moved = shape::moved_last(channel_axis, data.rank());
+        let batch = data.transposed(&moved)?;
+        let (images, slides) = match *batch.shape() {
+            [images, width, _] => (images, [Slide::plain(1, 1, 1), slide(0, width)?]),
+            ref extents => (extents[0], [slide(0, extents[1])?, slide(1, extents[2])?]),
         };
-        let extents = vec![slides[0].extent as usize, slides[1].extent as usize, image.shape[rank - 1]];
-        Ok(Self { image: image.reshaped(extents), slides, moved })
+        let extents = [slides[0].extent as usize, slides[1].extent as usize, data.shape()[channel_axis]];
+        let suits = |grid: &[usize; 2]| (0..2).all(|axis| grid[axis] == 1 || slides[axis].stride == 1);
+        let mut grids: Vec<_> = divisors(images).map(|down| [down, images / down]).filter(suits).collect();
+        grids.sort_by_cached_key(|&grid| interleaved(&batch, grid, extents).as_ref().map_or(0, disorder));
+        let &grid = grids.first().ok_or_else(|| misfit("with a stride on both axes, use one image a frame"))?;
+        let slides = [0, 1].map(|axis| slides[axis].interleaved(grid[axis] as i64));
+        Ok(Self { image: interleaved(&batch, grid, extents)?, slides, grid, moved })
     }
 
-    pub fn read(node: &Node, tensor: &Tensor, kernel: &[i64]) -> Result<Self> {
-        const MAX_PIXELS: i64 = 1 << 16;
-        let dimensions = tensor.shape.len().saturating_sub(2);
-        let checked = |name: &str, list: Vec<i64>, length: usize, least: i64| {
-            let is_valid = list.len() == length && list.iter().all(|number| (least..=MAX_PIXELS).contains(number));
-            if is_valid {
-                Ok(list)
-            } else {
-                Err(damaged(format!("`{name}` is {list:?} for an input of shape {:?}", tensor.shape)))
-            }
-        };
-        let list = |name: &str, length: usize, least: i64| {
-            checked(name, node.ints(name)?.unwrap_or(vec![least; length]), length, least)
-        };
+    pub fn read(node: &Node, data: &Value, kernel: &[i64]) -> Result<Self> {
+        let dimensions = data.rank().saturating_sub(2);
+        let list = |name: &str, length: usize, least: i64| per_axis(node, name, length, least);
         let kernel = checked("kernel_shape", kernel.to_vec(), dimensions, 1)?;
         let (strides, dilations, pads) =
             (list("strides", dimensions, 1)?, list("dilations", dimensions, 1)?, list("pads", 2 * dimensions, 0)?);
         let (automatic, rounds_up) = (node.text("auto_pad", "NOTSET")?, node.flag("ceil_mode", false)?);
-        Self::new(tensor, super::channel_axis(node, tensor.shape.len())?, |axis, extent| {
+        Self::new(data, super::channel_axis(node, data.rank())?, |axis, extent| {
             let slide = Slide { dilation: dilations[axis], ..Slide::plain(extent, kernel[axis], strides[axis]) };
             let needed = ((slide.extent - 1) / slide.stride * slide.stride + slide.reach() - slide.extent).max(0);
             Ok(match automatic.as_str() {
@@ -112,22 +154,22 @@ impl Geometry {
     }
 
     pub fn channels(&self) -> usize {
-        self.image.shape[2]
+        self.image.shape()[2]
     }
 
     /// Turns a border of constant zeros, as a Pad node leaves it, into the window's own padding.
     pub fn absorb_zero_border(&mut self) -> Result<()> {
-        let is_zero: Vec<bool> =
-            self.image.functions.iter().map(|function| function.as_constant() == Some(0.0)).collect();
+        let image = self.image.tensor()?;
+        let is_zero: Vec<bool> = image.functions.iter().map(|function| function.as_constant() == Some(0.0)).collect();
         if !is_zero.contains(&true) {
             return Ok(());
         }
-        let (width, pixels) = (self.image.shape[1], self.image.choices.chunks(self.channels()).enumerate());
+        let (width, pixels) = (image.shape[1], image.choices.chunks(self.channels()).enumerate());
         let filled: Vec<usize> = pixels
             .filter(|(_, pixel)| pixel.iter().any(|&choice| !is_zero[choice as usize]))
             .map(|pixel| pixel.0)
             .collect();
-        let mut coordinates = shape::whole(&self.image.shape);
+        let mut coordinates = shape::whole(&image.shape);
         for (axis, slide) in self.slides.iter_mut().enumerate() {
             let along = filled.iter().map(|pixel| [pixel / width, pixel % width][axis]);
             let (first, last) = (along.clone().min().unwrap_or(0), along.max().unwrap_or(0));
@@ -136,17 +178,31 @@ impl Geometry {
             slide.after += slide.extent - 1 - last as i64;
             slide.extent = coordinates[axis].len() as i64;
         }
-        let (extents, indices) = shape::selection(&self.image.shape, &coordinates)?;
-        self.image = self.image.gathered(extents, &indices);
+        self.image = self.image.selected(&coordinates)?;
         Ok(())
     }
 
     pub fn window(&self, padding: i64) -> Result<Window> {
-        let window =
-            Window { rows: self.slides[0].axis(self.slides[1].extent)?, columns: self.slides[1].axis(1)?, padding };
-        shape::size(&[window.pixels(), self.channels()])?;
-        shape::size(&[window.taps(), self.channels()])?;
-        Ok(window)
+        Ok(Window { rows: self.slides[0].axis(self.slides[1].extent)?, columns: self.slides[1].axis(1)?, padding })
+    }
+
+    /// The shape of a result with so many `channels`. It fails past the limits, before any work is done.
+    pub fn outline(&self, channels: usize) -> Result<Value> {
+        let [rows, columns] = self.slides;
+        shape::size(&[rows.kernel as usize, columns.kernel as usize, self.channels()])?;
+        shape::size(&[rows.positions()?, columns.positions()?, self.channels()])?;
+        let extents = vec![rows.positions()?, columns.positions()?, channels];
+        shape::size(&extents)?;
+        self.in_own_layout(&Value::Outline(extents))
+    }
+
+    /// Undoes what `new` did to the layout.
+    fn in_own_layout(&self, image: &Value) -> Result<Value> {
+        let ([down, across], extents) = (self.grid, image.shape());
+        let (height, width, channels) = (extents[0] / down, extents[1] / across, extents[2]);
+        let batch = image.reshaped(vec![height, down, width, across, channels])?.transposed(&[1, 3, 0, 2, 4])?;
+        let extents = [&[down * across], &[height, width][4 - self.moved.len()..], &[channels]].concat();
+        batch.reshaped(extents)?.transposed(&shape::undone(&self.moved))
     }
 
     /// The stream's image in the model's own layout. `function` gives a channel's function from a key of the
@@ -157,7 +213,7 @@ impl Geometry {
         (window, channels): (&Window, usize),
         key: impl Fn(usize, usize) -> Key,
         function: impl Fn(&Key, &Key, usize) -> Function,
-    ) -> Result<Tensor> {
+    ) -> Result<Value> {
         let classify = |axis: usize, positions: usize| {
             let mut keys = IndexSet::new();
             let classes: Vec<usize> = (0..positions).map(|position| keys.insert_full(key(axis, position)).0).collect();
@@ -166,14 +222,12 @@ impl Geometry {
         let ((row_keys, rows), (column_keys, columns)) =
             (classify(0, window.rows.positions()), classify(1, window.columns.positions()));
         let table = [row_keys.len(), column_keys.len(), channels];
-        let (mut extents, keys) = shape::selection(&table, &[rows, columns, (0..channels).collect()])?;
-        if self.moved.len() == 4 {
-            extents.insert(0, 1);
-        }
+        let extents = vec![rows.len(), columns.len(), channels];
+        let keys = shape::selection(&table, &[rows, columns, (0..channels).collect()]);
         let image =
             Tensor::over(Origin::Stream(stream), extents, vec![Function::default()]).refined(&keys, |_, key| {
                 function(&row_keys[key / channels / table[1]], &column_keys[key / channels % table[1]], key % channels)
-            });
-        Ok(image.transposed(&shape::undone(&self.moved)))
+            })?;
+        self.in_own_layout(&Value::Tensor(image))
     }
 }

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::frontend::builder::Builder;
 use crate::frontend::node::{Node, required};
-use crate::frontend::tensor::Value;
+use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse, shape};
 
 pub fn identity(node: &Node) -> Result<Value> {
@@ -60,14 +60,11 @@ pub fn transpose(node: &Node) -> Result<Value> {
     if order.len() != data.rank() {
         return Err(damaged(format!("`perm` is {order:?}, but the tensor has {} axes", data.rank())));
     }
-    Ok(data.transposed(&shape::axes(&order, data.rank())?))
+    data.transposed(&shape::axes(&order, data.rank())?)
 }
 
 pub fn expand(node: &Node) -> Result<Value> {
-    let data = node.input(0)?;
-    let extents = shape::broadcast([data.shape(), &shape::extents(&node.constant(1)?.integers())?])?;
-    let indices = shape::broadcast_indices(data.shape(), &extents);
-    Ok(data.gathered((extents, indices)))
+    node.input(0)?.broadcast(&shape::extents(&node.constant(1)?.integers())?)
 }
 
 pub fn tile(node: &Node) -> Result<Value> {
@@ -75,7 +72,7 @@ pub fn tile(node: &Node) -> Result<Value> {
     if repeats.len() != data.rank() {
         return Err(damaged(format!("it repeats {} axes of {}", repeats.len(), data.rank())));
     }
-    shape::size(&[data.shape(), &repeats].concat())?;
+    shape::size(&data.shape().iter().zip(&repeats).map(|(extent, times)| extent * times).collect::<Vec<_>>())?;
     data.selected(
         &shape::whole(data.shape()).iter().zip(repeats).map(|(axis, times)| axis.repeat(times)).collect::<Vec<_>>(),
     )
@@ -122,7 +119,7 @@ pub fn slice(node: &Node) -> Result<Value> {
 pub fn split(builder: &mut Builder, node: &Node) -> Result<Vec<Value>> {
     let data = match node.input(0)? {
         Value::Tensor(tensor) => Value::Tensor(builder.share(tensor)?),
-        constant => constant.clone(),
+        other => other.clone(),
     };
     let axis = shape::axis(node.int("axis", 0)?, data.rank())?;
     let (extent, parts) = (data.shape()[axis], node.proto.output.len());

@@ -1,15 +1,14 @@
-//! MatMul, Gemm and Conv: integer weights from real ones, with the input's slopes folded into them.
+//! MatMul and Gemm, and what Conv shares with them: integer weights from real ones, with the input's slopes folded into them.
 
 use super::arithmetic;
-use super::geometry::Geometry;
 use crate::error::{Error, Result};
 use crate::frontend::builder::{Builder, code_range};
-use crate::frontend::constant::Constant;
 use crate::frontend::lattice::{self, NOISE};
 use crate::frontend::node::Node;
 use crate::frontend::settle::tensor_lines;
-use crate::frontend::tensor::{Origin, Tensor, Value};
-use crate::frontend::{damaged, refuse, shape};
+use crate::frontend::tensor::{Origin, Tensor};
+use crate::frontend::value::Value;
+use crate::frontend::{refuse, shape};
 use crate::network::function::{Function, Join, Step};
 use crate::network::weight_set::WeightSet;
 use crate::network::window::Window;
@@ -25,8 +24,13 @@ fn unit_of(weights: &[f64]) -> Option<f64> {
 fn not_quantized() -> Error {
     refuse(
         "its weights are not quantized: they are not whole multiples of one scale for each output",
-        "quantize the model first, for example with Brevitas or onnxruntime's quantize_static",
+        "quantize the model first, for example with Brevitas, onnxruntime's quantize_static, or TFLite with a representative dataset",
     )
+}
+
+/// Names float weights as the fault, ahead of whatever their layer's input lacks. One output's are enough for that.
+pub fn check_row(weights: &[f64]) -> Result<()> {
+    unit_of(weights).map(drop).ok_or_else(not_quantized)
 }
 
 /// Finds float weights in a node whose data could not be imported, so that all such nodes are named at once.
@@ -39,21 +43,21 @@ pub fn check_weights(node: &Node) -> Result<()> {
         _ => return Ok(()),
     };
     let terms = rows.len() / weights.shape[usize::from(!outputs_first)].max(1);
-    if rows.chunks(terms.max(1)).all(|row| unit_of(row).is_some()) { Ok(()) } else { Err(not_quantized()) }
+    rows.chunks(terms.max(1)).try_for_each(check_row)
 }
 
 /// Real weights by output, tap and channel within the group, with each input channel's slope and offset.
-struct RealMatrix {
-    weights: Vec<f64>,
-    outputs: usize,
-    groups: usize,
-    lines: Vec<(f64, f64)>,
-    declared: Option<WeightSet>,
+pub struct RealMatrix {
+    pub weights: Vec<f64>,
+    pub outputs: usize,
+    pub groups: usize,
+    pub lines: Vec<(f64, f64)>,
+    pub declared: Option<WeightSet>,
 }
 
 impl RealMatrix {
     /// Each weight of one output, with the channel that it multiplies.
-    fn terms(&self, output: usize) -> impl Iterator<Item = (f64, usize)> + '_ {
+    pub fn terms(&self, output: usize) -> impl Iterator<Item = (f64, usize)> + '_ {
         let (count, group_inputs) = (self.weights.len() / self.outputs, self.lines.len() / self.groups);
         let first = output / (self.outputs / self.groups) * group_inputs;
         self.weights[output * count..][..count].iter().copied().zip((first..first + group_inputs).cycle())
@@ -67,9 +71,7 @@ impl RealMatrix {
             scaled.extend(self.terms(output).map(|(weight, channel)| weight * self.lines[channel].0));
         }
         let Some(mut units) = scaled.chunks(count).map(unit_of).collect::<Option<Vec<f64>>>() else {
-            if self.weights.chunks(count).any(|row| unit_of(row).is_none()) {
-                return Err(not_quantized());
-            }
+            self.weights.chunks(count).try_for_each(check_row)?;
             return Err(refuse(
                 "the channels that it sums have scales that are not small multiples of one scale",
                 "put a quantizer with one scale for all channels ahead of it",
@@ -99,7 +101,7 @@ impl RealMatrix {
     }
 
     /// Adds the layer. Returns its stream, and each output's slope and offset where no tap is in the padding.
-    fn build(
+    pub fn build(
         &self,
         builder: &mut Builder,
         kind: &str,
@@ -127,7 +129,6 @@ impl RealMatrix {
             lines.push((units[output], offset - units[output] * bias as f64));
         }
         let result = Stream::new(window.as_ref().map_or(stream.rows, Window::pixels), ranges);
-        shape::size(&[result.rows, self.outputs])?;
         // The window unit also sorts a pixel into its groups.
         let window = window.filter(|window| self.groups > 1 || !window.is_identity(stream.rows));
         let matrix = Matrix { window, groups: self.groups, weights, biases, declared: self.declared };
@@ -135,7 +136,7 @@ impl RealMatrix {
     }
 }
 
-fn swapped(value: &Value) -> Value {
+fn swapped(value: &Value) -> Result<Value> {
     let mut order: Vec<usize> = (0..value.rank()).collect();
     if let [.., rows, columns] = &mut order[..] {
         std::mem::swap(rows, columns);
@@ -146,13 +147,13 @@ fn swapped(value: &Value) -> Value {
 /// The matrix product of a tensor and a constant, on either side.
 pub fn multiply(builder: &mut Builder, left: &Value, right: &Value) -> Result<Value> {
     let (data, weights) = match (left, right) {
-        (Value::Tensor(data), Value::Constant(weights)) => (data, weights),
-        (Value::Constant(_), Value::Tensor(_)) if left.rank().min(right.rank()) >= 2 => {
-            return Ok(swapped(&multiply(builder, &swapped(right), &swapped(left))?));
+        (Value::Tensor(_) | Value::Outline(_), Value::Constant(weights)) => (left, weights),
+        (Value::Constant(_), Value::Tensor(_) | Value::Outline(_)) if left.rank().min(right.rank()) >= 2 => {
+            return swapped(&multiply(builder, &swapped(right)?, &swapped(left)?)?);
         }
         _ => return Err(refuse("it does not multiply data by a constant matrix", "make exactly one operand constant")),
     };
-    let mut extents = data.shape.clone();
+    let mut extents = data.shape().to_vec();
     let inputs = extents.pop().unwrap_or(0);
     let outputs = match weights.shape[..] {
         [length] if length == inputs => 1,
@@ -165,14 +166,14 @@ pub fn multiply(builder: &mut Builder, left: &Value, right: &Value) -> Result<Va
         }
         _ => {
             return Err(refuse(
-                format!("it multiplies the shapes {:?} and {:?}", data.shape, weights.shape),
+                format!("it multiplies the shapes {:?} and {:?}", data.shape(), weights.shape),
                 "use one matrix for all rows",
             ));
         }
     };
-    if unit_of(&weights.values.iter().copied().step_by(outputs).collect::<Vec<_>>()).is_none() {
-        return Err(not_quantized());
-    }
+    shape::size(&extents)?;
+    check_row(&weights.values.iter().copied().step_by(outputs).collect::<Vec<_>>())?;
+    let Value::Tensor(data) = data else { return Ok(Value::Outline(extents)) };
     let mut input = builder.linear(data)?;
     // Within a single row the order is free: the weights are put in the stream's order instead.
     let mut order = None;
@@ -203,9 +204,7 @@ pub fn mat_mul(builder: &mut Builder, node: &Node) -> Result<Value> {
 
 /// `alpha · left · right`, with Gemm's transpositions.
 pub fn general_product(builder: &mut Builder, node: &Node, left: &Value, right: &Value) -> Result<Value> {
-    let oriented = |value: &Value, flag| -> Result<Value> {
-        Ok(if node.flag(flag, false)? { swapped(value) } else { value.clone() })
-    };
+    let oriented = |value: &Value, flag| if node.flag(flag, false)? { swapped(value) } else { Ok(value.clone()) };
     multiply(builder, &oriented(left, "transA")?, &oriented(right, "transB")?)?
         .then(&[Step::affine(node.float("alpha", 1.0)?, 0.0)])
 }
@@ -217,88 +216,4 @@ pub fn gemm(builder: &mut Builder, node: &Node) -> Result<Value> {
     }
     let bias = node.input(2)?.then(&[Step::affine(node.float("beta", 1.0)?, 0.0)])?;
     arithmetic::join(builder, Join::Add, &product, &bias, false)
-}
-
-pub fn conv(builder: &mut Builder, node: &Node) -> Result<Value> {
-    convolve(builder, node, node.tensor(0)?, node.constant(1)?, node.optional_constant(2)?)
-}
-
-pub fn convolve(
-    builder: &mut Builder,
-    node: &Node,
-    data: &Tensor,
-    weights: &Constant,
-    bias: Option<&Constant>,
-) -> Result<Value> {
-    let rank = data.shape.len();
-    let misfit = || {
-        damaged(format!(
-            "weights of shape {:?} do not suit its groups, bias or input of shape {:?}",
-            weights.shape, data.shape
-        ))
-    };
-    if weights.shape.len() != rank || rank < 3 || weights.values.is_empty() {
-        return Err(misfit());
-    }
-    let (extents, indices) =
-        shape::transposition(&weights.shape, &shape::moved_last(super::channel_axis(node, rank)?, rank));
-    let kernel: Vec<i64> = extents[1..rank - 1].iter().map(|&extent| extent as i64).collect();
-    let mut geometry = Geometry::read(node, data, &kernel)?;
-    let (outputs, group_inputs, groups) =
-        (extents[0], extents[rank - 1], node.int("group", 1)?.clamp(0, 1 << 30) as usize);
-    if groups * group_inputs != geometry.channels()
-        || !outputs.is_multiple_of(groups)
-        || bias.is_some_and(|bias| bias.values.len() != outputs)
-        || node.ints("kernel_shape")?.is_some_and(|stated| stated != kernel)
-    {
-        return Err(misfit());
-    }
-    if unit_of(&weights.values[..weights.values.len() / outputs]).is_none() {
-        return Err(not_quantized());
-    }
-    geometry.absorb_zero_border()?;
-    let (mut input, mut lines) = builder.linear_rows(&geometry.image, geometry.channels())?;
-    let mut window = geometry.window(0)?;
-    // Only a quantizer can take functions that differ at the border; anything else needs a code for zero.
-    if window.is_padded()
-        && zero_code(builder, &input, &lines).is_none()
-        && !node.op().starts_with("QLinear")
-        && !node.graph.reaches_only_quantizers(&node.proto.output[0])
-        && let Ok(levelled) = builder.level(&input, true)
-    {
-        (lines, input) = (tensor_lines(&levelled, geometry.channels()), levelled);
-    }
-    let zero = zero_code(builder, &input, &lines);
-    window.padding = zero.unwrap_or(builder.stream(builder.stream_of(&input)?).range().low);
-    let declared = weights.declared.filter(|_| builder.keeps_types);
-    let matrix = RealMatrix { weights: shape::pick(&weights.values, &indices), outputs, groups, lines, declared };
-    let (stream, lines) = matrix.build(builder, "conv", &input, Some(window.clone()))?;
-    // Where no code stands for zero, the padding has some other value. What that adds is known for each
-    // border pixel, and its function takes it away again.
-    let padded_taps = |axis: usize, position: usize| -> Vec<bool> {
-        [&window.rows, &window.columns][axis].offsets(position).map(|tap| zero.is_none() && tap.is_none()).collect()
-    };
-    let function = |rows: &Vec<bool>, columns: &Vec<bool>, output: usize| {
-        let padded = rows
-            .iter()
-            .flat_map(|row| columns.iter().flat_map(move |column| std::iter::repeat_n(row | column, group_inputs)));
-        let padding_value = |channel: usize| matrix.lines[channel].0 * window.padding as f64 + matrix.lines[channel].1;
-        let surplus: f64 = matrix
-            .terms(output)
-            .zip(padded)
-            .filter(|term| term.1)
-            .map(|((weight, channel), _)| weight * padding_value(channel))
-            .sum();
-        Function::affine(lines[output].0, lines[output].1 - surplus + bias.map_or(0.0, |bias| bias.values[output]))
-    };
-    Ok(Value::Tensor(geometry.result(stream, (&window, outputs), padded_taps, function)?))
-}
-
-/// The code that stands for zero in all channels.
-fn zero_code(builder: &Builder, input: &Tensor, lines: &[(f64, f64)]) -> Option<i64> {
-    let mut zeros =
-        lines.iter().filter(|&&line| line != (0.0, 0.0)).map(|(slope, offset)| lattice::whole(-offset / slope));
-    let first = zeros.next()??;
-    let codes = 0..1 << builder.stream(builder.stream_of(input).ok()?).bits;
-    (codes.contains(&first) && zeros.all(|zero| zero == Some(first))).then_some(first)
 }

@@ -5,6 +5,7 @@ mod arithmetic;
 mod classify;
 mod combine;
 mod concat;
+mod conv;
 mod fold;
 mod geometry;
 mod layout;
@@ -20,7 +21,7 @@ use super::builder::Builder;
 use super::node::Node;
 use super::proto::NodeProto;
 use super::refuse;
-use super::tensor::Value;
+use super::value::Value;
 use crate::error::Result;
 
 #[derive(Clone, Copy)]
@@ -56,7 +57,8 @@ const OPERATORS: &[Operator] = &[
 
     Operator("MatMul", STANDARD, "", Layer(matrix::mat_mul)),
     Operator("Gemm", STANDARD, "alpha beta transA transB", Layer(matrix::gemm)),
-    Operator("Conv", IMAGE, CONV, Layer(matrix::conv)),
+    Operator("Conv", IMAGE, CONV, Layer(conv::conv)),
+    Operator("ConvTranspose", STANDARD, conv::TRANSPOSE_ATTRIBUTES, Layer(conv::transposed)),
 
     Operator("Add Sub Mul Div Sum Min Max", STANDARD, "", Layer(arithmetic::arithmetic)),
     Operator("Pow", STANDARD, "", Pure(arithmetic::pow)),
@@ -67,7 +69,7 @@ const OPERATORS: &[Operator] = &[
     Operator("LeakyRelu Elu Celu Swish", STANDARD, "alpha", Pure(activation::activation)),
     Operator("Selu", STANDARD, "alpha gamma", Pure(activation::activation)),
     Operator("HardSigmoid", STANDARD, "alpha beta", Pure(activation::activation)),
-    Operator("Gelu", RUNTIME, "approximate", Pure(activation::activation)),
+    Operator("Gelu TFL_GELU", RUNTIME, "approximate", Pure(activation::activation)),
     Operator("PRelu", STANDARD, "", Pure(activation::parametric_relu)),
     Operator("Clip", STANDARD, "min max", Pure(activation::clip)),
 
@@ -124,7 +126,12 @@ fn lists(words: &str, word: &str) -> bool {
 }
 
 pub fn find(node: &NodeProto) -> Result<&'static Operator> {
-    let remedy = "docs/operators.md lists what pleat imports; replace the node, or cut the model ahead of it";
+    let remedy = match node.op_type.as_str() {
+        "DynamicQuantizeLinear" | "DynamicQuantizeMatMul" | "ConvInteger" | "MatMulInteger" => {
+            "it comes from dynamic quantization, but hardware needs fixed scales: use onnxruntime's quantize_static"
+        }
+        _ => "docs/operators.md lists what pleat imports; replace the node, or cut the model ahead of it",
+    };
     let operator = OPERATORS
         .iter()
         .find(|operator| lists(operator.0, &node.op_type) && operator.1.contains(&node.domain.as_str()));

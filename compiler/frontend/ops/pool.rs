@@ -1,13 +1,15 @@
 //! Maxima, sums and averages over windows and over whole axes.
 
-use super::channel_axis;
 use super::geometry::{Geometry, Slide};
+use super::{channel_axis, concat};
 use crate::bits::bits_for;
 use crate::error::Result;
+use crate::frontend::arrange::restored;
 use crate::frontend::builder::{Builder, code_range};
 use crate::frontend::node::{Node, required};
 use crate::frontend::steps::Bounds;
-use crate::frontend::tensor::{Origin, Tensor, Value};
+use crate::frontend::tensor::{Origin, Tensor};
+use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse, shape};
 use crate::network::function::{Function, Rounding, Step};
 use crate::network::map::Curve;
@@ -75,7 +77,11 @@ fn pooled(reduction: Reduction, function: &Function, count: usize, divisor: usiz
     }
 }
 
-fn slide(builder: &mut Builder, geometry: &Geometry, reduction: Reduction, counts_padding: bool) -> Result<Tensor> {
+fn slide(builder: &mut Builder, geometry: &Geometry, reduction: Reduction, counts_padding: bool) -> Result<Value> {
+    let outline = geometry.outline(geometry.channels())?;
+    if geometry.image.is_outline() {
+        return Ok(outline);
+    }
     let window = geometry.window(0)?;
     let axes = [&window.rows, &window.columns];
     // The taps inside the image, and those that the average is divided by.
@@ -88,23 +94,34 @@ fn slide(builder: &mut Builder, geometry: &Geometry, reduction: Reduction, count
     if (0..2).any(|axis| (0..axes[axis].positions()).any(|position| counts(axis, position).1 == 0)) {
         return Err(refuse("one of its windows lies wholly in the padding", "pad by less than the kernel"));
     }
-    let (stream, input) = add_pool(builder, reduction, &geometry.image, geometry.channels(), Some(&window))?;
+    let (stream, input) = add_pool(builder, reduction, geometry.image.tensor()?, geometry.channels(), Some(&window))?;
     geometry.result(stream, (&window, geometry.channels()), counts, |rows, columns, channel| {
         pooled(reduction, input.function(channel), rows.0 * columns.0, rows.1 * columns.1)
     })
+}
+
+/// The maximum of two streams: a pool over an image in which their rows take turns.
+pub fn greater_of(builder: &mut Builder, left: &Tensor, right: &Tensor) -> Result<Tensor> {
+    let (left, right) = (builder.settle(left)?, builder.settle(right)?);
+    let (order, channels) = builder.natural_order(&left)?;
+    let rows = |tensor: &Tensor| Value::Tensor(tensor.gathered(vec![1, order.len() / channels, channels], &order));
+    let image = concat::join_along(builder, 2, &[rows(&left), rows(&right)])?;
+    let image = image.reshaped(vec![1, 2 * order.len() / channels, channels])?;
+    let geometry = Geometry::new(&image, 2, |_, extent| Ok(Slide::plain(extent, 2, 2)))?;
+    Ok(restored(slide(builder, &geometry, Reduction::Max, false)?.tensor()?, &order, &left.shape))
 }
 
 fn reduction(node: &Node) -> Reduction {
     if node.op().contains("Max") { Reduction::Max } else { Reduction::Sum }
 }
 
-pub fn over_windows(builder: &mut Builder, node: &Node, data: &Tensor) -> Result<Value> {
+pub fn over_windows(builder: &mut Builder, node: &Node, data: &Value) -> Result<Value> {
     let geometry = Geometry::read(node, data, &required("kernel_shape", node.ints("kernel_shape")?)?)?;
-    Ok(Value::Tensor(slide(builder, &geometry, reduction(node), node.flag("count_include_pad", false)?)?))
+    slide(builder, &geometry, reduction(node), node.flag("count_include_pad", false)?)
 }
 
 pub fn windowed(builder: &mut Builder, node: &Node) -> Result<Value> {
-    over_windows(builder, node, node.tensor(0)?)
+    over_windows(builder, node, node.input(0)?)
 }
 
 pub fn shifted_sum(builder: &mut Builder, node: &Node) -> Result<Value> {
@@ -112,52 +129,55 @@ pub fn shifted_sum(builder: &mut Builder, node: &Node) -> Result<Value> {
         number if (1..=most).contains(&number) => Ok(number),
         number => Err(damaged(format!("`{name}` is {number}"))),
     };
-    let (kernel, stride, data) = (number("kernel", 1 << 12)?, number("stride", 1 << 12)?, node.tensor(0)?);
-    let geometry = Geometry::new(data, channel_axis(node, data.shape.len())?, |_, extent| {
-        Ok(Slide::plain(extent, kernel, stride))
-    })?;
+    let (kernel, stride, data) = (number("kernel", 1 << 12)?, number("stride", 1 << 12)?, node.input(0)?);
+    let geometry =
+        Geometry::new(data, channel_axis(node, data.rank())?, |_, extent| Ok(Slide::plain(extent, kernel, stride)))?;
     let sum_bits = bits_for((((1 << number("ibits", 32)?) - 1) * kernel * kernel) as u128);
     let shift = (i64::from(sum_bits) - number("obits", 32)?).max(0);
     let steps = [
         Step::affine((kernel * kernel) as f64 / (shift as f64).exp2(), 0.0),
         Step::round(Rounding::Floor, f64::MIN, f64::MAX),
     ];
-    Ok(Value::Tensor(slide(builder, &geometry, Reduction::Sum, false)?.then(&steps)))
+    slide(builder, &geometry, Reduction::Sum, false)?.then(&steps)
 }
 
 /// Reduces `axes`, which stay in the shape with an extent of one.
-fn over_axes(builder: &mut Builder, node: &Node, data: &Tensor, axes: &[usize]) -> Result<Tensor> {
-    let (reduced, kept): (Vec<usize>, Vec<usize>) = (0..data.shape.len()).partition(|axis| axes.contains(axis));
-    let count: usize = reduced.iter().map(|&axis| data.shape[axis]).product();
+fn over_axes(builder: &mut Builder, node: &Node, data: &Value, axes: &[usize]) -> Result<Value> {
+    let (reduced, kept): (Vec<usize>, Vec<usize>) = (0..data.rank()).partition(|axis| axes.contains(axis));
+    let count: usize = reduced.iter().map(|&axis| data.shape()[axis]).product();
     if count == 1 {
         return Ok(data.clone());
     }
-    let (channels, reduction) = (data.len() / count, reduction(node));
-    let (stream, input) = add_pool(builder, reduction, &data.transposed(&[reduced, kept].concat()), channels, None)?;
+    let extents: Vec<usize> =
+        data.shape().iter().enumerate().map(|(axis, &extent)| if axes.contains(&axis) { 1 } else { extent }).collect();
+    if data.is_outline() {
+        return Ok(Value::Outline(extents));
+    }
+    let (channels, reduction) = (extents.iter().product(), reduction(node));
+    let rows = data.tensor()?.transposed(&[reduced, kept].concat());
+    let (stream, input) = add_pool(builder, reduction, &rows, channels, None)?;
     let divisor = if node.op() == "ReduceSum" { 1 } else { count };
     let functions = (0..channels).map(|channel| pooled(reduction, input.function(channel), count, divisor)).collect();
-    let extents =
-        data.shape.iter().enumerate().map(|(axis, &extent)| if axes.contains(&axis) { 1 } else { extent }).collect();
-    Ok(Tensor::over(Origin::Stream(stream), extents, functions))
+    Ok(Value::Tensor(Tensor::over(Origin::Stream(stream), extents, functions)))
 }
 
-pub fn over_image(builder: &mut Builder, node: &Node, data: &Tensor) -> Result<Value> {
-    let channels = channel_axis(node, data.shape.len())?;
-    let axes: Vec<usize> = (1..data.shape.len()).filter(|&axis| axis != channels).collect();
-    Ok(Value::Tensor(over_axes(builder, node, data, &axes)?))
+pub fn over_image(builder: &mut Builder, node: &Node, data: &Value) -> Result<Value> {
+    let channels = channel_axis(node, data.rank())?;
+    let axes: Vec<usize> = (1..data.rank()).filter(|&axis| axis != channels).collect();
+    over_axes(builder, node, data, &axes)
 }
 
 pub fn global(builder: &mut Builder, node: &Node) -> Result<Value> {
-    over_image(builder, node, node.tensor(0)?)
+    over_image(builder, node, node.input(0)?)
 }
 
 pub fn reduce(builder: &mut Builder, node: &Node) -> Result<Value> {
-    let data = node.tensor(0)?;
-    let mut axes = shape::axes(&node.list("axes", 1)?.unwrap_or_default(), data.shape.len())?;
+    let data = node.input(0)?;
+    let mut axes = shape::axes(&node.list("axes", 1)?.unwrap_or_default(), data.rank())?;
     if axes.is_empty() && !node.flag("noop_with_empty_axes", false)? {
-        axes = (0..data.shape.len()).collect();
+        axes = (0..data.rank()).collect();
     }
     let reduced = over_axes(builder, node, data, &axes)?;
-    let kept = (0..data.shape.len()).filter(|axis| !axes.contains(axis)).map(|axis| data.shape[axis]).collect();
-    Ok(Value::Tensor(if node.flag("keepdims", true)? { reduced } else { reduced.reshaped(kept) }))
+    let kept = (0..data.rank()).filter(|axis| !axes.contains(axis)).map(|axis| data.shape()[axis]).collect();
+    if node.flag("keepdims", true)? { Ok(reduced) } else { reduced.reshaped(kept) }
 }

@@ -1,13 +1,13 @@
 //! QOperator nodes: each dequantizes its inputs, does the float operator's work, and quantizes the result.
 
 use super::quantize::Quantization;
-use super::{activation, arithmetic, classify, concat, matrix, pool};
+use super::{activation, arithmetic, classify, concat, conv, matrix, pool};
 use crate::error::Result;
 use crate::frontend::builder::Builder;
 use crate::frontend::constant::{Constant, Scalar};
-use crate::frontend::node::Node;
+use crate::frontend::node::{Node, required};
 use crate::frontend::refuse;
-use crate::frontend::tensor::Value;
+use crate::frontend::value::Value;
 use crate::network::function::{Join, Step};
 
 /// The real value of input `index`, which its scale and zero point follow. Lists of those run along `axis`.
@@ -37,7 +37,7 @@ fn real_bias(node: &Node, index: usize) -> Result<Option<Value>> {
 pub fn conv(builder: &mut Builder, node: &Node) -> Result<Value> {
     node.constant(3)?;
     let inputs = vec![Some(real(node, 0, 1)?), Some(real(node, 3, 0)?), real_bias(node, 8)?];
-    quantized(node, &matrix::conv(builder, &Node { inputs, ..*node })?, 6, 2)
+    quantized(node, &conv::conv(builder, &Node { inputs, ..*node })?, 6, 2)
 }
 
 pub fn mat_mul(builder: &mut Builder, node: &Node) -> Result<Value> {
@@ -63,15 +63,16 @@ pub fn binary(builder: &mut Builder, node: &Node) -> Result<Value> {
 
 pub fn concat(builder: &mut Builder, node: &Node) -> Result<Value> {
     let parts = (2..node.inputs.len()).step_by(3).map(|index| real(node, index, 1)).collect::<Result<Vec<_>>>()?;
-    quantized(node, &concat::join_along(builder, node, &parts)?, 0, 4)
+    let axis = required("axis", node.optional_int("axis")?)?;
+    quantized(node, &concat::join_along(builder, axis, &parts)?, 0, 4)
 }
 
 pub fn unary(builder: &mut Builder, node: &Node) -> Result<Value> {
     let data = real(node, 0, 1)?;
     let result = match node.op().trim_start_matches("QLinear") {
-        "GlobalAveragePool" => pool::over_image(builder, node, data.tensor()?)?,
-        "AveragePool" => pool::over_windows(builder, node, data.tensor()?)?,
-        "Softmax" => classify::softmax_of(node, data.tensor()?, node.int("opset", 13)?)?,
+        "GlobalAveragePool" => pool::over_image(builder, node, &data)?,
+        "AveragePool" => pool::over_windows(builder, node, &data)?,
+        "Softmax" => classify::softmax_of(node, &data, node.int("opset", 13)?)?,
         op => data.then(&activation::steps(op, node)?)?,
     };
     quantized(node, &result, 3, 2)

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::frontend::constant::{Constant, Scalar};
 use crate::frontend::node::{Node, unsupported_value};
-use crate::frontend::tensor::Value;
+use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse, shape};
 use crate::network::function::{Rounding, Step};
 
@@ -151,8 +151,10 @@ impl Quantization {
             }
             let mut coordinates = shape::whole(&constant.shape);
             coordinates[axis] = (0..data.shape()[axis]).map(|at| at / block as usize).collect();
-            let (extents, indices) = shape::selection(&constant.shape, &coordinates)?;
-            Ok(Constant::new(extents, shape::pick(&constant.values, &indices), constant.scalar))
+            let extents: Vec<usize> = coordinates.iter().map(Vec::len).collect();
+            shape::size(&extents)?;
+            let values = shape::pick(&constant.values, &shape::selection(&constant.shape, &coordinates));
+            Ok(Constant::new(extents, values, constant.scalar))
         };
         Ok(Self {
             scale: spread(node.constant(first)?.clone())?,

@@ -1,9 +1,11 @@
 //! Operators that change an image's size without arithmetic. They too change the layout alone.
 
 use crate::error::Result;
+use crate::frontend::constant::Constant;
 use crate::frontend::node::{Node, required, unsupported_value};
-use crate::frontend::tensor::Value;
+use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse, shape};
+use crate::limits::ELEMENTS;
 use crate::network::function::{Function, Rounding};
 
 /// Some of these bear only on modes that are refused.
@@ -20,7 +22,7 @@ pub fn pad(node: &Node) -> Result<Value> {
     let axes = named_axes(node.list("axes", 3)?, data.rank())?;
     if pads.len() != 2 * axes.len()
         || data.shape().contains(&0)
-        || pads.iter().any(|pad| pad.unsigned_abs() > shape::MAX_ELEMENTS as u64)
+        || pads.iter().any(|pad| pad.unsigned_abs() > ELEMENTS.most as u64)
     {
         return Err(damaged(format!("the pads {pads:?} do not suit the shape {:?}", data.shape())));
     }
@@ -44,24 +46,21 @@ pub fn pad(node: &Node) -> Result<Value> {
             .collect()
     };
     let padded = data.selected(&along(&|at, extent| source(at, extent) as usize))?;
-    if mode != "constant" {
+    if mode != "constant" || padded.is_outline() {
         return Ok(padded);
     }
     let fill = node.constant_or(2, node.float("value", 0.0)?)?.values.first().copied().unwrap_or(0.0);
     // Summing these flags over the axes gives zero exactly inside.
     let outside =
-        shape::selection(&vec![1; data.rank()], &along(&|at, extent| usize::from(!(0..extent).contains(&at))))?.1;
-    Ok(match padded {
-        Value::Tensor(tensor) => Value::Tensor(tensor.refined(&outside, |function, outside| {
-            if outside > 0 { Function::affine(0.0, fill) } else { function.clone() }
-        })),
-        Value::Constant(mut constant) => {
-            let values =
-                constant.values.iter().zip(outside).map(|(&value, outside)| if outside > 0 { fill } else { value });
-            constant.values = values.collect::<Vec<_>>().into();
-            Value::Constant(constant)
-        }
-    })
+        shape::selection(&vec![1; data.rank()], &along(&|at, extent| usize::from(!(0..extent).contains(&at))));
+    if let Value::Constant(constant) = padded {
+        let values =
+            constant.values.iter().zip(outside).map(|(&value, outside)| if outside > 0 { fill } else { value });
+        return Ok(Value::Constant(Constant::new(constant.shape.clone(), values.collect(), constant.scalar)));
+    }
+    let filled =
+        |function: &Function, outside| if outside > 0 { Function::affine(0.0, fill) } else { function.clone() };
+    padded.tensor()?.refined(&outside, filled).map(Value::Tensor)
 }
 
 /// For each resized axis, its scale and its new extent.
@@ -152,7 +151,7 @@ pub fn depth_to_space(node: &Node) -> Result<Value> {
         "CRD" => ([batch, channels, block, block, height, width], [0, 1, 4, 2, 5, 3]),
         other => return Err(unsupported_value("mode", other, "DCR or CRD")),
     };
-    node.input(0)?.reshaped(split.to_vec())?.transposed(&order).reshaped(vec![
+    node.input(0)?.reshaped(split.to_vec())?.transposed(&order)?.reshaped(vec![
         batch,
         channels,
         height * block,
@@ -164,5 +163,5 @@ pub fn space_to_depth(node: &Node) -> Result<Value> {
     let ([batch, channels, height, width], block) = blocks(node)?;
     let (height, width) = (height / block, width / block);
     let split = node.input(0)?.reshaped(vec![batch, channels, height, block, width, block])?;
-    split.transposed(&[0, 3, 5, 1, 2, 4]).reshaped(vec![batch, channels * block * block, height, width])
+    split.transposed(&[0, 3, 5, 1, 2, 4])?.reshaped(vec![batch, channels * block * block, height, width])
 }

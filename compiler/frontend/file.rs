@@ -1,0 +1,151 @@
+//! Reads an ONNX file and its external data, within the limits and within the model's folder.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Component, Path, PathBuf};
+
+use prost::Message;
+use prost::encoding::{WireType, decode_key, decode_varint};
+
+use super::proto::{GraphProto, ModelProto, TensorProto, lookup};
+use super::{damaged, refuse};
+use crate::error::{Error, Result};
+use crate::limits::{MODEL_BYTES, MODEL_RECORDS, NODES};
+
+/// The messages of `proto` that hold lists of others, or lead to such.
+#[derive(Clone, Copy, PartialEq)]
+enum Holder {
+    Model,
+    Graph,
+    Node,
+    Attribute,
+    Tensor,
+    Annotation,
+    ValueInfo,
+    Type,
+    TensorType,
+    Shape,
+}
+
+impl Holder {
+    fn at(self, tag: u32) -> Option<Self> {
+        Some(match (self, tag) {
+            (Self::Model, 7) => Self::Graph,
+            (Self::Graph, 1) => Self::Node,
+            (Self::Graph, 11 | 12) => Self::ValueInfo,
+            (Self::Graph, 14) => Self::Annotation,
+            (Self::Node, 5) => Self::Attribute,
+            (Self::Graph | Self::Attribute, 5) => Self::Tensor,
+            (Self::ValueInfo, 2) => Self::Type,
+            (Self::Type, 1) => Self::TensorType,
+            (Self::TensorType, 2) => Self::Shape,
+            _ => return None,
+        })
+    }
+}
+
+/// What decoding a file would allocate, counted without allocating.
+#[derive(Default)]
+struct Census {
+    records: usize,
+    nodes: usize,
+}
+
+impl Census {
+    /// Ends early past the limit, and at damage, which is the decoder's to name.
+    fn count(&mut self, holder: Holder, mut bytes: &[u8]) -> Option<()> {
+        self.nodes += usize::from(holder == Holder::Node);
+        while !bytes.is_empty() && self.records <= MODEL_RECORDS.most {
+            let (tag, wire_type) = decode_key(&mut bytes).ok()?;
+            if wire_type != WireType::LengthDelimited {
+                prost::encoding::skip_field(wire_type, tag, &mut bytes, Default::default()).ok()?;
+                continue;
+            }
+            let length = decode_varint(&mut bytes).ok()?;
+            let record = bytes.split_off(..length as usize)?;
+            self.records += 1;
+            if let Some(inner) = holder.at(tag) {
+                self.count(inner, record)?;
+            }
+        }
+        Some(())
+    }
+}
+
+/// Tells apart the files that are most often taken for an ONNX model.
+fn remedy_for(bytes: &[u8]) -> Option<&'static str> {
+    Some(match bytes {
+        [_, _, _, _, b'T', b'F', b'L', b'3', ..] => {
+            "this is a TFLite file: convert it with `python -m tf2onnx.convert --tflite FILE --output model.onnx`"
+        }
+        [b'P', b'K', 3, 4, ..] | [0x89, b'H', b'D', b'F', ..] => {
+            "this is an archive, such as PyTorch and Keras save: export the model to ONNX"
+        }
+        _ if bytes.starts_with(b"version https://git-lfs") => "this is a Git LFS pointer: run `git lfs pull`",
+        _ => return None,
+    })
+}
+
+/// The graph, and the version of the standard operators that it uses.
+pub fn read(path: &Path) -> Result<(GraphProto, i64)> {
+    let (bytes, mut census) = (MODEL_BYTES.read(path)?, Census::default());
+    census.count(Holder::Model, &bytes);
+    NODES.check(census.nodes).and(MODEL_RECORDS.check(census.records)).map_err(|error| error.at(path.display()))?;
+    let not_onnx = |cause: String| {
+        let mut error = damaged(format!("{} is not a whole ONNX model: {cause}", path.display()));
+        error.remedy = remedy_for(&bytes).map_or(error.remedy, str::to_string);
+        error
+    };
+    let model = ModelProto::decode(bytes.as_slice()).map_err(|cause| not_onnx(cause.to_string()))?;
+    let standard = model.opset_import.iter().find(|set| matches!(set.domain.as_str(), "" | "ai.onnx"));
+    let graph = model.graph.ok_or_else(|| not_onnx("it has no graph".to_string()))?;
+    Ok((graph, standard.map_or(13, |set| set.version)))
+}
+
+/// The initializers, and the tensors in attributes.
+pub fn stored_tensors(graph: &GraphProto) -> impl Iterator<Item = &TensorProto> {
+    let attributes = graph.node.iter().flat_map(|node| &node.attribute);
+    graph.initializer.iter().chain(attributes.filter_map(|attribute| attribute.t.as_deref()))
+}
+
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
+    let message = format!("cannot read its data from {path:?}: {cause}");
+    Error::input("external-data", message, "keep the model's data file, whole, beside the model")
+}
+
+/// The file that a tensor of the `model` names, which must be a plain file within the model's folder.
+fn data_file(tensor: &TensorProto, model: &Path) -> Result<PathBuf> {
+    let location = Path::new(lookup(&tensor.external_data, "location").unwrap_or_default());
+    let outside = || {
+        let message = format!("its data file {location:?} lies outside the model's folder");
+        refuse(message, "put the data file itself beside the model, and not a link to it")
+    };
+    if !location.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        return Err(outside());
+    }
+    let path = model.with_file_name("").join(location);
+    let resolved = |link: &Path| link.canonicalize().map_err(|cause| unreadable(&path, cause));
+    if !resolved(&path)?.starts_with(resolved(&model.with_file_name("."))?) {
+        return Err(outside());
+    }
+    if path.is_file() { Ok(path) } else { Err(unreadable(&path, "it is not a plain file")) }
+}
+
+/// The files that hold a model's external tensors. A model that cannot be read has none.
+pub fn data_files(model: &Path) -> BTreeSet<PathBuf> {
+    let graph = read(model).unwrap_or_default().0;
+    let external = stored_tensors(&graph).filter(|tensor| tensor.is_external());
+    external.filter_map(|tensor| data_file(tensor, model).ok()).collect()
+}
+
+pub fn external_data(tensor: &TensorProto, model: &Path, byte_count: usize) -> Result<Vec<u8>> {
+    let path = data_file(tensor, model)?;
+    let offset = lookup(&tensor.external_data, "offset").unwrap_or("0");
+    let offset = offset.parse().map_err(|_| damaged(format!("its data offset {offset:?} is not a number")))?;
+    let mut bytes = vec![0; byte_count];
+    File::open(&path)
+        .and_then(|mut file| file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)))
+        .map_err(|cause| unreadable(&path, cause))?;
+    Ok(bytes)
+}

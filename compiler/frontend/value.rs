@@ -1,0 +1,147 @@
+//! What an operator takes and gives, and the operations that apply to each kind alike.
+
+use super::constant::Constant;
+use super::tensor::Tensor;
+use super::{damaged, declared, refuse, shape};
+use crate::error::{Error, Result};
+use crate::limits::FUNCTIONS;
+use crate::network::function::Step;
+
+/// The code of the error with which an operator tells the survey that it cannot work on an outline.
+pub const NO_DATA: &str = "no-data";
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Constant(Constant),
+    Tensor(Tensor),
+    /// A tensor during the survey, of which only the shape is known.
+    Outline(Vec<usize>),
+}
+
+impl Value {
+    pub fn shape(&self) -> &[usize] {
+        match self {
+            Self::Constant(constant) => &constant.shape,
+            Self::Tensor(tensor) => &tensor.shape,
+            Self::Outline(shape) => shape,
+        }
+    }
+
+    pub fn rank(&self) -> usize {
+        self.shape().len()
+    }
+
+    pub fn is_outline(&self) -> bool {
+        matches!(self, Self::Outline(_))
+    }
+
+    pub fn tensor(&self) -> Result<&Tensor> {
+        match self {
+            Self::Tensor(tensor) => Ok(tensor),
+            Self::Constant(_) => {
+                Err(refuse("its data does not depend on the model's input", "fold constants before the export"))
+            }
+            Self::Outline(_) => Err(Error::input(NO_DATA, "only its shape is known", "import it in full")),
+        }
+    }
+
+    pub fn reshaped(&self, shape: Vec<usize>) -> Result<Self> {
+        if shape::size(&shape)? != shape::size(self.shape())? {
+            let message = format!("a tensor of shape {:?} cannot take the shape {shape:?}", self.shape());
+            return Err(refuse(message, "export the model with a batch of 1, or with a symbolic batch"));
+        }
+        Ok(match self {
+            Self::Constant(constant) => Self::Constant(Constant { shape, ..constant.clone() }),
+            Self::Tensor(tensor) => Self::Tensor(tensor.reshaped(shape)),
+            Self::Outline(_) => Self::Outline(shape),
+        })
+    }
+
+    /// The elements at the `indices`, which are listed only once the `shape` is known to be within the limits.
+    fn gathered(&self, shape: Vec<usize>, indices: impl FnOnce(&[usize]) -> Vec<u32>) -> Result<Self> {
+        shape::size(&shape)?;
+        Ok(match self {
+            Self::Constant(constant) => {
+                Constant::check_growth(&shape, [constant])?;
+                let values = shape::pick(&constant.values, &indices(&shape));
+                Self::Constant(Constant { shape, values: values.into(), ..*constant })
+            }
+            Self::Tensor(tensor) => Self::Tensor(tensor.gathered(shape.clone(), &indices(&shape))),
+            Self::Outline(_) => Self::Outline(shape),
+        })
+    }
+
+    pub fn transposed(&self, permutation: &[usize]) -> Result<Self> {
+        let extents = permutation.iter().map(|&axis| self.shape()[axis]).collect();
+        if permutation.iter().filter(|&&axis| self.shape()[axis] != 1).is_sorted() {
+            return self.reshaped(extents);
+        }
+        self.gathered(extents, |_| shape::transposition(self.shape(), permutation).1)
+    }
+
+    /// The elements at the listed coordinates of each axis.
+    pub fn selected(&self, coordinates: &[Vec<usize>]) -> Result<Self> {
+        self.gathered(coordinates.iter().map(Vec::len).collect(), |_| shape::selection(self.shape(), coordinates))
+    }
+
+    /// Broadcast against a tensor of the shape `other`.
+    pub fn broadcast(&self, other: &[usize]) -> Result<Self> {
+        let extents = shape::broadcast([self.shape(), other])?;
+        if shape::size(&extents)? == shape::size(self.shape())? {
+            return self.reshaped(extents);
+        }
+        self.gathered(extents, |extents| shape::broadcast_indices(self.shape(), extents))
+    }
+
+    /// Applies the steps that `steps` makes from each element's `parameters`, which broadcast.
+    pub fn mapped(&self, parameters: &[&Constant], mut steps: impl FnMut(&[f64]) -> Result<Vec<Step>>) -> Result<Self> {
+        let parameter_shape = shape::broadcast(parameters.iter().map(|parameter| parameter.shape.as_slice()))?;
+        let (count, shape) = (shape::size(&parameter_shape)?, shape::broadcast([self.shape(), &parameter_shape])?);
+        match self {
+            Self::Constant(constant) => Constant::check_growth(&shape, parameters.iter().copied().chain([constant]))?,
+            _ => FUNCTIONS.check(count)?,
+        }
+        if self.is_outline() {
+            return Ok(Self::Outline(shape));
+        }
+        let columns: Vec<Vec<f64>> = parameters.iter().map(|parameter| parameter.spread(&parameter_shape)).collect();
+        let mut chain_at = |at: usize| steps(&columns.iter().map(|column| column[at]).collect::<Vec<_>>());
+        let keys = || shape::broadcast_indices(&parameter_shape, &shape);
+        if let Self::Constant(constant) = self {
+            let apply = |chain: &[Step], value: &mut f64| chain.iter().for_each(|step| *value = step.apply(*value));
+            let mut values = constant.spread(&shape);
+            let mut declared = None;
+            // With a chain for each element, keeping them all would take far more memory than the values.
+            if count == values.len() {
+                for (at, value) in values.iter_mut().enumerate() {
+                    let chain = [chain_at(at)?];
+                    apply(&chain[0], value);
+                    let own = declared::after(constant, &chain);
+                    declared = if at == 0 { own } else { declared.zip(own).map(|(all, own)| own.union(all)) };
+                }
+            } else {
+                let chains = (0..count).map(chain_at).collect::<Result<Vec<_>>>()?;
+                values.iter_mut().zip(keys()).for_each(|(value, key)| apply(&chains[key as usize], value));
+                declared = declared::after(constant, &chains);
+            }
+            return Ok(Self::Constant(Constant { shape, values: values.into(), declared, ..*constant }));
+        }
+        let chains = (0..count).map(chain_at).collect::<Result<Vec<_>>>()?;
+        if !chains.iter().flatten().all(Step::is_finite) {
+            return Err(not_finite());
+        }
+        let spread = self.broadcast(&shape)?;
+        Ok(Self::Tensor(match &chains[..] {
+            [chain] => spread.tensor()?.then(chain),
+            _ => spread.tensor()?.refined(&keys(), |old, key| old.clone().then(chains[key].iter().cloned()))?,
+        }))
+    }
+
+    pub fn then(&self, steps: &[Step]) -> Result<Self> {
+        self.mapped(&[], |_| Ok(steps.to_vec()))
+    }
+}
+
+pub fn not_finite() -> Error {
+    damaged("its constants make it divide by zero, or are not finite")
+}

@@ -1,0 +1,152 @@
+//! The walk over the graph: each node's inputs go to its operator, and all faults are gathered.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use super::builder::Builder;
+use super::constant::Constant;
+use super::graph::{Graph, describe};
+use super::node::Node;
+use super::proto::NodeProto;
+use super::tensor::Tensor;
+use super::value::{NO_DATA, Value, not_finite};
+use super::{damaged, ops, printable, refuse};
+use crate::error::{Error, Result};
+use crate::limits::{CHAIN_DEPTH, CHAIN_STEPS, FOLDED_VALUES, Limit};
+use crate::network::function::Function;
+
+/// With tensors of up to this many elements, a full walk is quick enough to be left to name all faults.
+const QUICK_ELEMENTS: usize = 1 << 22;
+/// Quantizing and transposing weights copies them several times.
+const COPIES_OF_STORED: usize = 16;
+
+pub struct Walk<'a> {
+    graph: &'a Graph,
+    /// Kept from one walk to the next.
+    constants: HashMap<&'a str, Constant>,
+    folded_values: usize,
+    /// The shapes that the survey has found.
+    surveyed: HashMap<&'a str, Vec<usize>>,
+    data: HashMap<&'a str, Value>,
+    /// The outputs of the nodes that could not be imported, and of all that follow them.
+    failed: HashSet<&'a str>,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        let (constants, surveyed, data, failed) = Default::default();
+        Self { graph, constants, folded_values: 0, surveyed, data, failed }
+    }
+
+    /// Walks with shapes alone, so that a model with huge tensors is refused before memory goes to any of them.
+    pub fn survey(&mut self, builder: &mut Builder) -> Result<()> {
+        let input = &self.graph.input;
+        self.surveyed.insert(&input.name, input.shape.clone());
+        let mut errors = self.visit_all(builder, Value::Outline(input.shape.clone()));
+        errors.retain(|error| error.code != NO_DATA);
+        let is_slow = self.surveyed.values().any(|shape| shape.iter().product::<usize>() > QUICK_ELEMENTS);
+        if is_slow || errors.iter().any(|error| error.code == Limit::CODE) { Error::gather(errors) } else { Ok(()) }
+    }
+
+    /// The model's output.
+    pub fn run(&mut self, builder: &mut Builder, input: Tensor) -> Result<Tensor> {
+        Error::gather(self.visit_all(builder, Value::Tensor(input)))?;
+        self.value(&self.graph.output)?.tensor().cloned().map_err(|error| error.at("the model's output"))
+    }
+
+    fn visit_all(&mut self, builder: &mut Builder, input: Value) -> Vec<Error> {
+        let graph = self.graph;
+        self.failed.clear();
+        self.data = HashMap::from([(graph.input.name.as_str(), input)]);
+        let last_reader: HashMap<&str, usize> = (graph.nodes.iter().enumerate())
+            .flat_map(|(index, node)| node.input.iter().map(move |name| (name.as_str(), index)))
+            .collect();
+        let mut errors = Vec::new();
+        for (index, proto) in graph.nodes.iter().enumerate() {
+            if let Err(error) = self.visit(builder, proto) {
+                self.failed.extend(proto.output.iter().map(String::as_str));
+                let ends_walk = builder.entry.must_start_again || error.code == Limit::CODE;
+                errors.push(error.at(describe(proto)));
+                if ends_walk {
+                    break;
+                }
+            }
+            for name in proto.input.iter().filter(|name| last_reader[name.as_str()] == index) {
+                self.data.remove(name.as_str());
+            }
+        }
+        errors
+    }
+
+    fn value(&self, name: &str) -> Result<Value> {
+        if let Some(data) = self.data.get(name) {
+            return Ok(data.clone());
+        }
+        if let Some(constant) = self.constants.get(name) {
+            return Ok(Value::Constant(constant.clone()));
+        }
+        let stored =
+            self.graph.initializers.get(name).ok_or_else(|| damaged(format!("nothing gives the tensor {name:?}")))?;
+        let constant = Constant::decode(stored, &self.graph.path);
+        constant.map(Value::Constant).map_err(|error| error.at(format!("constant {:?}", printable(name))))
+    }
+
+    fn visit(&mut self, builder: &mut Builder, proto: &'a NodeProto) -> Result<()> {
+        if proto.output.iter().all(|name| self.constants.contains_key(name.as_str())) {
+            return Ok(());
+        }
+        let operator = ops::find(proto)?;
+        let has_failed = |name: &String| !name.is_empty() && self.failed.contains(name.as_str());
+        let input = |name: &String| (!name.is_empty() && !has_failed(name)).then(|| self.value(name)).transpose();
+        let node = Node { proto, graph: self.graph, inputs: proto.input.iter().map(input).collect::<Result<_>>()? };
+        if proto.input.iter().any(has_failed) {
+            self.failed.extend(proto.output.iter().map(String::as_str));
+            return ops::check_weights(&node);
+        }
+        builder.node = printable(if proto.name.is_empty() { &proto.output[0] } else { &proto.name });
+        let mut outputs = operator.import(builder, &node)?.into_iter();
+        drop(node);
+        for (index, name) in proto.output.iter().enumerate() {
+            match outputs.next() {
+                Some(value) => self.keep(builder, name, value)?,
+                None if self.graph.is_used(name) => {
+                    let message = format!("its output {index} ({name:?}) is not supported");
+                    return Err(refuse(message, "use its first output only"));
+                }
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, builder: &mut Builder, name: &'a str, value: Value) -> Result<()> {
+        let value = match value {
+            Value::Constant(constant) => {
+                self.folded_values += if Rc::strong_count(&constant.values) == 1 { constant.values.len() } else { 0 };
+                self.constants.insert(name, constant);
+                let copies = self.graph.stored_values.saturating_mul(COPIES_OF_STORED);
+                return FOLDED_VALUES.check(self.folded_values.saturating_sub(copies));
+            }
+            _ if value.shape().contains(&0) => {
+                return Err(refuse(format!("its result has the empty shape {:?}", value.shape()), "remove the node"));
+            }
+            Value::Outline(shape) => {
+                self.surveyed.insert(name, shape.clone());
+                Value::Outline(shape)
+            }
+            Value::Tensor(tensor) => {
+                debug_assert!(self.surveyed.get(name).is_none_or(|shape| *shape == tensor.shape), "{name}");
+                tensor.functions.iter().try_for_each(check_function)?;
+                Value::Tensor(if self.graph.readers(name).len() > 1 { builder.share(&tensor)? } else { tensor })
+            }
+        };
+        self.data.insert(name, value);
+        builder.check_size()
+    }
+}
+
+fn check_function(function: &Function) -> Result<()> {
+    let (steps, depth) = function.size();
+    CHAIN_STEPS.check(steps).and(CHAIN_DEPTH.check(depth))?;
+    if function.is_finite() { Ok(()) } else { Err(not_finite()) }
+}
