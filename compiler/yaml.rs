@@ -1,5 +1,6 @@
 //! Reads YAML, and so JSON, with the line of each key, for errors that name it.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use serde_json::Value;
 use serde_saphyr::Spanned;
 
 use crate::error::{Error, Result, suggest};
+use crate::limits::{SETTINGS_BYTES, SETTINGS_KEYS};
 
 /// A missing value is an empty mapping.
 pub enum Tree {
@@ -64,6 +66,14 @@ impl<'de> Deserialize<'de> for Tree {
     }
 }
 
+/// Blanks `//` and `/* */` comments, and keeps the lines. Text that is JSON only by its file's name gives `None`.
+fn without_json_comments(text: &str) -> Option<String> {
+    let mut blanked = text.as_bytes().to_vec();
+    json_strip_comments::strip_slice(&mut blanked).ok()?;
+    blanked.iter_mut().zip(text.bytes()).filter(|(_, was)| *was == b'\n').for_each(|(byte, was)| *byte = was);
+    String::from_utf8(blanked).ok()
+}
+
 pub struct Document {
     path: PathBuf,
     code: &'static str,
@@ -75,11 +85,14 @@ impl Document {
     /// Its errors have the `code`, and point to the `model`: a file of the right form, such as "the folding.yaml
     /// of a build".
     pub fn read(path: &Path, code: &'static str, model: &'static str) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
+        let bytes = SETTINGS_BYTES.read(path)?;
         // The parser can keep only a few comments in a row, and a written folding file has one for each stream.
         let options = serde_saphyr::options! { emit_comments: false };
         // Text that is copied from a web page has no-break spaces.
         let text = encoding_rs::UTF_8.decode(&bytes).0.replace('\u{a0}', " ");
+        let is_json =
+            path.extension().is_some_and(|ending| ending.to_string_lossy().to_lowercase().starts_with("json"));
+        let text = is_json.then(|| without_json_comments(&text)).flatten().unwrap_or(text);
         let tree = serde_saphyr::from_str_with_options(&text, options).map_err(|cause| {
             let line = cause.location().map_or(String::new(), |location| format!(":{}", location.line()));
             Error::input(code, cause.without_snippet(), format!("write it like {model}"))
@@ -136,10 +149,14 @@ impl<'a> Entry<'a> {
             errors.push(self.fault(message, remedy));
             return Vec::new();
         };
-        let mut entries: Vec<Self> = Vec::new();
+        if let Err(error) = SETTINGS_KEYS.check(pairs.len()) {
+            errors.push(error.at(&self.place));
+            return Vec::new();
+        }
+        let (mut entries, mut seen) = (Vec::new(), HashSet::new());
         for (key, value) in pairs {
             let entry = self.document.entry(&key.value, value, key.referenced.line());
-            if entries.iter().any(|earlier| earlier.key == entry.key) {
+            if !seen.insert(entry.key.clone()) {
                 errors.push(entry.fault(format!("`{}` is given twice", entry.key), "keep one of them"));
             }
             entries.push(entry);

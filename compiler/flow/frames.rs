@@ -47,16 +47,19 @@ fn read_frames(path: &Path, tensor: &ModelTensor) -> Result<Array> {
     };
     let extents: String = tensor.shape.iter().map(|extent| format!(", {extent}")).collect();
     let message = format!("its shape is {:?}, but {:?} takes [frames{extents}]", array.shape, tensor.name);
-    let is_permuted = !array.values.is_empty() && sorted(frame) == sorted(wanted);
-    Err(bad_data(
-        path,
-        message,
-        if is_permuted {
+    let candidates = [frame, essential(&array.shape)];
+    let remedy = match array.shape[..] {
+        _ if array.values.is_empty() => "it is empty: save at least one frame",
+        [_, _] if tensor.shape.is_empty() => "give one number for each frame; for one-hot labels, take their argmax",
+        _ if candidates.iter().any(|shape| sorted(shape.clone()) == sorted(wanted.clone())) => {
             "the axes are in another order, as in NHWC for NCHW: transpose the array"
-        } else {
-            "put the frames along axis 0"
-        },
-    ))
+        }
+        _ if candidates.iter().any(|shape| shape.iter().product::<usize>() == tensor.elements()) => {
+            "a frame has the right number of values: reshape the array"
+        }
+        _ => "put the frames along axis 0",
+    };
+    Err(bad_data(path, message, remedy))
 }
 
 /// An integer file holds the raw values, and a float file the model's.
@@ -74,6 +77,7 @@ fn read_codes(path: &Path, network: &Network) -> Result<Vec<Vec<i64>>> {
             };
             match port.raw {
                 _ if value.is_nan() => Err(fault("not a number".to_string(), "replace it")),
+                _ if value.is_infinite() => Err(fault("not a finite number".to_string(), "replace it")),
                 Some(raw) => raw_value(value, array.is_float, raw).ok_or_else(|| {
                     let scaled =
                         if array.is_float && raw.step != 1.0 { format!(" times {}", raw.step) } else { String::new() };
@@ -83,7 +87,11 @@ fn read_codes(path: &Path, network: &Network) -> Result<Vec<Vec<i64>>> {
                     );
                     fault(problem, "an integer file holds the raw values, and a float file the model's")
                 }),
-                None => Ok(value),
+                None if port.tensor.element.holds(value) => Ok(value),
+                None => {
+                    let kind = format!("{:?}", port.tensor.element).to_lowercase();
+                    Err(fault(format!("but the input takes {kind} values"), "convert the array to that type"))
+                }
             }
         };
         port.encode(values.iter().enumerate().map(value).collect::<Result<_>>()?).map_err(|element| {
@@ -115,6 +123,12 @@ impl<'a> Frames<'a> {
         let label = ModelTensor { name: "--labels".to_string(), shape: Vec::new(), element: Element::Int64 };
         let expected = files.expect.as_ref().map(|path| for_each_frame(path, &network.output.tensor)).transpose()?;
         let labels = files.labels.as_ref().map(|path| for_each_frame(path, &label)).transpose()?;
+        if let Some((path, labels)) = files.labels.as_ref().zip(labels.as_ref())
+            && let Some(frame) = labels.iter().position(|label| label.fract() != 0.0)
+        {
+            let message = format!("the label of frame {frame} is {}, not a whole number", labels[frame]);
+            return Err(bad_data(path, message, "give each frame's class index"));
+        }
         let same_file = |other: &Option<PathBuf>| {
             Some(other.as_ref()?.canonicalize().ok()? == files.output.as_ref()?.canonicalize().ok()?)
         };
@@ -196,6 +210,7 @@ impl<'a> Frames<'a> {
         // The slack is for the rounding of the runtime that made the expected floats.
         let slack = if tensor.element == Element::Float16 { 1e-3 } else { 1e-5 };
         let agrees = |at: &usize| match tensor.element.is_float() {
+            _ if expected[*at].is_infinite() => results[*at] == expected[*at],
             true => (results[*at] - expected[*at]).abs() <= slack * (1.0 + expected[*at].abs()),
             false => results[*at].round() == expected[*at],
         };
@@ -205,17 +220,19 @@ impl<'a> Frames<'a> {
             return Ok(());
         };
         let (frame, element) = (first / tensor.elements(), first % tensor.elements());
+        let widest = wrong.iter().map(|&at| (results[at] - expected[at]).abs()).fold(f64::NAN, f64::max);
         let message = format!(
-            "{} of {} values are not as expected; element {element} of frame {frame} is {}, not {}",
+            "{} of {} values are not as expected, by up to {}; element {element} of frame {frame} is {}, not {}",
             wrong.len(),
             results.len(),
+            widest as f32,
             results[first],
             expected[first]
         );
         Err(Error::check(
             "mismatch",
             message,
-            "pleat computes in real numbers; a float32 runtime can round a value near a step the other way",
+            "pleat computes in real numbers; a runtime can round a value near a step the other way, as docs/operators.md tells",
         ))
     }
 }

@@ -1,6 +1,7 @@
 //! Arrays in NumPy's `.npy` format.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use half::f16;
@@ -8,6 +9,7 @@ use npyz::{DType, NpyFile, Order, TypeChar, WriterBuilder};
 
 use super::output;
 use crate::error::{Error, Result};
+use crate::limits::ARRAY_VALUES;
 use crate::network::datatype::Element;
 use crate::network::host::Indices;
 
@@ -18,19 +20,47 @@ pub struct Array {
     pub is_float: bool,
 }
 
-fn decode(bytes: &[u8]) -> io::Result<Array> {
-    fn all<T: npyz::Deserialize>(file: NpyFile<&[u8]>, convert: impl Fn(T) -> f64) -> io::Result<Vec<f64>> {
+/// The header of a plain array is far shorter.
+const HEADER_ROOM: u64 = 1 << 12;
+
+/// The number of values that a file announces. It also keeps from `npyz` the headers that it trusts too far: long
+/// ones, nested ones, and those whose extents overflow.
+fn announced_values(start: &[u8]) -> io::Result<usize> {
+    let header = match start {
+        [b'P', b'K', ..] => return Err(io::Error::other("it is an archive, as numpy.savez and torch.save write")),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _, low, high, rest @ ..]
+        | [0x93, b'N', b'U', b'M', b'P', b'Y', _, _, low, high, 0, 0, rest @ ..] => {
+            rest.get(..u16::from_le_bytes([*low, *high]).into())
+        }
+        _ => None,
+    };
+    let header = String::from_utf8_lossy(header.ok_or(io::Error::other("it does not start with NumPy's header"))?);
+    if header.matches(['{', '(', '[']).count() > 2 {
+        return Err(io::Error::other("it holds records, not numbers"));
+    }
+    let shape = header.split(['(', ')', '[', ']']).nth(1).unwrap_or_default();
+    let mut extents = shape.split(',').map(str::trim).filter(|extent| !extent.is_empty());
+    let size =
+        extents.try_fold(1, |size: usize, extent| Some(size.saturating_mul(extent.parse::<usize>().ok()?.max(1))));
+    size.ok_or(io::Error::other("its shape is damaged"))
+}
+
+fn decode(source: impl BufRead) -> io::Result<Array> {
+    fn all<T: npyz::Deserialize>(file: NpyFile<impl Read>, convert: impl Fn(T) -> f64) -> io::Result<Vec<f64>> {
         let values = file.data::<T>().map_err(io::Error::other)?;
         // Not `collect`, which would trust a damaged header with the size to allocate.
         values.into_iter().try_fold(Vec::new(), |mut all, value| {
-            all.push(convert(value?));
+            all.push(convert(
+                value.map_err(|cause| io::Error::other(format!("its values are cut short or damaged: {cause}")))?,
+            ));
             Ok(all)
         })
     }
-    let file = NpyFile::new(bytes)?;
+    let file = NpyFile::new(source)?;
     let (shape, order) = (file.shape().iter().map(|&extent| extent as usize).collect::<Vec<_>>(), file.order());
     let strides = file.strides().iter().map(|&stride| stride as i64).collect();
-    let unsupported = io::Error::other(format!("its type {} is not a real number", file.dtype().descr()));
+    let unsupported =
+        io::Error::other(format!("its type {} is not an integer or a float of up to 64 bits", file.dtype().descr()));
     let DType::Plain(kind) = file.dtype() else { return Err(unsupported) };
     let mut values = match (kind.type_char(), kind.size_field()) {
         (TypeChar::Float, 2) => all::<f16>(file, f64::from),
@@ -58,13 +88,14 @@ fn decode(bytes: &[u8]) -> io::Result<Array> {
 }
 
 pub fn read(path: &Path) -> Result<Array> {
-    decode(&std::fs::read(path).map_err(Error::file("read", path))?).map_err(|cause| {
-        Error::input(
-            "npy",
-            format!("{} is not a usable .npy file: {cause}", path.display()),
-            "save one array of numbers with numpy.save",
-        )
-    })
+    let unusable = |cause: io::Error| {
+        let message = format!("{} is not a usable .npy file: {cause}", path.display());
+        Error::input("npy", message, "save one array of numbers with numpy.save")
+    };
+    let (mut file, mut start) = (File::open(path).map_err(Error::file("read", path))?, Vec::new());
+    file.by_ref().take(HEADER_ROOM).read_to_end(&mut start).map_err(Error::file("read", path))?;
+    ARRAY_VALUES.check(announced_values(&start).map_err(unusable)?).map_err(|error| error.at(path.display()))?;
+    decode(BufReader::new(start.as_slice().chain(file))).map_err(unusable)
 }
 
 fn encode<T: npyz::AutoSerialize>(shape: &[usize], values: &[f64], convert: impl Fn(f64) -> T) -> io::Result<Vec<u8>> {
