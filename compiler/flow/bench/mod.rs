@@ -116,7 +116,6 @@ fn assemble(
 }
 
 /// What `bench.json` would hold with no flags, without the parts that need a clock. It writes nothing.
-#[allow(dead_code)]
 pub fn describe(folder: &Folder, built: &Built) -> Result<Value> {
     let options = Options { plan: DEFAULT_PLAN, bandwidth_mb_s: None, verilator: false };
     Ok(json!(assemble(folder, built, &options, None, |_| Ok(()))?))

@@ -45,7 +45,6 @@ fn analyse(Built { network, plans, settings, compiled, .. }: &Built, side: &Side
 }
 
 /// What `profile.json` would hold, without the parts that need a clock or another folder. It writes nothing.
-#[allow(dead_code)]
 pub fn describe(folder: &Folder, built: &Built) -> Result<Value> {
     let (side, evidence) = examine(folder, built)?;
     Ok(json!(analyse(built, &side, &evidence)))

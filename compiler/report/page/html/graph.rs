@@ -1,0 +1,225 @@
+//! The dataflow graph. Each column is a picture of its own, and the columns wrap like words in a text. So the graph
+//! fits any width with no script. A branch keeps its track, below the main one, from column to column.
+
+use askama::Template;
+
+use super::units::{counted, prefixed};
+use crate::report::page::layers::{Layer, Stream};
+use crate::report::page::{Page, Port};
+use crate::report::table::figure;
+
+const WIDTH: usize = 192;
+const TRACK: usize = 96;
+/// The labels of the streams that enter a box stand ahead of it.
+const BOX_LEFT: usize = 70;
+const BOX_WIDTH: usize = 118;
+/// Where a fork's pill ends, which leaves room for its branches to turn down.
+const FORK_END: usize = 146;
+/// From the top of a track to its stream, and on to where a branch joins a box.
+const MIDDLE: usize = 40;
+const JOIN: usize = 20;
+
+struct Node {
+    class: &'static str,
+    top: usize,
+    name: String,
+    lines: Vec<String>,
+    /// Its cycles in percent of the interval.
+    load: Option<f64>,
+    /// Beneath its box: its device, its weights, and FIFOs between its own units.
+    notes: String,
+    title: String,
+}
+
+struct Wire {
+    path: String,
+    thickness: f64,
+    title: String,
+}
+
+/// Where a stream ends.
+struct Arrival {
+    label_y: usize,
+    arrow_y: usize,
+    width: String,
+    fifo: Option<String>,
+}
+
+#[derive(Default)]
+struct Column {
+    height: usize,
+    nodes: Vec<Node>,
+    wires: Vec<Wire>,
+    arrivals: Vec<Arrival>,
+}
+
+#[derive(Template)]
+#[template(path = "graph.html")]
+pub struct Graph {
+    columns: Vec<Column>,
+}
+
+/// A stream between two nodes. Node 0 is the input port, the layers follow, and the output port is last.
+struct Edge<'a> {
+    from: usize,
+    to: usize,
+    stream: &'a Stream,
+}
+
+fn depth(depth: usize) -> String {
+    if depth < 10_000 { depth.to_string() } else { prefixed(depth as f64, "").replace('\u{a0}', "") }
+}
+
+fn middle(track: usize) -> usize {
+    track * TRACK + MIDDLE
+}
+
+impl Node {
+    /// A port's box is lower than a layer's, by so much at either end.
+    fn inset(&self) -> usize {
+        if self.load.is_some() { 0 } else { 10 }
+    }
+
+    fn of_port(name: &str, port: &Port) -> Self {
+        let shape: Vec<String> = port.tensor.shape.iter().map(usize::to_string).collect();
+        Self {
+            class: "port",
+            top: 0,
+            name: name.to_string(),
+            lines: vec![shape.join("×"), port.datatype.clone()],
+            load: None,
+            notes: String::new(),
+            title: port.tensor.name.clone(),
+        }
+    }
+
+    fn of_layer(page: &Page, layer: &Layer) -> Self {
+        let is_own = |end: &Option<String>| end.as_ref() == Some(&layer.name);
+        let written = page.streams.iter().filter(|stream| is_own(&stream.from));
+        let (inner, outputs): (Vec<_>, Vec<_>) = written.partition(|stream| is_own(&stream.to));
+        let inner: Vec<String> = inner.iter().filter_map(|stream| Some(depth(stream.fifo.as_ref()?.depth))).collect();
+        let output = outputs.first().map_or(String::new(), |Stream { rows, channels, element_bits, .. }| match rows {
+            1 => format!("{channels} of {element_bits} bit"),
+            _ => format!("{rows}×{channels} of {element_bits} bit"),
+        });
+        let simd = layer.simd.map_or(String::new(), |simd| format!(" · SIMD {simd}"));
+        let notes = [
+            (page.devices > 1).then(|| format!("device {}", layer.device)),
+            layer.weights.map(|kind| format!("{kind} weights")),
+            (!inner.is_empty()).then(|| format!("FIFO {} inside", inner.join(" + "))),
+        ];
+        Self {
+            class: if layer.pe.is_none() { "fork" } else { super::row_class(page, &layer.name) },
+            top: 0,
+            name: layer.name.clone(),
+            lines: layer.pe.map_or(vec![], |pe| vec![output, format!("PE {pe}{simd}"), counted(layer.cycles, "cycle")]),
+            load: layer.pe.map(|_| (100.0 * layer.cycles as f64 / page.answer.speed.interval_cycles).min(100.0)),
+            notes: notes.into_iter().flatten().collect::<Vec<_>>().join(", "),
+            title: layer.node.clone().unwrap_or_else(|| layer.name.clone()),
+        }
+    }
+}
+
+impl Column {
+    fn wire(&mut self, stream: &Stream, path: String) {
+        let title = format!(
+            "{}: {} of {}, {} a frame",
+            stream.name,
+            counted(stream.lanes, "lane"),
+            counted(stream.element_bits as usize, "bit"),
+            counted(stream.beats_per_frame, "beat")
+        );
+        self.wires.push(Wire { path, thickness: 1.0 + (stream.width_bits as f64).log2().min(12.0) / 4.0, title });
+    }
+
+    fn enter(&mut self, stream: &Stream, track: usize, own_track: usize) {
+        let (y, end) = (middle(track), BOX_LEFT - 6);
+        let arrow_y = if track == own_track { y } else { middle(own_track) + JOIN };
+        let turn = format!("M0 {y}H{}q5 0 5 -5V{}q0 -5 5 -5H{end}", end - 11, arrow_y + 5);
+        self.wire(stream, if track == own_track { format!("M0 {y}H{end}") } else { turn });
+        let width = format!("{} bit", figure(stream.width_bits as f64));
+        self.arrivals.push(Arrival {
+            label_y: y,
+            arrow_y,
+            width,
+            fifo: stream.fifo.as_ref().map(|fifo| depth(fifo.depth)),
+        });
+    }
+
+    fn leave(&mut self, stream: &Stream, track: usize, own_track: usize) {
+        // It starts beneath the box, whatever that one's width, and turns down beside any box in its way.
+        let (own_y, y) = (middle(own_track), middle(track));
+        let start = format!("M{FORK_END} {own_y}");
+        let bend = if track == own_track {
+            String::new()
+        } else if self.nodes.iter().any(|node| (own_y..y).contains(&node.top)) {
+            format!("H{}q5 0 5 5V{}q0 5 2 5", WIDTH - 7, y - 5)
+        } else {
+            format!("C{} {own_y} {FORK_END} {y} {WIDTH} {y}", WIDTH - 6)
+        };
+        self.wire(stream, format!("{start}{bend}H{WIDTH}"));
+    }
+}
+
+impl Graph {
+    /// Then a line parts the rows, which would look like further tracks.
+    fn has_branches(&self) -> bool {
+        self.columns.iter().any(|column| column.height > TRACK)
+    }
+
+    pub fn of(page: &Page) -> Self {
+        let last = page.layers.len() + 1;
+        let number = |name: &Option<String>| page.layers.iter().position(|layer| Some(&layer.name) == name.as_ref());
+        let edge = |stream| {
+            let Stream { from, to, .. }: &Stream = stream;
+            Edge { from: number(from).map_or(0, |at| at + 1), to: number(to).map_or(last, |at| at + 1), stream }
+        };
+        let mut edges: Vec<Edge> = page.streams.iter().filter(|stream| stream.from != stream.to).map(edge).collect();
+        edges.sort_by_key(|edge| edge.to);
+        let mut ranks = vec![0; last + 1];
+        edges.iter().for_each(|edge| ranks[edge.to] = ranks[edge.to].max(ranks[edge.from] + 1));
+
+        let node = |number: usize| match number {
+            0 => Node::of_port("input", &page.input),
+            _ if number == last => Node::of_port("output", &page.output),
+            _ => Node::of_layer(page, &page.layers[number - 1]),
+        };
+        // The edge that runs on each track.
+        let mut tracks: Vec<Option<&Edge>> = vec![None];
+        let mut columns = Vec::new();
+        for rank in 0..=ranks[last] {
+            let mut column = Column::default();
+            let entering = tracks.clone();
+            let own_track = |number| entering.iter().position(|edge| edge.is_some_and(|edge| edge.to == number));
+            for (track, edge) in entering.iter().enumerate().filter_map(|(track, edge)| Some((track, (*edge)?))) {
+                match own_track(edge.to).filter(|_| ranks[edge.to] == rank) {
+                    Some(own) => {
+                        column.enter(edge.stream, track, own);
+                        tracks[track] = None;
+                    }
+                    None => column.wire(edge.stream, format!("M0 {}H{WIDTH}", middle(track))),
+                }
+            }
+            let mut branches = Vec::new();
+            for number in (0..=last).filter(|&number| ranks[number] == rank) {
+                let own = own_track(number).unwrap_or(0);
+                column.nodes.push(Node { top: own * TRACK, ..node(number) });
+                let mut leaving = edges.iter().filter(|edge| edge.from == number);
+                tracks[own] = leaving.next().inspect(|edge| column.leave(edge.stream, own, own));
+                branches.extend(leaving.map(|edge| (edge, own)));
+            }
+            for (edge, own) in branches {
+                let free = (own..tracks.len()).find(|&track| tracks[track].is_none()).unwrap_or(tracks.len());
+                tracks.resize(tracks.len().max(free + 1), None);
+                tracks[free] = Some(edge);
+                column.leave(edge.stream, free, own);
+            }
+            let in_use = |tracks: &[Option<&Edge>]| tracks.iter().rposition(Option::is_some).map_or(1, |at| at + 1);
+            // A track with a wire alone needs room for a FIFO's label, and not for a box.
+            let wires = middle(in_use(&entering).max(in_use(&tracks)) - 1) + 28;
+            let height = column.nodes.iter().map(|node| node.top + TRACK).fold(wires, usize::max);
+            columns.push(Column { height, ..column });
+        }
+        Self { columns }
+    }
+}

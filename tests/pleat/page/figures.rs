@@ -1,0 +1,124 @@
+//! The figures of `--json`, against the reports that they come from and against values worked by hand.
+
+use serde_json::{Value, json};
+
+use super::browser::Browser;
+use super::{open, residual_network};
+use crate::support::Project;
+
+fn figures(project: &Project) -> Value {
+    serde_json::from_str(&project.pleat("report out --json").succeeds().out).unwrap()
+}
+
+/// Stands in for a command that takes minutes, or needs a board.
+fn write_report(project: &Project, name: &str, report: Value) {
+    project.write(&format!("out/report/{name}.json"), report.to_string());
+}
+
+fn named<'a>(list: &'a Value, name: &str) -> &'a Value {
+    list.as_array().unwrap().iter().find(|entry| entry["name"] == name).unwrap()
+}
+
+#[test]
+fn the_timeline_and_the_levels_agree_with_verilator() {
+    let project = residual_network();
+    let before = figures(&project);
+    assert!(!project.path(super::PAGE).exists());
+    assert_eq!(
+        before["levels"]["simulated"],
+        json!({"has_run": false, "command": "pleat sim DIR", "figures": {}, "errors": {}})
+    );
+    project.hardware_is_exact("--frames 4");
+    let (after, simulated) = (figures(&project), project.report("rtlsim_performance"));
+    assert_eq!(after["answer"]["speed"]["level"], "simulated");
+    assert_eq!(after["levels"]["simulated"]["errors"], json!({"interval_cycles": 0, "latency_cycles": 0}));
+    for (name, layer) in simulated["layers"].as_object().unwrap() {
+        let first = &before["timeline"]["layers"][name][0];
+        assert_eq!(
+            first["output"][1].as_i64().unwrap() - first["input"][0].as_i64().unwrap(),
+            layer["latency_cycles"],
+            "{name}"
+        );
+    }
+    for layer in before["layers"].as_array().unwrap() {
+        let states =
+            ["busy_cycles", "starved_cycles", "blocked_cycles"].map(|key| layer["activity"][key].as_u64().unwrap());
+        assert_eq!((states[0], states.iter().sum()), (layer["cycles"].as_u64().unwrap(), 1152), "{layer}");
+    }
+    // The shortcut carries one 4-bit channel a beat, and a FIFO is no deeper than it must be.
+    let shortcut = named(&before["streams"], "add_0.combine0");
+    assert_eq!(
+        [&shortcut["from"], &shortcut["to"], &shortcut["width_bits"]],
+        [&json!("fork_0"), &json!("add_0"), &json!(4)]
+    );
+    assert!(shortcut["fifo"]["depth"].as_u64().unwrap() - shortcut["fifo"]["highest_fill"].as_u64().unwrap() <= 1);
+}
+
+#[test]
+fn synthesis_and_routing_change_the_answer() {
+    let (mut browser, project) = (Browser::shared(), residual_network());
+    let estimated = project.report("estimate_layer_resources")["total"]["LUT"].as_f64().unwrap();
+    let cells = json!({"LUT": 2.0 * estimated, "FF": 100, "BRAM": 209, "DSP": 0});
+    write_report(&project, "post_synth_resources", json!({"(top)": cells}));
+    write_report(
+        &project,
+        "ooc_synth_and_timing",
+        json!({"level": "routed", "fmax_mhz": 57.6, "critical_path_layer": "conv_1"}),
+    );
+    let figures = figures(&project);
+    assert_eq!(figures["levels"]["synthesized"]["errors"]["LUT"], -0.5);
+    assert_eq!(figures["answer"]["fit"]["resources"]["BRAM"], json!({"used": 209, "capacity": 208}));
+    open(&mut browser, &project);
+    assert_eq!(browser.texts("#fit .big, #fit .level"), ["synthesized", "No ecp5-85k"]);
+    assert!(browser.texts("#step p")[0].starts_with("It needs 209 BRAM of 208. First make it fit"));
+    // 1,152 cycles at 57.6 MHz are 20 µs.
+    assert_eq!(browser.texts("#speed h2 .level, #speed .big"), ["routed", "50,000 frames/s"]);
+    assert!(browser.texts("#speed .bad")[0].starts_with("Misses 100 MHz"));
+    assert!(browser.texts("#levels td small").contains(&"estimate −50.0%".to_string()));
+    assert_eq!(browser.texts("#levels .missing code"), ["pleat sim DIR", "pleat drive DIR --port PORT"]);
+}
+
+#[test]
+fn a_released_folder_shows_what_its_tools_found() {
+    for project in crate::released::releases() {
+        let (figures, routed) = (figures(&project), project.report("ooc_synth_and_timing"));
+        assert_eq!(figures["levels"]["synthesized"]["figures"]["LUT"], routed["LUT"]);
+        assert_eq!(figures["levels"]["routed"]["figures"]["throughput_fps"], routed["estimated_throughput_fps"]);
+        // It meets its clock, and is not run faster than that.
+        assert_eq!(figures["answer"]["timing"]["met"], true);
+        assert_eq!(
+            figures["answer"]["speed"]["throughput_fps"],
+            project.report("rtlsim_performance")["throughput_fps"]
+        );
+        let mut browser = Browser::shared();
+        open(&mut browser, &project);
+        assert_eq!(browser.texts(".ran .absent"), ["not measured"]);
+    }
+}
+
+#[test]
+fn a_simulated_board_is_never_called_measured() {
+    let project = residual_network();
+    for (level, other) in [("simulated", "measured"), ("measured", "simulated")] {
+        let driver = json!({"level": level, "throughput[images/s]": 321.5, "batch_size": 10, "end_to_end[ms]": 32});
+        write_report(&project, "report_throughput_test", driver);
+        write_report(&project, "report_dma_validate", json!({"level": level, "frames": 100, "top-1_accuracy": 98.0}));
+        let counters = json!({
+            "level": level, "error": true, "avg_interval_cycles": 1250, "min_latency_cycles": 2506, "throughput_fps": 80000,
+        });
+        write_report(&project, "report_experiment_instrumentation", counters);
+        let figures = figures(&project);
+        let levels = &figures["levels"];
+        assert_eq!([&levels[level]["has_run"], &levels[other]["has_run"]], [true, false]);
+        assert_eq!(levels[level]["figures"]["driver_throughput_fps"], 321.5);
+        assert_eq!(levels[level]["errors"]["interval_cycles"], -0.0784);
+        assert_eq!(figures["answer"]["speed"]["level"], level);
+        assert_eq!(figures["answer"]["speed"]["throughput_fps"], 80000);
+        let printed = (project.pleat("report out").succeeds())
+            .prints(&format!("Driver, {level}: 321.5 frames/s"))
+            .prints(&format!("Accuracy by the driver, {level}: 98% of 100 frames"))
+            .prints(&format!("Instrumentation, {level}: interval 1,250 cycles"))
+            .prints("its error flag is set");
+        assert_eq!(printed.out.contains("measured"), level == "measured");
+    }
+}
