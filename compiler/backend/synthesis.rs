@@ -11,10 +11,14 @@ use super::table::KEPT_SUFFIX;
 use super::{Files, port_width, render};
 use crate::dataflow::Design;
 use crate::passes::floorplan::{Floorplan, part_name};
-use crate::target::Family;
+use crate::target::{Device, Family};
 
 /// Within `synth/`.
 pub const PATH_LISTING: &str = "work/longest_path.txt";
+
+/// The instance that holds the registers, whose cells are counted as a block's are.
+pub const CONTROL: &str = "control";
+pub(super) const ALLOW_MISSED_CLOCK: &str = "--timing-allow-fail";
 
 pub struct Placement {
     pub package: Option<String>,
@@ -23,11 +27,18 @@ pub struct Placement {
     pub seed: u32,
 }
 
-/// How nextpnr is called, from `synth/work/`. Its WebAssembly build can mistake any other path than a plain name.
+/// How nextpnr or a packer is called, from `work/`. Its WebAssembly build can mistake any other path than a plain name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Router {
     pub program: String,
     pub arguments: Vec<String>,
+}
+
+impl Router {
+    pub(super) fn of(command: &str) -> Self {
+        let mut words = command.split_whitespace().map(str::to_string);
+        Self { program: words.next().unwrap_or_default(), arguments: words.collect() }
+    }
 }
 
 #[derive(Template)]
@@ -77,6 +88,8 @@ struct YosysScript<'a> {
     /// From the script's folder to `rtl/`.
     way_back: String,
     sources: &'a [String],
+    /// The Verilog between `root` and `top`.
+    around: &'a [String],
     modules: Vec<String>,
     command: &'a str,
     /// The modules that may use the wide functions that `command` forbids.
@@ -100,38 +113,37 @@ pub fn timing_commands(top: &str) -> String {
     )
 }
 
-fn router(design: &Design, placement: &Placement) -> Option<Router> {
-    let device = design.device;
+/// `on_pins` has the arguments for a design whose pins are given, and whose routing is kept.
+pub(super) fn router(device: &Device, placement: &Placement, on_pins: Option<&str>) -> Option<Router> {
     let (part, package) = (device.part.as_ref()?, placement.package.as_ref().or(device.package.as_ref())?);
-    let (family, own) = match device.family {
-        Family::Ecp5 => ("ecp5", format!("--speed {} --lpf-allow-unconstrained", placement.speed_grade.unwrap_or(6))),
-        _ => ("ice40", "--pcf-allow-unconstrained".to_string()),
+    let (family, speed, anywhere) = match device.family {
+        Family::Ecp5 => {
+            ("ecp5", format!("--speed {}", placement.speed_grade.unwrap_or(6)), "--lpf-allow-unconstrained")
+        }
+        _ => ("ice40", String::new(), "--pcf-allow-unconstrained"),
     };
-    let arguments = format!(
-        "--{part} --package {package} {own} --freq {} --timing-allow-fail --seed {} \
+    Some(Router::of(&format!(
+        "nextpnr-{family} --{part} --package {package} {speed} {} --freq {} {ALLOW_MISSED_CLOCK} --seed {} \
          --json netlist.json --report routed.json --log nextpnr.log --quiet",
-        placement.clock_mhz, placement.seed
-    );
-    Some(Router {
-        program: format!("nextpnr-{family}"),
-        arguments: arguments.split_whitespace().map(str::to_string).collect(),
-    })
+        on_pins.unwrap_or(anywhere),
+        placement.clock_mhz,
+        placement.seed
+    )))
 }
 
 /// What one run of Yosys takes.
-struct Job<'a> {
-    folder: &'a str,
-    module: &'a str,
-    blocks: Range<usize>,
-    sources: &'a [String],
-    harness: Option<String>,
+pub(super) struct Job<'a> {
+    pub folder: &'a str,
+    pub module: &'a str,
+    pub blocks: Range<usize>,
+    pub sources: &'a [String],
+    pub harness: Option<String>,
 }
 
 impl Job<'_> {
-    fn write(self, design: &Design, top: &str, router: Option<&Router>, files: &mut Files) {
-        let Self { folder, module, blocks, sources, harness } = self;
-        let root = &if harness.is_some() { format!("{module}_harness") } else { module.to_string() };
-        files.extend(harness.map(|harness| (format!("{folder}/{root}.v"), harness)));
+    /// The Yosys script for `root`, which is the job's module, or holds it and is in the files `around`.
+    pub fn script(&self, design: &Design, top: &str, root: &str, around: &[String]) -> String {
+        let Self { folder, module, sources, .. } = *self;
         let command = match design.device.family {
             Family::Ice40 if design.device.capacity.dsp > 0.0 => "synth_ice40 -dsp",
             Family::Ice40 => "synth_ice40",
@@ -143,10 +155,19 @@ impl Job<'_> {
         let tables =
             sources.iter().filter_map(|source| source.strip_suffix(".v")).filter(|name| name.ends_with(KEPT_SUFFIX));
         let wide_modules = tables.filter(|_| design.device.family == Family::Ecp5).collect();
-        let modules = design.blocks[blocks].iter().map(|block| block_module(top, &block.name)).collect();
+        let control = Some(block_module(top, CONTROL)).filter(|module| sources.contains(&format!("{module}.v")));
+        let blocks = design.blocks[self.blocks.clone()].iter().map(|block| block_module(top, &block.name));
+        let modules = blocks.chain(control).collect();
         let (device, way_back) = (&design.device.name, "../".repeat(folder.split('/').count()));
-        let script = YosysScript { device, top: module, root, way_back, sources, modules, command, wide_modules };
-        files.insert(format!("{folder}/synth.ys"), render(&script));
+        render(&YosysScript { device, top: module, root, way_back, sources, around, modules, command, wide_modules })
+    }
+
+    fn write(self, design: &Design, top: &str, router: Option<&Router>, files: &mut Files) {
+        let Self { folder, module, .. } = self;
+        let root = &if self.harness.is_some() { format!("{module}_harness") } else { module.to_string() };
+        let around = Vec::from_iter(self.harness.is_some().then(|| format!("{root}.v")));
+        files.extend(self.harness.clone().map(|harness| (format!("{folder}/{root}.v"), harness)));
+        files.insert(format!("{folder}/synth.ys"), self.script(design, top, root, &around));
         let timing = design.device.family.is_amd().then(|| timing_commands(module));
         files.insert(format!("{folder}/run.sh"), render(&RunScript { router, timing }));
     }
@@ -161,7 +182,7 @@ pub fn write(
     placement: &Placement,
     files: &mut Files,
 ) -> Option<Router> {
-    let router = router(design, placement);
+    let router = router(design.device, placement, None);
     // The whole of a design that is cut is synthesized only for simulating its netlist.
     let harness = (router.is_some() && !floorplan.is_cut()).then(|| {
         if sources.ports.iter().any(|port| !["s_axis_t", "m_axis_t"].iter().any(|own| port.name.starts_with(own))) {

@@ -1,12 +1,18 @@
 //! The arguments of `pleat bitstream`.
 
-use crate::error::{Error, Result};
+use std::path::PathBuf;
+
+use crate::error::Result;
+use crate::flow::bitstream::bitstream;
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// The folder of a build with --board
+    dir: PathBuf,
+}
 
 impl Arguments {
     pub fn execute(self) -> Result<()> {
-        Err(Error::input("usage", "`pleat bitstream` is not built yet", "see `pleat --help`"))
+        bitstream(&self.dir)
     }
 }

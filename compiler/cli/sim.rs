@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::run::Results;
 use crate::error::Result;
+use crate::flow::serve::{Fault, serve};
 use crate::flow::sim::{Options, sim};
 
 #[derive(clap::Args)]
@@ -30,6 +31,12 @@ pub struct Arguments {
     /// Simulate the netlist that Yosys makes of the Verilog, and synthesize first if need be
     #[arg(long)]
     netlist: bool,
+    /// Simulate the whole board of a build with --board behind a pseudo-terminal, for `pleat drive`
+    #[arg(long, conflicts_with_all = ["input", "output", "expect", "labels", "frames", "stall", "seed", "waveform", "netlist"])]
+    serve: bool,
+    /// With --serve, spoil the Nth byte: damage-request, lose-request, damage-reply or lose-reply; may be repeated
+    #[arg(long, value_name = "KIND:N", requires = "serve")]
+    inject: Vec<Fault>,
 }
 
 fn probability(text: &str) -> Result<f64, &'static str> {
@@ -38,6 +45,9 @@ fn probability(text: &str) -> Result<f64, &'static str> {
 
 impl Arguments {
     pub fn execute(self) -> Result<()> {
+        if self.serve {
+            return serve(&self.dir, &self.inject);
+        }
         let options = Options {
             frames: self.frames.map(|frames| frames as usize),
             stall: self.stall,

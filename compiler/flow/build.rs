@@ -10,7 +10,7 @@ use crate::analysis::resources;
 use crate::backend::control::{Control, Instrumentation};
 use crate::backend::registers::REGISTERS_FILE;
 use crate::backend::synthesis::{self, Placement};
-use crate::backend::{Files, bench, interface, rtl};
+use crate::backend::{Files, bench, board, interface, rtl};
 use crate::error::{Error, Result};
 use crate::frontend::ImportOptions;
 use crate::passes::folding_file::Settings;
@@ -18,6 +18,7 @@ use crate::passes::layer_plan::LayerPlan;
 use crate::passes::{self, finn, prune, search::Goal};
 use crate::report::{STEP_TIMES, estimates, floorplan, pretty, table};
 use crate::target::Device;
+use crate::target::board::Setup;
 
 pub struct Options {
     pub model: PathBuf,
@@ -33,6 +34,7 @@ pub struct Options {
     pub placement: Placement,
     pub top: String,
     pub instrumentation: Option<Instrumentation>,
+    pub board: Option<Setup>,
 }
 
 fn stored(value: &impl serde::Serialize) -> String {
@@ -95,6 +97,9 @@ pub fn build(options: &Options) -> Result<()> {
     weights::write(design, options.import, &mut files);
     files.insert(NETWORK_FILE.to_string(), stored(&network));
     files.insert(DESIGN_FILE.to_string(), stored(&description));
+    if let Some(setup) = &options.board {
+        board::write(setup, &compiled, top, &sources, placement, &mut files, &mut warnings)?;
+    }
     finish_step("generate");
 
     files.insert(STEP_TIMES.to_string(), pretty(&step_times(times.into_iter())));
@@ -108,6 +113,7 @@ pub fn build(options: &Options) -> Result<()> {
             channels - network.inner_channels()
         ));
     }
+    options.board.iter().for_each(say);
     say(format!("Wrote {}", options.folder.display()));
     warnings.iter().for_each(Error::print);
     Ok(())

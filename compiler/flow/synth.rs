@@ -9,7 +9,7 @@ use super::folder::Folder;
 use super::{netlist, say};
 use crate::backend::devices;
 use crate::backend::rtl::block_module;
-use crate::backend::synthesis::Router;
+use crate::backend::synthesis::{CONTROL, Router};
 use crate::error::{Error, Result};
 use crate::passes::floorplan::{part_name, shrinking, subject};
 use crate::report::synthesis::{self, WHOLE_DESIGN};
@@ -18,6 +18,12 @@ use crate::report::{ROUTING, SYNTHESIS};
 use crate::target::Device;
 use crate::tools::yosys::Cells;
 use crate::tools::{Tool, nextpnr, sta, yosys};
+
+/// The names of the instances on one device that stay modules of their own.
+pub(super) fn counted_blocks(folder: &Folder, device: usize) -> Result<Vec<&str>> {
+    let blocks = folder.design.blocks.iter().filter(|block| block.device == device).map(|block| block.name.as_str());
+    Ok(blocks.chain(folder.registers()?.map(|_| CONTROL)).collect())
+}
 
 /// What goes on one device, after synthesis.
 struct Part<'a> {
@@ -38,8 +44,7 @@ impl<'a> Part<'a> {
         } else {
             netlist::synthesize(yosys, &folder.path)?
         };
-        let names: Vec<&str> =
-            design.blocks.iter().filter(|block| block.device == number).map(|block| block.name.as_str()).collect();
+        let names = counted_blocks(folder, number)?;
         let blocks = names.iter().map(|&name| (name, netlist.cells(&block_module(&design.top, name)))).collect();
         let total = netlist.cells(&top);
         let mut summary = synthesis::cells(total, device.family);

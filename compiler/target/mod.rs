@@ -1,5 +1,7 @@
-//! Devices: what each holds, and the shapes of its family's cells.
+//! Devices: what each holds, and the shapes of its family's cells. Boards, which carry one.
 
+pub mod board;
+pub mod pll;
 mod resources;
 
 use std::sync::LazyLock;

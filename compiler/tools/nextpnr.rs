@@ -91,3 +91,20 @@ pub fn route(nextpnr: &Tool, router: &Router, folder: &Path) -> Result<Routed> {
     })?;
     read_json(&folder.join("routed.json"))
 }
+
+/// As `route`, for a design on the pins of a board, whose file may be at fault.
+pub fn route_on_pins(nextpnr: &Tool, router: &Router, folder: &Path) -> Result<Routed> {
+    const BAD_BOARD: [&str; 5] =
+        ["does not have a pin named", "does not exist for package", "Unsupported package", "PLL", "PACKAGEPIN"];
+    route(nextpnr, router, folder).map_err(|error| {
+        let is_cause = |line: &&str| line.contains("ERROR") && BAD_BOARD.iter().any(|words| line.contains(words));
+        match error.message.lines().find(is_cause) {
+            Some(line) => Error::input(
+                "board",
+                format!("nextpnr refuses the board: {line}"),
+                "correct `package`, `pins` or `pll_pad` in the board file, and build again",
+            ),
+            None => error,
+        }
+    })
+}

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use super::board;
 use super::finn::{self, Flow};
 use super::settings::Settings;
 use super::stages::LEVELS;
@@ -85,6 +86,12 @@ fn fill_input(setting: &mut Option<PathBuf>, entry: &Entry, file: &Path) -> Resu
     Ok(())
 }
 
+/// Any other value of `board` is one of FINN's boards, which stands for its device alone.
+fn names_own_board(entry: &Entry) -> bool {
+    let name = PathBuf::from(entry.written());
+    board::is_built_in(&name) || board::looks_like_file(&name)
+}
+
 #[derive(Default)]
 pub struct Findings {
     pub errors: Vec<Error>,
@@ -111,10 +118,25 @@ impl<'a> Reader<'a> {
     /// FINN's files often name a board and a part, and one that pleat lacks may be overridden.
     fn is_overridden(&self, key: &str) -> bool {
         let mut stronger = ["device", "fpga_part", "board"].into_iter().take_while(|&other| other != key);
-        self.settings.device.is_some() || stronger.any(|other| self.entry(other).is_some())
+        let is_on_own_board = self.settings.board.is_some() || self.entry("board").is_some_and(names_own_board);
+        self.settings.device.is_some() || is_on_own_board || stronger.any(|other| self.entry(other).is_some())
+    }
+
+    fn set_board(&mut self, entry: &Entry) -> Result<()> {
+        let name = PathBuf::from(entry.written());
+        if board::is_built_in(&name) {
+            fill(&mut self.settings.board, name);
+        } else if self.settings.board.is_none() {
+            let file = existing(path(entry, self.file)?, entry)?;
+            self.settings.board = Some(board::find(&file).map(|_| file)?);
+        }
+        Ok(())
     }
 
     fn set(&mut self, entry: &Entry) -> Result<()> {
+        if entry.key == "board" && names_own_board(entry) {
+            return self.set_board(entry);
+        }
         if matches!(entry.key.as_str(), "fpga_part" | "board") && self.is_overridden(&entry.key) {
             return Ok(());
         }

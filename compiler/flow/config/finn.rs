@@ -1,8 +1,10 @@
 //! The names in FINN+'s build files, and what they stand for here.
 
+use super::file::parse;
 use super::stages::Stages;
 use crate::error::{Result, suggest};
 use crate::target::Device;
+use crate::target::board::BUILT_IN;
 use crate::yaml::Entry;
 
 /// Keys that steer vendor tools, drivers or FINN's own passes.
@@ -47,7 +49,7 @@ pub fn is_unused(key: &str) -> bool {
 
 /// The device of a `board`, or of an `fpga_part`, whose name goes on with the package and the speed grade.
 pub fn device(entry: &Entry) -> Result<&'static Device> {
-    let text = entry.text();
+    let text = parse(entry, |text| text.to_lowercase().parse::<String>())?;
     let on_board = BOARDS.iter().find(|(board, _)| board.eq_ignore_ascii_case(&text));
     let name = on_board.map_or(text.as_str(), |(_, device)| device);
     Device::all().iter().find(|device| name.starts_with(&device.name)).ok_or_else(|| {
@@ -55,7 +57,7 @@ pub fn device(entry: &Entry) -> Result<&'static Device> {
         let remedy = format!(
             "set `device` or --device to one of {}; the known boards are {}",
             names.join(", "),
-            BOARDS.map(|(board, _)| board).join(", ")
+            BUILT_IN.iter().chain(&BOARDS).map(|(board, _)| *board).collect::<Vec<_>>().join(", ")
         );
         entry.fault(format!("`{}` is `{}`, which is none of pleat's devices", entry.key, entry.written()), remedy)
     })

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::board;
 use super::stages::Stages;
 use super::values::{count, module_name, package, percent, placer_seed, positive, speed_grade};
 use crate::backend::control::Instrumentation;
@@ -13,6 +14,7 @@ use crate::flow::build::{Options, build};
 use crate::frontend::ImportOptions;
 use crate::network::datatype::Datatype;
 use crate::passes::search::Goal;
+use crate::target::board::{Board, Setup, share_for_core};
 use crate::target::{Device, Family};
 
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
@@ -41,6 +43,10 @@ pub struct Settings {
     /// ice40-up5k, ice40-hx8k, ecp5-25k, ecp5-45k, ecp5-85k, xc7a100t, xc7z020 or xck26 [default: ecp5-85k]
     #[arg(long, value_name = "NAME")]
     pub device: Option<String>,
+    /// icebreaker, ulx3s or a board file: sets the device and the clock, and adds what `pleat bitstream` needs
+    #[arg(long, value_name = "NAME")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub board: Option<PathBuf>,
     /// Cut the design across N such devices, where its streams are narrow
     #[arg(long, value_name = "N", value_parser = count)]
     pub devices: Option<usize>,
@@ -50,7 +56,7 @@ pub struct Settings {
     /// The speed grade of an ECP5 [default: 6]
     #[arg(long, value_name = "N", value_parser = speed_grade)]
     pub speed_grade: Option<u8>,
-    /// The clock for the throughput figures and for routing [default: 100]
+    /// The clock for the throughput figures and for routing [default: 100, or the board's]
     #[arg(long, value_name = "N", value_parser = positive)]
     pub clock_mhz: Option<f64>,
     /// The seed of nextpnr's placer [default: 1]
@@ -87,18 +93,40 @@ pub struct Settings {
 }
 
 impl Settings {
+    fn board(&self) -> Result<Option<Board>> {
+        self.board.as_deref().map(board::find).transpose()
+    }
+
+    fn setup(&self) -> Result<Option<Setup>> {
+        self.board()?.map(|board| board.set_up(self.device()?.family, self.clock_mhz)).transpose()
+    }
+
     pub fn device(&self) -> Result<&'static Device> {
-        Device::named(self.device.as_deref().unwrap_or("ecp5-85k"))
+        let on_board = self.board()?.map(|mut board| board.devices.remove(0));
+        Device::named(self.device.as_deref().or(on_board.as_deref()).unwrap_or("ecp5-85k"))
     }
 
     pub fn clock_mhz(&self) -> f64 {
-        self.clock_mhz.unwrap_or(100.0)
+        self.setup().ok().flatten().map(|setup| setup.clock.mhz).or(self.clock_mhz).unwrap_or(100.0)
     }
 
     /// The paths of all the files that are read.
     pub fn input_files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let Self { model, folding, fifo_file, stages, .. } = self;
-        [model, folding, fifo_file, &mut stages.input, &mut stages.expect].into_iter().flatten()
+        let Self { model, folding, fifo_file, board, stages, .. } = self;
+        let board_file = board.as_mut().filter(|name| !board::is_built_in(name));
+        [model, folding, fifo_file, &mut stages.input, &mut stages.expect].into_iter().flatten().chain(board_file)
+    }
+
+    fn conflicts_with(&self, board: &Board, device: &Device) -> Vec<(&'static str, String)> {
+        let package = board.package.as_ref().or(device.package.as_ref());
+        let is_other_package = self.package.as_ref().zip(package).is_some_and(|(a, b)| !a.eq_ignore_ascii_case(b));
+        let rules = [
+            ("device", !board.devices.contains(&device.name), board.devices.join(" or ")),
+            ("package", is_other_package, format!("the package {}", package.map_or("", String::as_str))),
+            ("devices", self.devices.is_some_and(|count| count > 1), "one device".to_string()),
+        ];
+        let reason = |(key, _, own)| (key, format!("does not suit the board {}, which has {own}", board.name));
+        rules.into_iter().filter(|rule| rule.1).map(reason).collect()
     }
 
     /// The key of each setting that the others rule out, with the reason.
@@ -111,7 +139,9 @@ impl Settings {
             ("speed_grade", self.speed_grade.is_some() && device.family != Family::Ecp5, &foreign),
             ("input_scale", is_scale_alone, "applies only to a raw input, which --input-datatype sets"),
         ];
-        rules.into_iter().filter(|rule| rule.1).map(|(key, _, reason)| (key, reason.to_string())).collect()
+        let with_board = self.board().ok().flatten().map(|board| self.conflicts_with(&board, device));
+        let conflicts = rules.into_iter().filter(|rule| rule.1).map(|(key, _, reason)| (key, reason.to_string()));
+        conflicts.chain(with_board.into_iter().flatten()).collect()
     }
 
     fn options(&self) -> Result<Options> {
@@ -121,7 +151,9 @@ impl Settings {
         };
         Error::gather(self.conflicts().into_iter().map(conflict).collect())?;
         let missing = |what: &str, remedy: &str| Error::input("usage", format!("no {what} is named"), remedy);
-        let clock_mhz = self.clock_mhz();
+        let (device, setup, clock_mhz) = (self.device()?, self.setup()?, self.clock_mhz());
+        let board = setup.as_ref().map(|setup| &setup.board);
+        let most_share = if board.is_some() { share_for_core(device) } else { 1.0 };
         Ok(Options {
             model: (self.model.clone())
                 .ok_or_else(|| missing("model", "add `model` to the build file, or name it after `pleat build`"))?,
@@ -132,15 +164,15 @@ impl Settings {
             sizes_fifos: self.sizes_fifos,
             goal: Goal {
                 cycles: self.target_cycles.or(self.target_fps.map(|fps| (clock_mhz * 1e6 / fps) as usize)),
-                share: self.fit.map(|percent| percent / 100.0),
+                share: self.fit.map(|percent| most_share.min(percent / 100.0)),
                 latency: self.max_latency_cycles,
                 devices: self.devices,
             },
             import: ImportOptions::new(self.input_datatype, self.input_scale, self.top_k),
-            device: self.device()?,
+            device,
             placement: Placement {
-                package: self.package.clone(),
-                speed_grade: self.speed_grade,
+                package: board.and_then(|board| board.package.clone()).or(self.package.clone()),
+                speed_grade: self.speed_grade.or(board.and_then(|board| board.speed_grade)),
                 clock_mhz,
                 seed: self.placer_seed.unwrap_or(1),
             },
@@ -149,6 +181,7 @@ impl Settings {
                 average_frames: self.instrumentation_avg_n.unwrap_or(64),
                 stream_ports: self.instrumentation_no_dma != Some(true),
             }),
+            board: setup,
         })
     }
 

@@ -83,14 +83,12 @@ pub fn described(folder: &Folder) -> Result<Weights> {
 }
 
 /// Words that go to one address, one after another.
-#[allow(dead_code)]
 pub struct Burst {
     pub address: u16,
     pub words: Vec<u32>,
 }
 
 /// What fills the memories of the reloadable layers, in order.
-#[allow(dead_code)]
 pub fn register_writes(folder: &Folder) -> Result<Vec<Burst>> {
     let Some(load) = described(folder)?.load else { return Ok(Vec::new()) };
     let path = folder.path.join(&load.file);

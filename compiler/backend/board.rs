@@ -1,1 +1,0 @@
-//! A board's top module and its pin constraints.

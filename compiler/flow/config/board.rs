@@ -1,0 +1,115 @@
+//! Finds a board by its name, or reads a user's board file.
+
+use std::path::Path;
+
+use super::file::{pairs, parse};
+use super::values::{count, package, positive, speed_grade, switch};
+use crate::error::{Error, Result, suggest};
+use crate::target::Device;
+use crate::target::board::{BUILT_IN, Board, Pins};
+use crate::yaml::{Document, Entry};
+
+const KEYS: [&str; 9] =
+    ["device", "package", "speed_grade", "oscillator_mhz", "pll_pad", "clock_mhz", "baud", "loader", "pins"];
+const PINS: [&str; 5] = ["oscillator", "rx", "tx", "reset_n", "high"];
+const DEFAULT_BAUD: u32 = 115_200;
+
+pub fn is_built_in(name: &Path) -> bool {
+    name.to_str().is_some_and(|name| BUILT_IN.iter().any(|(known, _)| known.eq_ignore_ascii_case(name)))
+}
+
+pub fn looks_like_file(name: &Path) -> bool {
+    let is_data = |extension: &str| name.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
+    name.components().count() > 1 || ["yaml", "yml", "json"].into_iter().any(is_data)
+}
+
+pub fn find(name: &Path) -> Result<Board> {
+    let text = name.to_string_lossy();
+    match Board::built_in(&text) {
+        Some(board) => Ok(board),
+        None if looks_like_file(name) || name.is_file() => read(name),
+        None => {
+            let remedy = format!("{}, or the path of a board file", suggest(&text, BUILT_IN.map(|board| board.0)));
+            Err(Error::input("board", format!("unknown board `{text}`"), remedy))
+        }
+    }
+}
+
+fn word(text: &str) -> Result<String, &'static str> {
+    let is_word = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
+    is_word.then(|| text.to_string()).ok_or("use letters, digits, `_` and `-`")
+}
+
+fn routed_device(name: &str) -> Result<String, String> {
+    let device = Device::named(name).map_err(|error| error.remedy)?;
+    device.part.as_ref().map(|_| device.name.clone()).ok_or("use an iCE40 or an ECP5, which nextpnr routes".to_string())
+}
+
+/// The pairs of a mapping that have a value, with an error for each of the `needed` keys that has none.
+fn entries<'a>(mapping: &Entry<'a>, needed: &[&str], errors: &mut Vec<Error>) -> Vec<Entry<'a>> {
+    let mut entries = pairs(mapping, errors);
+    entries.retain(|entry| !entry.items().is_empty());
+    let missing = needed.iter().filter(|key| entries.iter().all(|entry| entry.key != **key));
+    errors.extend(missing.map(|key| mapping.fault(format!("`{key}` is missing"), "add it, as in docs/boards.md")));
+    entries
+}
+
+fn read_pins(mapping: &Entry, errors: &mut Vec<Error>) -> Pins {
+    let (mut pins, mut taken) = (Pins::default(), Vec::<(String, String)>::new());
+    for entry in entries(mapping, &PINS[..3], errors) {
+        let mut pin = |entry: &Entry| {
+            let pin = parse(entry, word)?.to_uppercase();
+            if let Some((_, other)) = taken.iter().find(|(earlier, _)| *earlier == pin) {
+                return Err(entry.fault(format!("pin {pin} is `{other}` already"), "give each signal its own pin"));
+            }
+            taken.push((pin.clone(), entry.key.clone()));
+            Ok(pin)
+        };
+        let outcome = match entry.key.as_str() {
+            "oscillator" => pin(&entry).map(|pin| pins.oscillator = pin),
+            "rx" => pin(&entry).map(|pin| pins.rx = pin),
+            "tx" => pin(&entry).map(|pin| pins.tx = pin),
+            "reset_n" => pin(&entry).map(|pin| pins.reset_n = Some(pin)),
+            "high" => entry.items().iter().map(pin).collect::<Result<_>>().map(|high| pins.high = high),
+            _ => Err(entry.unknown("pin", PINS)),
+        };
+        errors.extend(outcome.err());
+    }
+    pins
+}
+
+fn set(board: &mut Board, entry: &Entry, errors: &mut Vec<Error>) -> Result<()> {
+    let oscillator = |text: &str| {
+        positive(text).ok().filter(|mhz| (0.1..=400.0).contains(mhz)).ok_or("use a number of MHz from 0.1 to 400")
+    };
+    let baud = |text: &str| {
+        count(text).ok().filter(|baud| (9_600..=12_000_000).contains(baud)).ok_or("use a rate from 9600 to 12000000")
+    };
+    match entry.key.as_str() {
+        "device" => {
+            board.devices = entry.items().iter().map(|item| parse(item, routed_device)).collect::<Result<_>>()?
+        }
+        "package" => board.package = Some(parse(entry, package)?),
+        "speed_grade" => board.speed_grade = Some(parse(entry, speed_grade)?),
+        "oscillator_mhz" => board.oscillator_mhz = parse(entry, oscillator)?,
+        "pll_pad" => board.pll_pad = parse(entry, switch)?,
+        "clock_mhz" => board.clock_mhz = Some(parse(entry, positive)?),
+        "baud" => board.baud = parse(entry, baud)? as u32,
+        "loader" => board.loader = Some(parse(entry, word)?),
+        "pins" => board.pins = read_pins(entry, errors),
+        _ => return Err(entry.unknown("key", KEYS)),
+    }
+    Ok(())
+}
+
+fn read(file: &Path) -> Result<Board> {
+    let document = Document::read(file, "board", "the example in docs/boards.md")?;
+    // The name stands in comments of the Verilog.
+    let name = file.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+    let (mut board, mut errors) = (Board { name, baud: DEFAULT_BAUD, ..Board::default() }, Vec::new());
+    for entry in entries(&document.root(), &["device", "oscillator_mhz", "pins"], &mut errors) {
+        let outcome = set(&mut board, &entry, &mut errors);
+        errors.extend(outcome.err());
+    }
+    Error::gather(errors).map(|()| board)
+}

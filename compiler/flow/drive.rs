@@ -1,1 +1,0 @@
-//! `pleat drive`

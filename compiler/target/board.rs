@@ -1,0 +1,117 @@
+//! Boards, and the clock and serial rate that a design gets on one.
+
+use std::fmt;
+
+use serde::Deserialize;
+
+use super::pll::Clock;
+use super::{Device, Family, Resources};
+use crate::error::{Error, Result};
+
+pub const BUILT_IN: [(&str, &str); 2] =
+    [("icebreaker", include_str!("boards/icebreaker.yaml")), ("ulx3s", include_str!("boards/ulx3s.yaml"))];
+
+/// What a board falls back to where the clock is no good multiple of its own rate.
+const COMMON_BAUDS: [u32; 11] =
+    [3_000_000, 2_000_000, 1_500_000, 1_000_000, 500_000, 460_800, 230_400, 115_200, 57_600, 19_200, 9_600];
+const LEAST_CYCLES_PER_BIT: f64 = 8.0;
+const MOST_BAUD_ERROR: f64 = 0.015;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Pins {
+    pub oscillator: String,
+    /// Into the FPGA.
+    pub rx: String,
+    pub tx: String,
+    pub reset_n: Option<String>,
+    pub high: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Board {
+    pub name: String,
+    /// Those that it is made with. The first is the default.
+    #[serde(rename = "device")]
+    pub devices: Vec<String>,
+    pub package: Option<String>,
+    pub speed_grade: Option<u8>,
+    pub oscillator_mhz: f64,
+    /// Whether the oscillator is on the pin of an iCE40's PLL, which then needs another primitive.
+    pub pll_pad: bool,
+    pub clock_mhz: Option<f64>,
+    pub baud: u32,
+    /// Its name in openFPGALoader.
+    pub loader: Option<String>,
+    pub pins: Pins,
+}
+
+/// A board as one design uses it.
+pub struct Setup {
+    pub board: Board,
+    pub clock: Clock,
+    pub baud: u32,
+    pub warning: Option<(String, String)>,
+}
+
+/// A bound on what the bridge and the reset take beside the core, with ports of a few bytes.
+pub fn bridge_resources() -> Resources {
+    Resources { bram: 1.0, ..Resources::logic(600.0, 400.0) }
+}
+
+/// The share of each of the device's resources that the bridge leaves.
+pub fn share_for_core(device: &Device) -> f64 {
+    let bridge = bridge_resources();
+    1.0 - (bridge.lut / device.capacity.lut).max(bridge.bram / device.capacity.bram)
+}
+
+impl Board {
+    pub fn built_in(name: &str) -> Option<Self> {
+        let (name, text) = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        Some(Self { name: name.to_string(), ..serde_saphyr::from_str(text).expect("the board files are valid") })
+    }
+
+    fn baud_at(&self, clock_mhz: f64) -> Option<u32> {
+        let suits = |&baud: &u32| {
+            let cycles = clock_mhz * 1e6 / f64::from(baud);
+            cycles.round() >= LEAST_CYCLES_PER_BIT && (cycles.round() / cycles - 1.0).abs() <= MOST_BAUD_ERROR
+        };
+        [self.baud].into_iter().chain(COMMON_BAUDS.into_iter().filter(|&baud| baud < self.baud)).find(suits)
+    }
+
+    pub fn set_up(self, family: Family, clock_mhz: Option<f64>) -> Result<Setup> {
+        let (clocks, asked) = (Clock::all(family, self.oscillator_mhz), clock_mhz.or(self.clock_mhz));
+        let wanted = asked.unwrap_or(if family == Family::Ice40 { 36.0 } else { 75.0 });
+        let unmakeable = format!("{} cannot make {wanted} MHz of its {} MHz", self.name, self.oscillator_mhz);
+        let clock = Clock::up_to(&clocks, wanted)
+            .ok_or_else(|| Error::input("clock", &unmakeable, format!("its slowest clock is {} MHz", clocks[0].mhz)))?;
+        let warning = (asked.is_some() && !clock.is(wanted)).then(|| {
+            let faster = clocks.iter().find(|other| other.mhz > clock.mhz);
+            let remedy = faster
+                .map_or("that is its fastest".to_string(), |next| format!("the next faster one is {} MHz", next.mhz));
+            (format!("{unmakeable}, so the clock, and that of all figures, is {} MHz", clock.mhz), remedy)
+        });
+        let baud = self.baud_at(clock.mhz).ok_or_else(|| {
+            let message = format!("a clock of {} MHz is too slow for a serial port", clock.mhz);
+            Error::input("clock", message, "raise --clock-mhz, or lower the board's `baud`")
+        })?;
+        Ok(Setup { board: self, clock, baud, warning })
+    }
+}
+
+impl Setup {
+    pub fn cycles_per_bit(&self) -> u64 {
+        (self.clock.mhz * 1e6 / f64::from(self.baud)).round() as u64
+    }
+}
+
+impl fmt::Display for Setup {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "Board: {}, at {} MHz and {} baud", self.board.name, self.clock.mhz, self.baud)?;
+        if self.baud < self.board.baud {
+            write!(out, ", as the clock does not divide to {}", self.board.baud)?;
+        }
+        Ok(())
+    }
+}

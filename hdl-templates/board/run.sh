@@ -1,0 +1,13 @@
+#!/bin/sh
+# Does what `pleat bitstream` does, and leaves the results in work/. It stops if the clock is missed.
+set -e
+cd "$(dirname "$0")"
+mkdir -p work
+rm -f work/{{ port.bitstream }}
+yosys -q -l work/yosys.log synth.ys
+cp ../../board/{{ port.constraints }} work
+cd work
+{%- for step in steps %}
+"$(command -v {{ step.program }} || echo yowasp-{{ step.program }})" {{ step.arguments.join(" ") }}
+{%- endfor %}
+

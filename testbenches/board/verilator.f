@@ -1,0 +1,8 @@
+--cc --exe --prefix Vbench --top-module {{ top }}_bench
+-O3 --x-assign fast --unroll-count 64 --output-split 100000 --output-split-cfuncs 2000 -Wno-fatal -Wno-lint -Wno-style
+-F ../rtl/files.f
+{%- for source in sources %}
+{{ source }}
+{%- endfor %}
+main.cpp
+
