@@ -1,1 +1,149 @@
-//! Not written yet.
+//! Builds for a board, board files, and `pleat bitstream`.
+
+use serde_json::Value;
+
+use crate::support::Project;
+use crate::support::net::Net;
+use crate::support::operators::{Quantizer, perceptron};
+
+const OWN_BOARD: &str = "device: ice40-hx8k\noscillator_mhz: 100\npins: {oscillator: j3, rx: B10, tx: B12}\n";
+
+fn project() -> Project {
+    let (net, output) = perceptron();
+    net.project(&output)
+}
+
+fn stored(project: &Project, key: &str) -> Value {
+    serde_json::from_str::<Value>(&project.read("out/state/design.json")).unwrap()[key].clone()
+}
+
+/// With the model of the PLL, as Verilator lacks the primitives.
+#[track_caller]
+pub fn board_lint_is_clean(project: &Project) {
+    let own = ["", "_bridge", "_packets", "_bytes", "_uart"].map(|name| format!("../board/pleat_top_board{name}.v"));
+    let sources = format!("-f files.f {} ../sim/board/pleat_top_board_pll.v", own.join(" "));
+    project
+        .tool("verilator", "out/rtl", &format!("--lint-only -Wall --top-module pleat_top_board {sources}"))
+        .succeeds();
+    project.tool("iverilog", "out/rtl", &format!("-g2005 -t null {sources}")).succeeds();
+}
+
+#[test]
+fn a_board_sets_the_device_and_the_clock_and_leaves_the_core_alone() {
+    let project = project();
+    project.build("--device ice40-up5k --clock-mhz 36").succeeds();
+    let core = project.contents("out/rtl");
+    project.pleat("bitstream out").exits(2, &["was not built for a board", "--board"]);
+    project.pleat("sim out --serve").exits(2, &["was not built for a board"]);
+    project.build("--board iCEBreaker").succeeds().prints("Board: icebreaker, at 36 MHz and 3000000 baud");
+    assert_eq!(project.contents("out/rtl"), core);
+    assert!(
+        project.read("out/board/pins.pcf").contains("set_io oscillator 35\nset_io -pullup yes rx 6\nset_io tx 9\n")
+    );
+    board_lint_is_clean(&project);
+
+    project.build("--board ulx3s").succeeds();
+    assert_eq!((stored(&project, "device"), stored(&project, "clock_mhz")), ("ecp5-85k".into(), 75.0.into()));
+    assert!(project.read("out/board/pins.lpf").contains(r#"LOCATE COMP "rx" SITE "M1";"#));
+    assert!(!project.path("out/board/pins.pcf").exists());
+    board_lint_is_clean(&project);
+    project.build("--board ulx3s --device ecp5-25k").succeeds().prints("ecp5-25k");
+}
+
+#[test]
+fn a_clock_that_cannot_be_made_is_named() {
+    let project = project();
+    // Near 40 MHz, the PLL makes 12 MHz times 53 or 54, over 16.
+    let said = ["cannot make 40 MHz of its 12 MHz", "is 39.75 MHz", "the next faster one is 40.5 MHz"];
+    project.build("--board icebreaker --clock-mhz 40").exits(0, &said).prints("at 39.75 MHz and 2000000 baud");
+    assert_eq!(stored(&project, "clock_mhz"), 39.75);
+    assert_eq!(project.build("--board icebreaker --clock-mhz 12").succeeds().prints("1500000 baud").err, "");
+    assert!(!project.read("out/board/pleat_top_board_pll.v").contains("SB_PLL40"));
+    project.build("--board icebreaker --clock-mhz 5").exits(2, &["its slowest clock is 12 MHz"]);
+}
+
+#[test]
+fn settings_that_do_not_suit_the_board_are_refused() {
+    let project = project();
+    project.build("--board icebraker").exits(2, &["did you mean `icebreaker`?"]);
+    project.build("--board gone.yaml").exits(2, &["cannot read gone.yaml"]);
+    project.build("--board icebreaker --device ecp5-25k").exits(2, &["--device does not suit", "has ice40-up5k"]);
+    project.build("--board ulx3s --package CABGA256 --devices 2").exits(2, &["package CABGA381", "has one device"]);
+    project.build_with("layers: {dense_1: {device_id: 1}}", "--board ulx3s").exits(2, &["cut across 2 devices"]);
+    let external = "layers: {dense_1: {mem_mode: external}}";
+    project.build_with(external, "--board ulx3s").exits(2, &["dense_1 has `mem_mode: external`"]);
+    assert!(!project.path("out").exists());
+}
+
+#[test]
+fn a_users_board_file_works_as_a_built_in_one() {
+    let project = project();
+    for name in ["icebreaker", "ulx3s"] {
+        project.build(&format!("--board {name}")).succeeds();
+        let built_in = (project.contents("out/board"), project.read("out/state/board.json"));
+        let file = format!("{}/compiler/target/boards/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
+        std::fs::copy(file, project.path(&format!("{name}.yaml"))).unwrap();
+        project.build(&format!("--board {name}.yaml")).succeeds();
+        assert_eq!((project.contents("out/board"), project.read("out/state/board.json")), built_in);
+    }
+    // A path in a build file counts from that file.
+    std::fs::create_dir(project.path("setup")).unwrap();
+    project.write("setup/mine.yaml", OWN_BOARD);
+    project.write("setup/build.yaml", "board: mine.yaml\nfpga_part: xc7z020clg400-1\nclock_mhz: 50");
+    project.build("--config setup/build.yaml").succeeds().prints("Board: mine, at 50 MHz and 115200 baud");
+    assert!(project.read("out/board/pleat_top_board_pll.v").contains("SB_PLL40_CORE"));
+    assert!(project.read("out/board/pins.pcf").contains("set_io oscillator J3\n"));
+    board_lint_is_clean(&project);
+    project.write("setup/build.yaml", "board: Pynq-Z1");
+    project.build("--config setup/build.yaml --board ulx3s").succeeds().prints("Board: ulx3s");
+    project.build("--config setup/build.yaml").succeeds().prints("xc7z020");
+    assert!(!project.path("out/state/board.json").exists());
+}
+
+#[test]
+fn all_faults_of_a_board_file_are_named_with_their_lines() {
+    let project = project();
+    project.write(
+        "mine.yaml",
+        "device: xc7z020\noscilator_mhz: 12\nbaud: fast\npins:\n  oscillator: 35\n  rx: 35\n  tx:\n",
+    );
+    let faults = [
+        "mine.yaml:1: `oscillator_mhz` is missing",
+        "mine.yaml:1: `device` cannot be `xc7z020`",
+        "mine.yaml:2: unknown key `oscilator_mhz`",
+        "mine.yaml:3: `baud` cannot be `fast`",
+        "mine.yaml:4: `tx` is missing",
+        "mine.yaml:6: pin 35 is `oscillator` already",
+    ];
+    project.build("--board mine.yaml").exits(2, &faults);
+    project.write("mine.yaml", "");
+    project.build("--board mine.yaml").exits(2, &["`device` is missing"]);
+}
+
+#[test]
+fn a_bitstream_exists_only_if_its_clock_is_met() {
+    let mut net = Net::new(1, &[4], 1);
+    let x = net.quantized_input(2);
+    let x = net.dense(&x, 2, Quantizer::signed(2), false);
+    let project = net.project(&x);
+    project.build("--board icebreaker --clock-mhz 24 --target-cycles 8").succeeds();
+    project.pleat("bitstream out").succeeds().prints("openFPGALoader -b ice40_generic out/board/bitstream.bin");
+    let (report, bitstream) =
+        (project.report("bitstream"), std::fs::read(project.path("out/board/bitstream.bin")).unwrap());
+    assert!(bitstream.len() > 100_000 && bitstream.windows(4).any(|word| word == [0x7e, 0xaa, 0x99, 0x7e]));
+    assert!(report["timing_met"] == true && report["level"] == "routed" && report["fmax_mhz"].as_f64() > Some(24.0));
+    // Within the room that a build keeps for it.
+    assert!(
+        report["bridge"]["LUT"].as_u64().is_some_and(|luts| luts <= 600) && report["bridge"]["BRAM"] == 1,
+        "{report}"
+    );
+    // nextpnr works the clock out from the oscillator and the PLL's dividers.
+    assert!(project.read("out/synth/board/work/nextpnr.log").contains("Derived frequency constraint of 24.0 MHz"));
+
+    project.build("--board icebreaker --clock-mhz 240 --target-cycles 8").succeeds();
+    assert!(!project.path("out/board/bitstream.bin").exists() && !project.path("out/report/bitstream.json").exists());
+    project.pleat("bitstream out").exits(1, &["misses its clock of 240 MHz", "build with --clock-mhz"]);
+    let report = project.report("bitstream");
+    assert!(report["timing_met"] == false && report["bitstream"].is_null() && report["WNS"].as_f64() < Some(0.0));
+    assert!(!project.path("out/board/bitstream.bin").exists());
+}

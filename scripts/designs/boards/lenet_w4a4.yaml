@@ -1,0 +1,2 @@
+board: ulx3s
+target_cycles: 30000

@@ -1,0 +1,3 @@
+board: icebreaker
+clock_mhz: 24
+folding: foldings/micro_speech.yaml

@@ -1,0 +1,2 @@
+board: icebreaker
+target_cycles: 1024
