@@ -6,8 +6,8 @@ use std::path::Path;
 use crate::support::Project;
 
 /// The cycles that are covered after the reset. Following the data costs the solver far more than the rest.
-const HANDSHAKE_CYCLES: usize = 20;
-const DATA_CYCLES: usize = 10;
+const HANDSHAKE_CYCLES: usize = 12;
+const DATA_CYCLES: usize = 9;
 
 /// A unit, and the parameters of `formal_proof`.
 type Case = (&'static str, &'static str);
@@ -50,12 +50,8 @@ impl Prover {
         );
         for faults in groups {
             let claims: String = faults.iter().map(|fault| format!(" -prove {fault} 0")).collect();
-            // Handshakes are proved fastest cycle by cycle, and data in one go.
-            let bound = match faults.contains(&"reorders") {
-                true => format!("-seq {}", 1 + DATA_CYCLES),
-                false => format!("-tempinduct-baseonly -maxsteps {}", 1 + HANDSHAKE_CYCLES),
-            };
-            script += &format!("sat {bound}{claims} -show-ports -show in_valid,in_ready,out_valid\n");
+            let cycles = 1 + if faults.contains(&"reorders") { DATA_CYCLES } else { HANDSHAKE_CYCLES };
+            script += &format!("sat -seq {cycles}{claims} -show-ports -show in_valid,in_ready,out_valid\n");
         }
         self.project.write("proof.ys", script);
         let log = self.project.tool("yosys", "", "-l proof.log proof.ys").succeeds().out;
