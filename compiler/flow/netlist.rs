@@ -81,7 +81,8 @@ pub fn model(folder: &Folder, yosys: &Tool, simulated: &Path, netlist: &str) -> 
     let written = write_all(simulated, &netlist::files(&design.top, Device::named(&design.device)?.family, netlist))?;
     let inputs = written.into_iter().chain([simulated.join(netlist)]);
     when_changed(&simulated.join("netlist.sources"), inputs, || yosys::insert_models(yosys, simulated))?;
-    Ok(bench::at_ports(&design.top, design.input, design.output, &design.performance, folder.registers()?.is_some()))
+    let (has_registers, weights) = (folder.registers()?.is_some(), super::weights::described(folder)?);
+    Ok(bench::at_ports(&design.top, design.input, design.output, &design.performance, has_registers, weights))
 }
 
 /// A folder that simulates as the design's does, but holds its netlist.

@@ -146,8 +146,15 @@ impl<'a> Bench<'a> {
 }
 
 /// A `sim/` that watches only the ports, for a netlist has no streams inside to probe.
-pub fn at_ports(top: &str, input: Format, output: Format, performance: &Performance, has_registers: bool) -> Files {
-    Bench::at_ports(top, input, output, performance, has_registers).files()
+pub fn at_ports(
+    top: &str,
+    input: Format,
+    output: Format,
+    performance: &Performance,
+    has_registers: bool,
+    weights: Weights,
+) -> Files {
+    Bench { weights, ..Bench::at_ports(top, input, output, performance, has_registers) }.files()
 }
 
 /// Adds `sim/` to the files, and says what the testbench watches.
