@@ -14,7 +14,8 @@ use super::record::{Record, Status};
 use crate::error::{self, Error, Result};
 use crate::flow::config::Settings;
 use crate::flow::output::{lock, remove, replace};
-use crate::{frontend, tools};
+use crate::frontend;
+use crate::tools;
 
 pub const POINTS: &str = "points";
 pub const LOG_FILE: &str = "log.txt";
