@@ -7,5 +7,4 @@ pub mod pace;
 pub mod performance;
 pub mod resources;
 pub mod scenarios;
-#[allow(dead_code)]
 pub mod timeline;

@@ -20,7 +20,7 @@ pub fn of_block(design: &Design, block: usize) -> Resources {
 }
 
 pub fn total(design: &Design) -> Resources {
-    (0..design.blocks.len()).map(|block| of_block(design, block)).sum()
+    (0..design.blocks.len()).map(|block| of_block(design, block)).sum::<Resources>() + design.control_cost()
 }
 
 /// Of the units alone, with their tables by shape.

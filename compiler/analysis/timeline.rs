@@ -70,8 +70,7 @@ impl<'a> Run<'a> {
 
     /// A run that also keeps the `counts`, and takes about twice as long.
     pub fn counting(design: &'a Design<'a>) -> Self {
-        let fills = (0..design.links.len()).filter(|&link| design.links[link].depth > 0);
-        let fills = fills.map(|link| Fill { link, departures: VecDeque::new(), highest: 0 }).collect();
+        let fills = design.fifo_links().map(|link| Fill { link, departures: VecDeque::new(), highest: 0 }).collect();
         let tally = Tally { started: None, ended: 0, blocks: vec![Activity::default(); design.blocks.len()], fills };
         Self { tally: Some(tally), ..Self::new(design) }
     }

@@ -10,22 +10,15 @@ use super::weights::store::LoadBus;
 use super::weights::{DATA, SELECT};
 use crate::analysis::timeline::most_frames_inside;
 use crate::bits::{bits_for, index_bits};
+use crate::dataflow::control::{CONTROL, Instrumentation};
 use crate::dataflow::memory::Memory;
 use crate::dataflow::{Design, Format};
 use crate::error::{Error, Result};
 use crate::network::Network;
 use crate::passes::Compiled;
-use crate::passes::folding_file::Site;
 
 /// Each page of the register map has room for so many.
 const MOST_WATCHED: usize = 1024;
-
-/// What the user asks of the instrumentation.
-#[derive(Clone, Copy, Debug)]
-pub struct Instrumentation {
-    pub average_frames: usize,
-    pub stream_ports: bool,
-}
 
 /// The generator, the timers and the counters.
 pub struct Meter {
@@ -80,13 +73,9 @@ impl Meter {
             averages_in_blocks: in_blocks(asked.average_frames + 1),
             layers: design.blocks.len(),
             index_bits: index_bits(design.blocks.len()),
-            fifos: fifo_links(design).map(fifo).collect(),
+            fifos: design.fifo_links().map(fifo).collect(),
         })
     }
-}
-
-pub fn fifo_links<'a>(design: &'a Design) -> impl Iterator<Item = usize> + 'a {
-    design.inner_links().filter(|&link| design.links[link].depth > 0)
 }
 
 pub fn fill_bits(design: &Design, link: usize) -> usize {
@@ -131,17 +120,9 @@ const COUNTERS: [(&str, &str); 3] = [
 
 impl Control {
     /// `None` for a design without registers.
-    pub fn plan(
-        compiled: &Compiled,
-        network: &Network,
-        sites: &[Site],
-        instrumentation: Option<Instrumentation>,
-        top: &str,
-    ) -> Result<Option<Self>> {
+    pub fn of(compiled: &Compiled, network: &Network, top: &str) -> Result<Option<Self>> {
         let design = &compiled.design;
-        let is_hooked = |&block: &usize| design.blocks[block].layer.is_some_and(|layer| sites[layer].has_checksum);
-        let hooked: Vec<usize> = (0..design.blocks.len()).filter(is_hooked).collect();
-        let (watches, loader) = (instrumentation.is_some() || !hooked.is_empty(), LoadBus::of(design));
+        let (watches, loader) = (design.control.watches(), LoadBus::of(design));
         if !watches && loader.is_none() {
             return Ok(None);
         }
@@ -151,7 +132,7 @@ impl Control {
                            `runtime_writeable_weights` need";
             return refusal(message.to_string(), "leave them out, or build for one device");
         }
-        if watches && design.blocks.len().max(fifo_links(design).count()) > MOST_WATCHED {
+        if watches && design.blocks.len().max(design.fifo_links().count()) > MOST_WATCHED {
             let message = format!("the registers have room for {MOST_WATCHED} layers and as many FIFOs");
             return refusal(message, "leave out --instrument and `output_hook`");
         }
@@ -176,10 +157,10 @@ impl Control {
                 |(name, offset, meaning): (_, u16, _)| Register::new(name, offset.into(), Access::Write, "", meaning);
             control.map.registers.extend(LOADER_REGISTERS.map(register));
         }
-        if let Some(asked) = instrumentation {
+        if let Some(asked) = design.control.instrumentation {
             control.add_meter(design, Meter::new(design, network, asked)?);
         }
-        for (offset, block) in (CHECKSUM_PAGE..).step_by(4).zip(hooked) {
+        for (offset, &block) in (CHECKSUM_PAGE..).step_by(4).zip(&design.control.hooked) {
             let name = &design.blocks[block].name;
             design.links_out_of(block).for_each(|link| control.add_checksum(design, name, link));
             let (name, value) = (format!("{name}.checksum"), format!("{name}_checksum_value"));
@@ -226,7 +207,7 @@ impl Control {
         for (offset, (name, access, value, meaning)) in (METER_START..).step_by(4).zip(METER_REGISTERS) {
             registers.push(Register::new(name, offset, access, value, meaning));
         }
-        for ((offset, link), fifo) in (FIFO_PAGE..).step_by(4).zip(fifo_links(design)).zip(&meter.fifos) {
+        for ((offset, link), fifo) in (FIFO_PAGE..).step_by(4).zip(design.fifo_links()).zip(&meter.fifos) {
             let (name, value) = (format!("{}.highest_fill", design.link_name(link)), format!("{}_highest", fifo.name));
             registers.push(Register::new(name, offset, Access::Read, value, "The most beats that the FIFO has held"));
         }
@@ -240,7 +221,7 @@ impl Control {
     }
 
     pub fn module(&self) -> String {
-        format!("{}_control", self.top)
+        format!("{}_{CONTROL}", self.top)
     }
 
     /// The modules of the library that it instantiates.
@@ -253,7 +234,7 @@ impl Control {
     /// Its instance in the top module.
     pub(super) fn cell(&self) -> Cell {
         let parameters = Vec::from_iter(self.meter.as_ref().map(|_| ("STREAM_PORTS", "STREAM_PORTS".to_string())));
-        let mut cell = Cell::new(self.module(), "control".to_string(), parameters);
+        let mut cell = Cell::new(self.module(), CONTROL.to_string(), parameters);
         cell.connections.extend(self.ports.iter().map(|port| port.name.clone()).zip(self.connections.clone()));
         cell
     }

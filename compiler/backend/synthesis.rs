@@ -10,14 +10,13 @@ use super::rtl::{Cell, Sources, block_module};
 use super::table::KEPT_SUFFIX;
 use super::{Files, port_width, render};
 use crate::dataflow::Design;
+use crate::dataflow::control::CONTROL;
 use crate::passes::floorplan::{Floorplan, part_name};
 use crate::target::{Device, Family};
 
 /// Within `synth/`.
 pub const PATH_LISTING: &str = "work/longest_path.txt";
 
-/// The instance that holds the registers, whose cells are counted as a block's are.
-pub const CONTROL: &str = "control";
 pub(super) const ALLOW_MISSED_CLOCK: &str = "--timing-allow-fail";
 
 pub struct Placement {

@@ -4,6 +4,7 @@
 pub mod arithmetic;
 pub mod bank;
 pub mod combine;
+pub mod control;
 pub mod dot;
 pub mod fifo;
 pub mod fork;
@@ -30,6 +31,7 @@ use serde::{Deserialize, Serialize};
 use crate::bits::Bits;
 use crate::network::Stream;
 use crate::target::{Device, Resources};
+use control::ControlPlan;
 use instance::Instance;
 use rules::Timing;
 
@@ -173,6 +175,7 @@ pub struct Design<'a> {
     pub units: Vec<Placed<'a>>,
     /// The first comes from the input port, and the last goes to the output port.
     pub links: Vec<Link>,
+    pub control: ControlPlan,
 }
 
 impl Design<'_> {
@@ -208,6 +211,10 @@ impl Design<'_> {
     /// The links between two units, where a FIFO can go.
     pub fn inner_links(&self) -> std::ops::Range<usize> {
         1..self.links.len() - 1
+    }
+
+    pub fn fifo_links(&self) -> impl Iterator<Item = usize> + '_ {
+        self.inner_links().filter(|&link| self.links[link].depth > 0)
     }
 
     /// A link is named after the input that it feeds, as `block.unit`, with a number where the unit has several.

@@ -7,10 +7,11 @@ use super::folder::{DESIGN_FILE, NETWORK_FILE, StoredDesign, step_times};
 use super::output::{self, FOLDING_FILE};
 use super::{say, weights};
 use crate::analysis::resources;
-use crate::backend::control::{Control, Instrumentation};
+use crate::backend::control::Control;
 use crate::backend::registers::REGISTERS_FILE;
 use crate::backend::synthesis::{self, Placement};
 use crate::backend::{Files, bench, board, interface, rtl};
+use crate::dataflow::control::Instrumentation;
 use crate::error::{Error, Result};
 use crate::frontend::ImportOptions;
 use crate::passes::folding_file::Settings;
@@ -61,6 +62,7 @@ pub fn build(options: &Options) -> Result<()> {
     } else {
         settings.sizes_fifos = options.sizes_fifos.unwrap_or(settings.sizes_fifos);
     }
+    settings.instrumentation = options.instrumentation;
     options.fifo_file.iter().try_for_each(|path| finn::fifos::read(path, &mut settings, &mut warnings))?;
     table::finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
     prune::remove_idle_channels(&mut network, &mut settings);
@@ -72,7 +74,7 @@ pub fn build(options: &Options) -> Result<()> {
     finish_step("fold_and_size_fifos");
 
     let mut files = Files::new();
-    let control = Control::plan(&compiled, &network, &settings.sites, options.instrumentation, top)?;
+    let control = Control::of(&compiled, &network, top)?;
     let registers = control.as_ref().map(|control| &control.map);
     let sources = rtl::write(design, cut, &network, control.as_ref(), top, &mut files);
     files.extend(registers.map(|map| (REGISTERS_FILE.to_string(), pretty(&serde_json::json!(map)))));

@@ -64,7 +64,7 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     }
 }
 
-fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
+pub fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::input("damaged-folder", format!("{} is damaged: {cause}", path.display()), "run `pleat build` again")
 }
 

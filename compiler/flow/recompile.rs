@@ -1,6 +1,9 @@
 //! Compiles a folder's network again with its folding, for the questions that need the units and their timing.
 
 use super::folder::Folder;
+use super::output::Manifest;
+use crate::backend::registers::Generator;
+use crate::dataflow::control::Instrumentation;
 use crate::error::{Error, Result};
 use crate::network::Network;
 use crate::passes::folding_file::Settings;
@@ -18,12 +21,13 @@ pub struct Built<'a> {
 
 /// As the build wrote them, whatever the user has made of `folding.yaml` since.
 fn stored_settings(folder: &Folder, network: &Network, device: &Device) -> Result<Settings> {
-    let manifest = folder.report("state/files.json")?;
     let scratch = std::env::temp_dir();
     let file = tempfile::NamedTempFile::new().map_err(Error::file("write in", &scratch))?;
-    std::fs::write(&file, manifest["folding"].as_str().unwrap_or_default())
-        .map_err(Error::file("write in", &scratch))?;
-    Settings::read(file.path(), network, device, &mut Vec::new())
+    std::fs::write(&file, Manifest::read(&folder.path).folding).map_err(Error::file("write in", &scratch))?;
+    let generator = folder.registers()?.and_then(|map| map.instrumentation);
+    let instrumentation = generator
+        .map(|Generator { average_frames, stream_ports, .. }| Instrumentation { average_frames, stream_ports });
+    Ok(Settings { instrumentation, ..Settings::read(file.path(), network, device, &mut Vec::new())? })
 }
 
 /// Fails if the result is not the design in the folder, which another release may have built.

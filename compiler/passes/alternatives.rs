@@ -1,11 +1,11 @@
 //! What each block would cost with other settings of `res_type` and `ram_style`, at the same `pe` and `simd`.
 
-use super::chain::{Folding, chain_cost};
+use super::chain::{Folding, chain_cost, exact_chain_cost};
 use super::layer_plan::LayerPlan;
 use crate::analysis::resources;
+use crate::dataflow::Design;
 use crate::dataflow::dot::ResType;
 use crate::dataflow::memory::RamStyle;
-use crate::dataflow::{Design, Placed};
 use crate::network::Op;
 use crate::target::Resources;
 
@@ -43,7 +43,7 @@ pub fn of_block<'a>(
     let cost = |folding: Folding| match plan.chain(folding) {
         chain if chain_cost(&chain, device) == rough => present,
         chain if is_big => ahead + chain_cost(&chain, device),
-        chain => ahead + chain.into_iter().map(|unit| Placed::new(String::new(), block, unit).cost(device)).sum(),
+        chain => ahead + exact_chain_cost(chain, device),
     };
     let res_types =
         choices(plan.layer.can_multiply(), &[(ResType::Lut, true), (ResType::Dsp, device.capacity.dsp > 0.0)]);

@@ -5,7 +5,7 @@ use crate::dataflow::gearbox::Gearbox;
 use crate::dataflow::memory::RamStyle;
 use crate::dataflow::narrow::Narrow;
 use crate::dataflow::widen::Widen;
-use crate::dataflow::{Format, Unit};
+use crate::dataflow::{Format, Placed, Unit};
 use crate::target::{Device, Resources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +23,11 @@ pub type Chain<'a> = Vec<Box<dyn Unit + 'a>>;
 
 pub fn chain_cycles(chain: &Chain) -> usize {
     chain.iter().map(|unit| unit.cycles()).max().unwrap_or(1)
+}
+
+/// With the tables by their contents, which takes longer.
+pub fn exact_chain_cost(chain: Chain, device: &Device) -> Resources {
+    chain.into_iter().map(|unit| Placed::new(String::new(), 0, unit).cost(device)).sum()
 }
 
 pub fn chain_cost(chain: &Chain, device: &Device) -> Resources {

@@ -57,7 +57,8 @@ impl Floorplan {
     }
 
     pub fn resources(&self, design: &Design, device: usize) -> Resources {
-        self.parts[device].clone().map(|block| resources::of_block(design, block)).sum()
+        let blocks = self.parts[device].clone().map(|block| resources::of_block(design, block));
+        blocks.chain((device == 0).then(|| design.control_cost())).sum()
     }
 
     pub fn crossings(&self, design: &Design) -> Vec<Crossing> {

@@ -72,7 +72,8 @@ impl<'a> Design<'a> {
 pub fn design<'a>(plans: &'a [LayerPlan<'a>], foldings: &[Folding], device: &'static Device) -> Design<'a> {
     let mut readers = vec![0; plans.len() + 1];
     plans.iter().flat_map(|plan| &plan.layer.operands).for_each(|operand| readers[operand.stream] += 1);
-    let mut design = Design { device, blocks: Vec::new(), units: Vec::new(), links: Vec::new() };
+    let mut design =
+        Design { device, blocks: Vec::new(), units: Vec::new(), links: Vec::new(), control: Default::default() };
     let mut streams: Vec<Vec<Source>> = Vec::new();
     for (index, (plan, &folding)) in plans.iter().zip(foldings).enumerate() {
         let chain = plan.chain(folding);

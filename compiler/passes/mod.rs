@@ -18,6 +18,7 @@ mod spram;
 use crate::analysis::events::Model;
 use crate::analysis::performance::{self, Performance};
 use crate::dataflow::Design;
+use crate::dataflow::control::ControlPlan;
 use crate::error::{Error, Result};
 use crate::target::Device;
 use chain::Folding;
@@ -47,6 +48,12 @@ pub fn assemble<'a>(
     let (depths, interval) = fifos::size(&model, settings, warnings)?;
     let performance = performance::predict(&model, &depths, interval);
     design.links.iter_mut().zip(depths).for_each(|(link, depth)| link.depth = depth);
+    let is_hooked = |&block: &usize| design.blocks[block].layer.is_some_and(|layer| settings.sites[layer].has_checksum);
+    design.control = ControlPlan {
+        instrumentation: settings.instrumentation,
+        hooked: (0..design.blocks.len()).filter(is_hooked).collect(),
+        loads_weights: plans.iter().any(|plan| plan.layer.room.is_some()),
+    };
     Ok(Compiled { floorplan: Floorplan::whole(&design), design, foldings, performance })
 }
 

@@ -13,6 +13,7 @@ use crate::analysis::resources::{self, Counts};
 use crate::backend::Files;
 use crate::backend::weights::{self, WeightStream, Weights};
 use crate::dataflow::Design;
+use crate::dataflow::control::CONTROL;
 use crate::dataflow::fifo::Fifo;
 use crate::dataflow::memory::ULTRA_SHAPE;
 use crate::passes::Compiled;
@@ -54,8 +55,10 @@ fn resource_entry(used: Resources, device: &Device) -> Value {
 fn layer_resources(design: &Design) -> Value {
     let family = design.device.family;
     let mut report = by_block(design, |block| resource_entry(resources::of_block(design, block), design.device));
+    let control = design.control.is_needed().then(|| design.control_cost());
+    report.extend(control.map(|cost| (CONTROL.to_string(), resource_entry(cost, design.device))));
     let Resources { lut, ff, bram, uram, dsp, spram, .. } =
-        (0..design.blocks.len()).map(|block| rounded(resources::of_block(design, block))).sum();
+        (0..design.blocks.len()).map(|block| resources::of_block(design, block)).chain(control).map(rounded).sum();
     let total = json!({bram_key(family): bram, "LUT": lut, "FF": ff, "URAM": uram, "DSP": dsp});
     report.insert("total".to_string(), with_spram(total, spram.into(), design.device));
     report.into()

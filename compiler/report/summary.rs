@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::bram_key;
 use super::synthesis::{WHOLE_DESIGN, longest_path_note};
 use super::table::{device_label, figure, render, resource_cells, row, shares_of};
+use crate::dataflow::control::CONTROL;
 use crate::target::{Device, Resources};
 
 /// The report files. One that is absent is `Null`.
@@ -66,6 +67,9 @@ impl Reports {
                 cell(&self.simulation["layers"][name]["latency_cycles"]),
             ];
             rows.push([timing, paired(name, name, &resource_cells)].concat());
+        }
+        if !self.layer_resources[CONTROL].is_null() {
+            rows.push([row([CONTROL, "", "", ""]), paired(CONTROL, CONTROL, &resource_cells)].concat());
         }
         rows.push([row(["total", "", "", ""]), paired("total", WHOLE_DESIGN, &resource_cells)].concat());
         rows.push(

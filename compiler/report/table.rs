@@ -5,6 +5,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use super::layer_cycles;
 use crate::analysis::performance::bottleneck;
 use crate::analysis::resources;
+use crate::dataflow::control::CONTROL;
 use crate::dataflow::fifo::Fifo;
 use crate::network::host::Stage;
 use crate::network::{Network, Op, Stream};
@@ -105,6 +106,9 @@ pub fn after_build(network: &Network, plans: &[LayerPlan], compiled: &Compiled, 
         cells.extend(resource_cells(resources::of_block(design, index)));
         cells.extend((index == bottleneck(design)).then(|| "< bottleneck".to_string()));
         rows.push(cells);
+    }
+    if design.control.is_needed() {
+        rows.push([row([CONTROL, "", "", "", "", ""]), resource_cells(design.control_cost()).to_vec()].concat());
     }
     let total = resources::total(design);
     rows.push([row(["total", "", "", "", "", ""]), resource_cells(total).to_vec()].concat());

@@ -129,6 +129,17 @@ fn the_ports_and_the_generator_take_turns_unless_the_ports_are_closed() {
 }
 
 #[test]
+fn the_instruments_count_toward_the_estimate_and_the_fit() {
+    let project = Project::example("digits_mlp");
+    project.build("--device ice40-up5k --fit 60 --instrument").succeeds().prints("control");
+    let estimate = project.report("estimate_layer_resources");
+    let luts = |name: &str| estimate[name]["LUT"].as_f64().unwrap();
+    assert_eq!(luts("total"), luts("dense_0") + luts("dense_1") + luts("control"));
+    assert!(luts("control") > 1000.0 && luts("total") <= 0.6 * 5280.0, "{estimate}");
+    project.build("--device ice40-up5k --fit 25 --instrument").exits(1, &["the most in control"]);
+}
+
+#[test]
 fn a_hook_alone_adds_only_its_checksum_and_a_plain_design_has_no_register() {
     let project = Project::example("digits_mlp");
     project.build("--folding folding.yaml").succeeds();

@@ -38,7 +38,8 @@ fn helps() -> BTreeMap<String, String> {
 fn the_commands_of_every_page_run() {
     let program = Path::new(env!("CARGO_BIN_EXE_pleat"));
     let path = format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let scripts: Vec<_> = pages().into_iter().map(|(name, page)| (name, blocks(&page, "sh").collect::<String>())).collect();
+    let scripts: Vec<_> =
+        pages().into_iter().map(|(name, page)| (name, blocks(&page, "sh").collect::<String>())).collect();
     assert!(scripts.iter().filter(|(_, script)| !script.is_empty()).count() > 8);
     for (name, script) in scripts {
         let project = Project::empty();

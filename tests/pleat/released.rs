@@ -37,6 +37,16 @@ fn a_released_folder_runs_simulates_and_reports() {
 }
 
 #[test]
+fn a_released_folder_serves_the_commands_that_compile_it_again() {
+    for project in releases() {
+        for command in ["profile out", "bench out", "power out", "report out --html --json", "export out"] {
+            project.pleat(command).succeeds();
+        }
+        assert_eq!(project.backups("out"), [""; 0]);
+    }
+}
+
+#[test]
 fn a_released_folder_is_built_again_with_its_folding_file() {
     for project in releases() {
         let cycles = project.report("estimate_layer_cycles");

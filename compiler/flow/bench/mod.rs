@@ -19,7 +19,8 @@ use crate::error::{Error, Result};
 use crate::report::ROUTING;
 use crate::report::bench::roofline::{Link, Plot};
 use crate::report::bench::scenarios::{Curve, Plan, Runs, results};
-use crate::report::bench::{Accuracy, BENCH, BOARD_THROUGHPUT, Bench, Compute, Host, Model, TIMING, precision};
+use crate::report::bench::{Accuracy, BENCH, Bench, Compute, Host, Model, TIMING, precision};
+use crate::report::drive::THROUGHPUT;
 use crate::report::profile::document::terminal;
 use crate::report::table::figure;
 use stopwatch::microseconds;
@@ -111,7 +112,7 @@ fn assemble(
         link,
         compute,
         latency_against_load: Curve::new(Route::bare(design), plan.queries, clock_mhz),
-        board: folder.report(BOARD_THROUGHPUT)?,
+        board: folder.report(THROUGHPUT)?,
     })
 }
 

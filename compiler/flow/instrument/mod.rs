@@ -4,11 +4,9 @@ mod console;
 mod predict;
 mod readings;
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
-use super::folder::Folder;
+use super::folder::{Folder, damaged};
 use super::recompile::with_design;
 use super::say;
 use crate::backend::registers::{Generator, REGISTERS_FILE, RegisterMap};
@@ -37,13 +35,9 @@ pub trait Bus {
 impl Folder {
     /// `None` for a design without registers.
     pub fn registers(&self) -> Result<Option<RegisterMap>> {
-        serde_json::from_value(self.report(REGISTERS_FILE)?).map_err(|cause| damaged(&self.path, cause))
+        serde_json::from_value(self.report(REGISTERS_FILE)?)
+            .map_err(|cause| damaged(&self.path.join(REGISTERS_FILE), cause))
     }
-}
-
-fn damaged(folder: &Path, cause: impl std::fmt::Display) -> Error {
-    let message = format!("{} is damaged: {cause}", folder.join(REGISTERS_FILE).display());
-    Error::input("damaged-folder", message, "run `pleat build` again")
 }
 
 /// The instrumentation of a design, within reach.
@@ -80,8 +74,11 @@ impl<'a> Instruments<'a> {
     /// Lets the generator make frames that start at least `period` cycles apart.
     fn run(&self, bus: &mut dyn Bus, frames: usize, period: u32) -> Result<Readings> {
         let performance = &self.folder.design.performance;
-        let offset =
-            |name: &str| self.map.offset(name).ok_or_else(|| damaged(&self.folder.path, "a register is missing"));
+        let offset = |name: &str| {
+            self.map
+                .offset(name)
+                .ok_or_else(|| damaged(&self.folder.path.join(REGISTERS_FILE), "a register is missing"))
+        };
         bus.write(offset("cfg")?, 0)?;
         bus.write(offset("seed")?, SEED.into())?;
         bus.write(offset("frames")?, frames as u32)?;

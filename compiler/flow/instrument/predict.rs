@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 
 use crate::analysis::timeline::Run;
-use crate::backend::control::fifo_links;
 use crate::backend::registers::Generator;
 use crate::bits::Bits;
 use crate::dataflow::{Design, Format};
@@ -68,7 +67,7 @@ pub fn registers(design: &Design, frames: usize, generator: Generator) -> IndexM
         values.insert(format!("{}.blocked_cycles", block.name), activity.blocked_cycles);
     }
     values.extend(
-        fifo_links(design).map(|link| format!("{}.highest_fill", design.link_name(link))).zip(counts.highest_fills),
+        design.fifo_links().map(|link| format!("{}.highest_fill", design.link_name(link))).zip(counts.highest_fills),
     );
     values
 }

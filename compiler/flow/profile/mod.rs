@@ -14,7 +14,8 @@ use super::say;
 use crate::error::{Error, Result};
 use crate::network::{Network, reference};
 use crate::passes::advice::{Advisor, Outline};
-use crate::report::bench::{BENCH, BOARD_THROUGHPUT};
+use crate::report::bench::BENCH;
+use crate::report::drive::{BITSTREAM, THROUGHPUT};
 use crate::report::profile::baseline::{Baseline, CpuTimes};
 use crate::report::profile::document::{listed, markdown, terminal};
 use crate::report::profile::speedup::{Comparison, Side};
@@ -33,9 +34,9 @@ fn examine(folder: &Folder, built: &Built) -> Result<(Side, Evidence)> {
         clock_mhz: folder.design.clock_mhz,
         simulation: folder.report(SIMULATION)?,
         routing: folder.report(ROUTING)?,
-        bitstream: folder.report("report/bitstream.json")?,
+        bitstream: folder.report(BITSTREAM)?,
         bench: folder.report(BENCH)?,
-        board: folder.report(BOARD_THROUGHPUT)?,
+        board: folder.report(THROUGHPUT)?,
     };
     Ok((Side::new(Outline::of(&built.network.layers, built.settings, &built.compiled), &evidence), evidence))
 }

@@ -10,6 +10,7 @@ use std::path::Path;
 use super::chain::Folding;
 use super::{finn, room};
 use crate::dataflow::Design;
+use crate::dataflow::control::Instrumentation;
 use crate::dataflow::dot::ResType;
 use crate::dataflow::memory::RamStyle;
 use crate::error::{Error, Result};
@@ -54,6 +55,8 @@ pub struct Settings {
     pub layers: Vec<Pinned>,
     /// For each layer.
     pub sites: Vec<Site>,
+    /// It comes from the flags, and takes room as the layers do.
+    pub instrumentation: Option<Instrumentation>,
     pub sizes_fifos: bool,
     pub fifos: Vec<FifoSetting>,
     /// For a file of FINN's: each node, its layer, and what became of its settings.
@@ -79,6 +82,7 @@ impl Settings {
             idle_channels: None,
             layers: vec![Pinned::default(); layers],
             sites: vec![Site::default(); layers],
+            instrumentation: None,
             sizes_fifos: true,
             fifos: Vec::new(),
             finn_nodes: Vec::new(),

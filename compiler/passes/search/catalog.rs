@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::budget::{Amounts, amounts};
+use crate::dataflow::Format;
 use crate::dataflow::dot::ResType;
 use crate::dataflow::memory::RamStyle;
-use crate::dataflow::{Format, Placed};
 use crate::network::Op;
-use crate::passes::chain::{Folding, chain_cost, chain_cycles, chain_output, gearbox, useful_lanes};
+use crate::passes::chain::{Folding, chain_cost, chain_cycles, chain_output, exact_chain_cost, gearbox, useful_lanes};
 use crate::passes::folding_file::Pinned;
 use crate::passes::layer_plan::LayerPlan;
 use crate::target::{Device, Resources};
@@ -108,7 +108,7 @@ impl<'a> Catalog<'a> {
             let chain = self.plans[layer].chain(folding);
             let (cycles, inputs, output) = (chain_cycles(&chain), chain[0].inputs(), chain_output(&chain));
             let used = match self.reads_contents {
-                true => chain.into_iter().map(|unit| Placed::new(String::new(), 0, unit).cost(self.device)).sum(),
+                true => exact_chain_cost(chain, self.device),
                 false => chain_cost(&chain, self.device),
             };
             Rc::new(LayerOption { folding, cycles, cost: self.cost(used), inputs, output })

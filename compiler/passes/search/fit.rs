@@ -7,6 +7,7 @@ use super::beam::{self, Partial, Relaxation, least_target};
 use super::budget::{Amounts, Budget, NAMES, amounts};
 use super::catalog::Catalog;
 use crate::analysis::resources;
+use crate::dataflow::control::CONTROL;
 use crate::error::{Error, Result};
 use crate::passes::chain::Folding;
 use crate::passes::folding_file::Settings;
@@ -61,6 +62,7 @@ impl<'a> Fitter<'a> {
         let block = |block: usize| {
             (design.blocks[block].name.clone(), amounts(resources::of_block(&design, block), device.family))
         };
+        let control = (CONTROL.to_string(), amounts(design.control_cost(), device.family));
         let resources = resources::total(&design);
         let trial = Trial {
             foldings: foldings.clone(),
@@ -69,7 +71,7 @@ impl<'a> Fitter<'a> {
             resources,
             price: device.price(resources),
             used: amounts(resources, device.family),
-            by_block: (0..design.blocks.len()).map(block).collect(),
+            by_block: (0..design.blocks.len()).map(block).chain([control]).collect(),
         };
         self.trials.borrow_mut().insert(foldings, trial.clone());
         Ok(trial)

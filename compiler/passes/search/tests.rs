@@ -3,12 +3,12 @@
 use super::budget::{Amounts, Budget, amounts, sum};
 use super::{Goal, choose};
 use crate::analysis::resources;
+use crate::dataflow::Format;
 use crate::dataflow::dot::ResType;
 use crate::dataflow::memory::RamStyle;
-use crate::dataflow::{Format, Placed};
 use crate::frontend::{self, ImportOptions};
 use crate::passes::assemble;
-use crate::passes::chain::{Folding, chain_cycles, chain_output, gearbox};
+use crate::passes::chain::{Folding, chain_cycles, chain_output, exact_chain_cost, gearbox};
 use crate::passes::folding_file::Settings;
 use crate::passes::layer_plan::LayerPlan;
 use crate::target::Device;
@@ -31,7 +31,7 @@ fn every_choice<'a>(plan: &'a LayerPlan<'a>, device: &Device) -> Vec<Choice> {
         {
             let chain = plan.chain(Folding { pe, simd, ram_style, res_type, is_external: false });
             let (cycles, ends) = (chain_cycles(&chain), [chain[0].inputs()[0], chain_output(&chain)]);
-            let used = chain.into_iter().map(|unit| Placed::new(String::new(), 0, unit).cost(device)).sum();
+            let used = exact_chain_cost(chain, device);
             choices.push(Choice { cycles, price: device.price(used), used: amounts(used, device.family), ends });
         }
     }

@@ -18,7 +18,6 @@ use roofline::{Link, Plot};
 use scenarios::{Curve, Scenario};
 
 pub const BENCH: &str = "report/bench.json";
-pub const BOARD_THROUGHPUT: &str = "report/report_throughput_test.json";
 
 #[derive(Serialize)]
 pub struct Model {
