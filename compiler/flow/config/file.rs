@@ -200,6 +200,9 @@ impl<'a> Reader<'a> {
 
     fn check_repeat(&self, index: usize) -> Result<()> {
         let entry = &self.entries[index];
+        if !is_key(&entry.key) {
+            return Ok(());
+        }
         let repeats = |earlier: &&Entry| {
             // The mapping's reader has named a key that is given twice.
             !earlier.name.eq_ignore_ascii_case(&entry.name) && subject(&earlier.key) == subject(&entry.key)
