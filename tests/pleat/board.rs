@@ -13,6 +13,13 @@ fn project() -> Project {
     net.project(&output)
 }
 
+fn tiny_project() -> Project {
+    let mut net = Net::new(1, &[4], 1);
+    let x = net.quantized_input(2);
+    let x = net.dense(&x, 2, Quantizer::signed(2), false);
+    net.project(&x)
+}
+
 fn stored(project: &Project, key: &str) -> Value {
     serde_json::from_str::<Value>(&project.read("out/state/design.json")).unwrap()[key].clone()
 }
@@ -122,10 +129,7 @@ fn all_faults_of_a_board_file_are_named_with_their_lines() {
 
 #[test]
 fn a_bitstream_exists_only_if_its_clock_is_met() {
-    let mut net = Net::new(1, &[4], 1);
-    let x = net.quantized_input(2);
-    let x = net.dense(&x, 2, Quantizer::signed(2), false);
-    let project = net.project(&x);
+    let project = tiny_project();
     project.build("--board icebreaker --clock-mhz 24 --target-cycles 8").succeeds();
     project.pleat("bitstream out").succeeds().prints("openFPGALoader -b ice40_generic out/board/bitstream.bin");
     let (report, bitstream) =
@@ -146,4 +150,14 @@ fn a_bitstream_exists_only_if_its_clock_is_met() {
     let report = project.report("bitstream");
     assert!(report["timing_met"] == false && report["bitstream"].is_null() && report["WNS"].as_f64() < Some(0.0));
     assert!(!project.path("out/board/bitstream.bin").exists());
+}
+
+#[test]
+fn synthesis_counts_the_registers_apart() {
+    let project = tiny_project();
+    project.build_with("layers: {dense_0: {pe: 1, simd: 1, output_hook: checksum}}", "--board icebreaker").succeeds();
+    project.pleat("synth out --no-route").succeeds().prints("\ncontrol ");
+    let cells = project.report("post_synth_resources");
+    let flip_flops = |name: &str| cells[name]["FF"].as_u64().expect(name);
+    assert!(flip_flops("control") >= 32 && flip_flops("control") + flip_flops("dense_0") <= flip_flops("(top)"));
 }

@@ -212,8 +212,8 @@ fn a_port_without_a_board_is_a_time_out() {
     project.pleat("drive out --port model.onnx").exits(2, &["cannot open the serial port model.onnx"]);
     project.pleat("sim out --serve --inject lose-replay:4").exits(2, &["did you mean `lose-reply`?"]);
     let (mut far_end, near_end) = TTYPort::pair().unwrap();
-    let drive = || project.pleat(&format!("drive out --port {} --timeout 1", near_end.name().unwrap()));
-    drive().exits(1, &["timed out: in 1 s it sent nothing", "openFPGALoader -b ice40_generic out/board/bitstream.bin"]);
+    let drive = || project.pleat(&format!("drive out --port {} --timeout 2", near_end.name().unwrap()));
+    drive().exits(1, &["timed out: in 2 s it sent nothing", "openFPGALoader -b ice40_generic out/board/bitstream.bin"]);
     std::thread::scope(|scope| {
         let driver = scope.spawn(drive);
         let mut bytes = [0; 64];
