@@ -86,7 +86,7 @@ fn icarus_waveforms(project: &Project) -> BTreeMap<String, Vec<u8>> {
     let (text, mut scopes, mut names) = (project.read("run.vcd"), Vec::new(), Vec::new());
     // By the dump's code for a signal: its present digits, and the waveform of each bit.
     let mut signals = HashMap::<&str, (&str, Vec<Vec<u8>>)>::new();
-    for line in text.lines() {
+    for line in text.lines().skip_while(|line| !line.starts_with("$scope")) {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["$scope", _, name, _] => scopes.push(name),
             ["$upscope", _] => _ = scopes.pop(),
