@@ -204,6 +204,19 @@ fn cocotbext_axi_drives_the_streams_and_the_registers_under_pauses() {
 }
 
 #[test]
+fn the_module_loads_and_streams_weights() {
+    let mut net = Net::new(9, &[2, 3, 3], 3);
+    let x = net.quantized_input(4);
+    let x = net.conv(&x, 3, 1, Slide::square(2, 1, 0), Quantizer::signed(3));
+    let x = net.quant(&x, Quantizer::signed(3));
+    let y = net.dense(&x, 4, Quantizer::signed(3), false);
+    let folding = "layers: {conv_0: {pe: 2, simd: 3, mem_mode: external}, \
+                   dense_0: {pe: 2, simd: 5, runtime_writeable_weights: true}}";
+    let covered = ["s_axis_conv_0_weights_tdata", "weights/load.hex"];
+    net.project(&y).module_is_exact(folding, "", &covered);
+}
+
+#[test]
 fn exports_last_as_long_as_their_design() {
     let project = perceptron_project();
     let exist = || ["out/pleat_top.core", "out/export/pleat_top_host.py"].map(|name| project.path(name).exists());
