@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::folder::Folder;
+use super::folder::{Folder, damaged};
 use super::say;
 use crate::backend::export::{self, Core, Direction, Port};
 use crate::error::{Error, Result};
@@ -50,10 +50,6 @@ fn stream_ports(input: &Stream, output: &Stream) -> Vec<Port> {
         (of(output, "tlast"), Output, 1),
     ];
     ports.into_iter().map(|(name, direction, bits)| Port { name, direction, bits }).collect()
-}
-
-fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::input("damaged-folder", format!("{} is damaged: {cause}", path.display()), "run `pleat build` again")
 }
 
 fn is_word(text: &str) -> bool {

@@ -3,6 +3,7 @@
 Run it as `drive_core.py TEST`, in a folder with `out`, `input.npy`, `expected_output.npy` and `reference.npy`, which
 is the output of `pleat run`.
 """
+# ruff: noqa: ANN001, ANN201, ANN202, ANN204
 
 import importlib
 import itertools

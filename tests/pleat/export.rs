@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::support::net::Attribute::{Float, Int, Text};
-use crate::support::net::{FLOAT, Flow, INT8, INT64, Net, stored};
+use crate::support::net::{FLOAT, Flow, INT8, INT32, INT64, Net, stored};
 use crate::support::operators::{QONNX, Quantizer, ROUNDINGS, Slide, perceptron, ranking, round};
 use crate::support::{Outcome, Project};
 
@@ -19,11 +19,13 @@ impl Project {
         self.pleat("export out").succeeds();
     }
 
-    /// The interpreter is the one that has cocotb.
+    /// The interpreter that has cocotb.
+    fn python(&self, folder: &str) -> Command {
+        self.command(self.tool("cocotb-config", "", "--python-bin").succeeds().out.trim(), folder, "")
+    }
+
     fn python_fixture(&self, script: &str, argument: &str) -> Outcome {
-        let python = self.tool("cocotb-config", "", "--python-bin").succeeds().out;
-        let mut command = self.command(python.trim(), "", "");
-        Outcome::of(command.arg(fixture(script)).arg(argument).env("PYTHONDONTWRITEBYTECODE", "1"))
+        Outcome::of(self.python("").arg(fixture(script)).arg(argument).env("PYTHONDONTWRITEBYTECODE", "1"))
     }
 
     #[track_caller]
@@ -179,7 +181,7 @@ fn the_module_takes_raw_values_and_gives_integers() {
 
 #[test]
 fn the_module_takes_arrays_as_users_have_them_and_names_stay_text() {
-    let name = "\"\"\"); raise SystemExit(9) # ''' {{ é }} $x [exit] \\\n\\";
+    let name = "\"\"\"); raise SystemExit(9) # ''' {{ é }} $x [exit] \\n \\";
     let mut net = Net::new(8, &[2, 1, 3], 1);
     let x = net.conv(&net.input.clone(), 2, 1, Slide::square(1, 1, 0), Quantizer::signed(4));
     net.graph.node.last_mut().unwrap().output = vec![name.to_string()];
@@ -188,6 +190,25 @@ fn the_module_takes_arrays_as_users_have_them_and_names_stay_text() {
     project.python_fixture("check_arrays.py", name).succeeds();
     for file in ["pleat_top.core", "export/pleat_top_wrapper.rs", "export/package_ip.tcl"] {
         assert!(!project.read(&format!("out/{file}")).contains("SystemExit"));
+    }
+}
+
+#[test]
+fn the_module_refuses_values_that_the_model_cannot_take() {
+    for (element, value, saying) in [
+        (FLOAT, 1e39, "element 1 of frame 0 is 1e+39: the input takes float32 values"),
+        (INT32, 0.5, "element 1 of frame 0 is 0.5: the input takes int32 values"),
+        (FLOAT, -1.0, "element 1 of the input stream of frame 0 is nan: the model is undefined"),
+    ] {
+        let mut net = Net::new(10, &[2], 1);
+        let real = net.node("Cast", &["x"], &[("to", Int(FLOAT.into()))]);
+        let x = net.input.clone().map(net.node("Sqrt", &[&real], &[]), |x| x.abs().sqrt());
+        let x = net.quant(&x, Quantizer::signed(4));
+        let y = net.dense(&x, 2, Quantizer::signed(4), false);
+        let project = net.typed_project(element, &y, FLOAT);
+        project.export("", "");
+        let script = format!("import pleat_top_host; pleat_top_host.pack([1, {value:e}])");
+        Outcome::of(project.python("out/export").args(["-c", &script])).exits(1, &[saying]);
     }
 }
 

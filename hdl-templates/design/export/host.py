@@ -110,9 +110,14 @@ def _input_values(array: NDArray[Any]) -> Values:
         remedy = "transpose it, as from NHWC to NCHW" if is_permuted else "put the frames along axis 0"
         raise ValueError(f"the shape is {array.shape}, but a frame has the shape {INPUT_SHAPE}: {remedy}")
     values = array.astype(np.float64).reshape(-1, math.prod(INPUT_SHAPE))
-    _refuse(np.isnan(values), values, "replace it with a number")
-    raw, datatype = _INPUT["raw"], _INPUT["port"]["datatype"]
+    _refuse(~np.isfinite(values), values, "replace it with a finite number")
+    raw, datatype, element = _INPUT["raw"], _INPUT["port"]["datatype"], np.dtype(_INPUT["tensor"]["element"])
     if raw is None:
+        with np.errstate(all="ignore"):
+            typed = values.astype(element)
+        _refuse(
+            np.isinf(typed) if element.kind == "f" else typed != values, values, f"the input takes {element} values"
+        )
         return values
     step = raw["step"] if array.dtype.kind == "f" else 1
     whole_steps = np.rint(values / step)
