@@ -8,9 +8,10 @@ use super::folder::Folder;
 use super::recompile::{Built, with_design};
 use super::{bench, profile, say};
 use crate::error::{Error, Result};
-use crate::report::bench::BENCH;
+use crate::report::bench::{BENCH, BOARD_THROUGHPUT};
 use crate::report::floorplan::FLOORPLAN;
 use crate::report::page::{PAGE, Page, Sources};
+use crate::report::power::POWER;
 use crate::report::profile::PROFILE;
 use crate::report::summary::Reports;
 use crate::report::synthesis::NETLIST_SIMULATION;
@@ -37,10 +38,10 @@ fn read_reports(folder: &Folder) -> Result<Reports> {
         routing: folder.report(ROUTING)?,
         instrumentation: folder.report(INSTRUMENTATION)?,
         bitstream: folder.report("report/bitstream.json")?,
-        throughput_test: folder.report("report/report_throughput_test.json")?,
+        throughput_test: folder.report(BOARD_THROUGHPUT)?,
         validation: folder.report("report/report_dma_validate.json")?,
         board_power: folder.report("report/report_board_power.json")?,
-        power: folder.report("report/power.json")?,
+        power: folder.report(POWER)?,
     })
 }
 
