@@ -8,7 +8,8 @@ use super::folder::Folder;
 use super::recompile::{Built, with_design};
 use super::{bench, profile, say};
 use crate::error::{Error, Result};
-use crate::report::bench::{BENCH, BOARD_THROUGHPUT};
+use crate::report::bench::BENCH;
+use crate::report::drive::{BITSTREAM, BOARD_POWER, THROUGHPUT, VALIDATION};
 use crate::report::floorplan::FLOORPLAN;
 use crate::report::page::{PAGE, Page, Sources};
 use crate::report::power::POWER;
@@ -37,10 +38,10 @@ fn read_reports(folder: &Folder) -> Result<Reports> {
         synthesis: folder.report(SYNTHESIS)?,
         routing: folder.report(ROUTING)?,
         instrumentation: folder.report(INSTRUMENTATION)?,
-        bitstream: folder.report("report/bitstream.json")?,
-        throughput_test: folder.report(BOARD_THROUGHPUT)?,
-        validation: folder.report("report/report_dma_validate.json")?,
-        board_power: folder.report("report/report_board_power.json")?,
+        bitstream: folder.report(BITSTREAM)?,
+        throughput_test: folder.report(THROUGHPUT)?,
+        validation: folder.report(VALIDATION)?,
+        board_power: folder.report(BOARD_POWER)?,
         power: folder.report(POWER)?,
     })
 }

@@ -12,11 +12,23 @@ use crate::dataflow::fifo::Fifo;
 use crate::dataflow::{Link, Pin};
 use crate::report::summary::Reports;
 use crate::report::table::describe;
+use crate::target::Device;
 
 #[derive(Serialize)]
 pub struct ByLevel {
     pub estimated: Amounts,
     pub synthesized: Option<Amounts>,
+}
+
+impl ByLevel {
+    pub fn of(name: &str, reports: &Reports, device: &Device) -> Self {
+        let estimated = amounts(&reports.layer_resources[name], device).unwrap_or_default();
+        Self { estimated, synthesized: amounts(&reports.synthesis[name], device) }
+    }
+
+    pub fn truest(&self) -> &Amounts {
+        self.synthesized.as_ref().unwrap_or(&self.estimated)
+    }
 }
 
 /// A layer, or a fork, which has no node, shape or folding.
@@ -57,10 +69,7 @@ impl Layer {
                 weights: weights.get(&block.name).copied(),
                 cycles: layer_cycles(design, index),
                 activity: pipeline.activities[index],
-                resources: ByLevel {
-                    estimated: amounts(&reports.layer_resources[&block.name], design.device).unwrap_or_default(),
-                    synthesized: amounts(&reports.synthesis[&block.name], design.device),
-                },
+                resources: ByLevel::of(&block.name, reports, design.device),
             }
         });
         layers.collect()

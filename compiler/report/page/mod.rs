@@ -19,7 +19,7 @@ use crate::network::host::{ModelTensor, Stage};
 use crate::passes::Compiled;
 use crate::passes::layer_plan::LayerPlan;
 use answer::Answer;
-use layers::{Counters, Layer, Stream};
+use layers::{ByLevel, Counters, Layer, Stream};
 use levels::Levels;
 use pipeline::{Pipeline, Timeline};
 
@@ -73,6 +73,8 @@ pub struct Page {
     answer: Answer,
     levels: Levels,
     layers: Vec<Layer>,
+    /// The resources of the registers and instruments, which belong to no layer.
+    control: Option<ByLevel>,
     streams: Vec<Stream>,
     timeline: Timeline,
     counters: Option<Counters>,
@@ -103,6 +105,8 @@ impl Page {
             answer: Answer::of(&sources, &levels),
             levels,
             layers: Layer::all(&sources, &pipeline),
+            control: Some(ByLevel::of("control", reports, compiled.design.device))
+                .filter(|used| !used.truest().is_empty()),
             streams: Stream::all(&sources, &pipeline),
             timeline: pipeline.timeline,
             counters: Counters::of(reports),

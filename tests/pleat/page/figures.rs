@@ -59,7 +59,7 @@ fn synthesis_and_routing_change_the_answer() {
     let (mut browser, project) = (Browser::shared(), residual_network());
     let estimated = project.report("estimate_layer_resources")["total"]["LUT"].as_f64().unwrap();
     let cells = json!({"LUT": 2.0 * estimated, "FF": 100, "BRAM": 209, "DSP": 0});
-    write_report(&project, "post_synth_resources", json!({"(top)": cells}));
+    write_report(&project, "post_synth_resources", json!({"(top)": cells, "control": {"LUT": 77, "FF": 55}}));
     write_report(
         &project,
         "ooc_synth_and_timing",
@@ -67,6 +67,7 @@ fn synthesis_and_routing_change_the_answer() {
     );
     let figures = figures(&project);
     assert_eq!(figures["levels"]["synthesized"]["errors"]["LUT"], -0.5);
+    assert_eq!(figures["control"]["synthesized"]["LUT"], 77);
     assert_eq!(figures["answer"]["fit"]["resources"]["BRAM"], json!({"used": 209, "capacity": 208}));
     open(&mut browser, &project);
     assert_eq!(browser.texts("#fit .big, #fit .level"), ["synthesized", "No ecp5-85k"]);
@@ -76,6 +77,26 @@ fn synthesis_and_routing_change_the_answer() {
     assert!(browser.texts("#speed .bad")[0].starts_with("Misses 100 MHz"));
     assert!(browser.texts("#levels td small").contains(&"estimate −50.0%".to_string()));
     assert_eq!(browser.texts("#levels .missing code"), ["pleat sim DIR", "pleat drive DIR --port PORT"]);
+}
+
+#[test]
+fn the_results_of_bench_profile_and_power_enter_the_page() {
+    let project = Project::example("digits_mlp");
+    project.build("--folding folding.yaml").succeeds();
+    for command in ["bench out --input input.npy --labels labels.npy --bandwidth-mb-s 1", "profile out", "power out"] {
+        project.pleat(command).succeeds();
+    }
+    project.pleat("report out").succeeds().prints("Power, estimated: ").prints("a frame, uncalibrated");
+    let mut browser = Browser::shared();
+    open(&mut browser, &project);
+    assert!(browser.texts("#benchmark dd").contains(&"96%288 of 300 frames".to_string()));
+    assert!(browser.texts("#benchmark .missing").is_empty());
+    // A frame has over 24 bytes, so that link carries far fewer than the design's 1,562,500 a second.
+    assert_eq!(browser.texts("#limit .big"), ["the link"]);
+    assert!(browser.texts("#roofline p")[0].contains("above the roof"));
+    assert_eq!(browser.texts("#power > .scroll td small"), ["uncalibrated"]);
+    let files = browser.texts("#next td small");
+    assert!(!files.is_empty() && files.iter().all(|file| project.path("out").join(file).exists()), "{files:?}");
 }
 
 #[test]

@@ -129,7 +129,7 @@ impl Column {
             counted(stream.element_bits as usize, "bit"),
             counted(stream.beats_per_frame, "beat")
         );
-        self.wires.push(Wire { path, thickness: 1.0 + (stream.width_bits as f64).log2().min(12.0) / 4.0, title });
+        self.wires.push(Wire { path, thickness: 1.6 + (stream.width_bits as f64).log2().min(12.0) / 5.0, title });
     }
 
     fn enter(&mut self, stream: &Stream, track: usize, own_track: usize) {

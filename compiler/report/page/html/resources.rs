@@ -27,15 +27,14 @@ pub fn by_layer(page: &Page) -> Section {
     let kinds = || fit.resources.keys().copied();
     let columns = kinds().map(|kind| Column::bars(kind).at(fit.level));
     let mut table = Table::new([Column::text("Layer")].into_iter().chain(columns));
-    let truest =
-        || page.layers.iter().map(|layer| layer.resources.synthesized.as_ref().unwrap_or(&layer.resources.estimated));
-    for (layer, used) in page.layers.iter().zip(truest()) {
+    let layers = page.layers.iter().map(|layer| (layer.name.as_str(), &layer.resources));
+    let rows: Vec<_> = layers.chain(page.control.as_ref().map(|used| ("control", used))).collect();
+    for &(name, used) in &rows {
         let cells = kinds().map(|kind| {
-            let most = truest().map(|used| count(used, kind)).fold(0.0, f64::max);
-            compared(&layer.resources.estimated, layer.resources.synthesized.as_ref(), kind)
-                .with_bar(count(used, kind), most)
+            let most = rows.iter().map(|(_, used)| count(used.truest(), kind)).fold(0.0, f64::max);
+            compared(&used.estimated, used.synthesized.as_ref(), kind).with_bar(count(used.truest(), kind), most)
         });
-        table.add("", [layer.name.as_str().into()].into_iter().chain(cells));
+        table.add("", [name.into()].into_iter().chain(cells));
     }
     let synthesized = levels.synthesized.has_run.then_some(&levels.synthesized.figures);
     let totals = kinds().map(|kind| compared(&levels.estimated.figures, synthesized, kind));

@@ -120,6 +120,10 @@ pub fn load(page: &Page) -> Section {
     if !curves[2].3.is_empty() {
         caption += " The instrumentation paces its frames evenly.";
     }
+    let unthrottled = items(&hardware["load_sweep"]).find(|point| point["load"].is_null());
+    if let Some(cycles) = unthrottled.and_then(|point| point["latency_cycles"].as_f64()) {
+        caption += &format!(" Unthrottled, they fill the buffers and take {}.", microseconds(cycles / page.clock_mhz));
+    }
     Section::new("load", "Latency against load", vec![Block::Plot(plot.into()), Block::text(caption)]).half()
 }
 
