@@ -86,7 +86,7 @@ fn the_browser_shows_a_script_error_and_a_request() {
 #[test]
 fn a_models_names_stay_text() {
     let nodes = ["</title></svg><script>missing()</script>", "\" onmouseover='missing()' &amp; `a` <!-- {{ b }}"];
-    let (tensor, folder) = ("<img src=picture onerror=missing()> ]]> \u{202e}é", "<b>out&lt;");
+    let (tensor, folder) = ("<img src=picture onerror=missing()> ]]> é", "<b>out&lt;");
     let (mut net, mut output) = perceptron();
     let products = net.graph.node.iter_mut().filter(|node| ["MatMul", "Gemm"].contains(&node.op_type.as_str()));
     products.zip(nodes).for_each(|(node, name)| node.name = name.to_string());

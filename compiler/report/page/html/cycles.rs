@@ -127,7 +127,7 @@ pub fn timeline(page: &Page) -> Section {
         }
     }
     if let Some(first) = layers.last().and_then(|(_, frames)| frames.first()) {
-        plot.rule((first.output[1] + 1) as f64, format!("latency {}", figure(first.output[1] as f64)));
+        plot.rule(first.output[1] as f64, format!("latency {}", figure(first.output[1] as f64)));
     }
     plot.explain("first", "the first frame", "");
     plot.explain("odd", "the frames that follow", "");
