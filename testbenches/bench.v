@@ -7,7 +7,7 @@
 //   +commands=FILE accesses to the registers; see the host
 {%- endif %}
 {%- if !weights.is_empty() %}
-//   +weights=DIR   the folder with the weights that are loaded or streamed
+//   +weights=DIR   the folder with the weights that are loaded or streamed; by default, as seen from sim/work
 {%- endif %}
 //   +log, +dump    see the probe
 `default_nettype none
@@ -36,7 +36,7 @@ module {{ top }}_bench (
   wire [15:0] address;
   wire [31:0] wdata, rdata;
 
-  {{ top }}_host {% if weights.load.is_some() %}#(.LOADS(1), .FOLDER("{{ weights_folder }}")) {% endif %}host (
+  {{ top }}_host {% if weights.load.is_some() %}#(.LOADS(1)) {% endif %}host (
       .clk(clk), .rst_n(rst_n), .runs_frames(runs_frames), .frames_are_done(frames_are_done), .is_done(host_is_done),
       .address(address), .wdata(wdata), .awvalid(awvalid), .awready(awready), .wvalid(wvalid), .wready(wready),
       .bresp(bresp), .bvalid(bvalid), .arvalid(arvalid), .arready(arready), .rdata(rdata), .rvalid(rvalid));
@@ -51,7 +51,7 @@ module {{ top }}_bench (
   wire [{{ stream.tdata_bits - 1 }}:0] {{ stream.prefix }}_tdata;
   wire {{ stream.prefix }}_tvalid, {{ stream.prefix }}_tready;
   {{ top }}_feed #(
-      .FOLDER("{{ weights_folder }}"), .LAYER("{{ stream.layer }}"), .NUMBER({{ loop.index0 }}), .WIDTH({{ stream.tdata_bits }}), .BEATS({{ stream.beats }})
+      .LAYER("{{ stream.layer }}"), .NUMBER({{ loop.index0 }}), .WIDTH({{ stream.tdata_bits }}), .BEATS({{ stream.beats }})
   ) {{ stream.layer }}_feed (
       .clk(clk), .data({{ stream.prefix }}_tdata), .valid({{ stream.prefix }}_tvalid), .ready({{ stream.prefix }}_tready));
 {%- endfor %}

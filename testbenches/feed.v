@@ -2,8 +2,7 @@
 `default_nettype none
 
 module pleat_feed #(
-    parameter [8*512-1:0] FOLDER = "weights",  // unless +weights names another
-    parameter [8*64-1:0] LAYER = "dense_0",
+    parameter [8*64-1:0] LAYER = "dense_0",  // names the file in the folder +weights
     parameter NUMBER = 0,  // gives each stream stalls of its own
     parameter WIDTH = 8,
     parameter BEATS = 1
@@ -24,7 +23,7 @@ module pleat_feed #(
   initial begin
     valid = 0;
     layer = LAYER;
-    if ($value$plusargs("weights=%s", folder) == 0) folder = FOLDER;
+    if ($value$plusargs("weights=%s", folder) == 0) folder = "../../weights";
     if ($value$plusargs("stall=%d", stall) == 0) stall = 0;
     if ($value$plusargs("seed=%d", random) == 0) random = 1;
     random = random + 64'h9e3779b97f4a7c15 * (NUMBER + 1);

@@ -6,8 +6,7 @@
 `default_nettype none
 
 module pleat_host #(
-    parameter LOADS = 0,  // first makes the writes in load.hex
-    parameter [8*512-1:0] FOLDER = "weights"  // has that file, unless +weights names another
+    parameter LOADS = 0  // first makes the writes in load.hex, in the folder +weights
 ) (
     input wire clk,
     input wire rst_n,
@@ -37,7 +36,7 @@ module pleat_host #(
   initial begin
     {runs_frames, is_done, awvalid, wvalid, arvalid, address, wdata} = 0;
     if (LOADS != 0) begin
-      if ($value$plusargs("weights=%s", folder) == 0) folder = FOLDER;
+      if ($value$plusargs("weights=%s", folder) == 0) folder = "../../weights";
       $sformat(path, "%0s/load.hex", folder);
       load = $fopen(path, "r");
       if (load == 0) $display("fault cannot open %0s", path);

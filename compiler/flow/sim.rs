@@ -151,7 +151,7 @@ pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
     let program = verilator::build(&simulated, options.waveform, run_length)?;
     folder.remove_report(report_file)?;
     let self_test = instruments.as_ref().map_or(Ok(()), |instruments| {
-        let console = &mut Console::start(&program)?;
+        let console = &mut Console::start(&folder, &program)?;
         match options.netlist {
             true => instruments.self_test(console).map(|_| say("The netlist's checksums equal the reference's\n")),
             false => instruments.measure(console, "simulated").map(|()| say("")),

@@ -8,6 +8,7 @@ use super::folder::{Folder, StoredDesign};
 use super::instrument::Readings;
 use super::output;
 use crate::backend::registers::RegisterMap;
+use crate::backend::weights;
 use crate::error::{Error, Result};
 use crate::network::{Network, reference};
 use crate::tools::verilator::{self, Log};
@@ -25,6 +26,12 @@ pub struct Bench<'a> {
     /// The frames repeat where a run needs more of them.
     pub inputs: &'a [Vec<i64>],
     pub expected: &'a [Vec<i64>],
+}
+
+/// Tells a `program` within the folder, which runs where it lies, the way to the weights.
+pub fn weights_argument(folder: &Folder, program: &Path) -> String {
+    let depth = program.ancestors().skip(1).take_while(|&parent| parent != folder.path).count();
+    format!("+weights={}{}", "../".repeat(depth), weights::FOLDER)
 }
 
 /// Writes the files for a run of up to so many frames beside the testbench's `program`. Gives the arguments that
@@ -45,7 +52,7 @@ pub fn stimulus(
         }
     }
     output::replace(&program.with_file_name("input.hex"), text.as_bytes())?;
-    let mut arguments = vec!["+input=input.hex".to_string()];
+    let mut arguments = vec!["+input=input.hex".to_string(), weights_argument(folder, program)];
     if let Some(map) = folder.registers()? {
         let mut commands = "frames\n".to_string();
         commands.extend(map.readable().map(|register| format!("read {:x}\n", register.offset)));

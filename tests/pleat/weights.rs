@@ -100,7 +100,7 @@ fn int8_weights(net: &mut Net, shape: &[usize], reach: i32) -> (String, Vec<f64>
 }
 
 fn int8_network(seed: u64, reach: i32) -> Project {
-    let (mut net, slide) = (Net::new(seed, &[1, 8, 6], 6), Slide::square(3, 2, 1));
+    let (mut net, slide) = (Net::new(seed, &[1, 8, 8], 6), Slide::square(3, 2, 1));
     let x = net.qdq(&net.input.clone());
     let (name, values) = int8_weights(&mut net, &[4, 1, 3, 3], reach);
     let name = net.node("Conv", &[&x.name, &name], &slide.attributes());
@@ -132,13 +132,15 @@ fn low_bit_layers_give_the_second_models_outputs_on_the_first_ones_verilog() {
 fn int8_layers_take_other_scales_and_zero_points_with_their_weights_in_spram() {
     let project = int8_network(4, 128).with_first(&int8_network(3, 9));
     let layers = "layers: {conv_0: {pe: 1, simd: 3, ram_style: block}, dense_0: {pe: 1, simd: 1, ram_style: huge}}";
-    project.build_first(&format!("{ALL_RELOADABLE}{layers}"), "--device ice40-up5k").succeeds();
+    project.build_first(&format!("{ALL_RELOADABLE}{layers}"), "--device ice40-up5k --instrument").succeeds();
     project.reload();
     assert_eq!(project.report("estimate_layer_resources")["dense_0"]["SPRAM"], 1);
     let load = &project.weights()["load"];
-    let dense = json!({"layer": "dense_0", "table": "matvec.weights", "words": 48 * 3, "bits": 8});
+    let dense = json!({"layer": "dense_0", "table": "matvec.weights", "words": 64 * 3, "bits": 8});
     assert!(load["memories"].as_array().unwrap().contains(&dense), "{load}");
     assert_eq!(load["writes"], project.read("out/weights/load.hex").lines().count());
+    // The dense layer's results are rare enough for one comparator, and the convolution's are not.
+    assert!(["bisect", "search"].iter().all(|unit| project.path(&format!("out/rtl/pleat_top_{unit}.v")).exists()));
     project.lint_is_clean();
     project.hardware_is_exact("--stall 0.5");
 }

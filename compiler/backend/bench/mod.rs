@@ -7,7 +7,7 @@ use askama::Template;
 use serde::{Deserialize, Serialize};
 
 use super::registers::RegisterMap;
-use super::weights::{self, Weights};
+use super::weights::Weights;
 use super::{Files, library, names, port_width, render};
 use crate::analysis::pace::pacing_unit;
 use crate::analysis::performance::{Performance, critical_path_cycles};
@@ -81,8 +81,6 @@ struct Bench<'a> {
     patience: usize,
     has_registers: bool,
     weights: Weights,
-    /// From the folder in which `pleat sim` runs the testbench.
-    weights_folder: String,
     /// Overrides `instrumentation_no_dma`.
     opens_ports: bool,
     probes: Vec<Probe>,
@@ -120,7 +118,6 @@ impl<'a> Bench<'a> {
             patience: (2.0 * silence + SPARE_CYCLES as f64) as usize,
             has_registers,
             weights: Weights::default(),
-            weights_folder: format!("../../{}", weights::FOLDER),
             opens_ports: false,
             probes: Vec::new(),
             layers: Vec::new(),

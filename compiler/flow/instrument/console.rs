@@ -7,6 +7,8 @@ use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 
 use super::Bus;
 use crate::error::{Error, Result};
+use crate::flow::folder::Folder;
+use crate::flow::testbench::weights_argument;
 use crate::tools::{self, Running};
 
 pub struct Console {
@@ -20,10 +22,12 @@ fn failed(detail: impl Display) -> Error {
 }
 
 impl Console {
-    pub fn start(program: &Path) -> Result<Self> {
+    pub fn start(folder: &Folder, program: &Path) -> Result<Self> {
         let mut command = Command::new(std::path::absolute(program).map_err(Error::file("find", program))?);
         command.current_dir(program.parent().unwrap_or(program)).stdin(Stdio::piped()).stdout(Stdio::piped());
-        command.args(["+frames=0", "+commands=/dev/stdin", "+waveform=/dev/null"]);
+        command
+            .args(["+frames=0", "+commands=/dev/stdin", "+waveform=/dev/null"])
+            .arg(weights_argument(folder, program));
         let mut simulator = tools::spawn(&mut command).map_err(failed)?;
         let (commands, answers) = simulator.stdin.take().zip(simulator.stdout.take()).expect("both are piped");
         Ok(Self { commands, answers: BufReader::new(answers).lines(), _simulator: simulator })
