@@ -61,6 +61,7 @@ impl Cells {
             bram,
             uram: self.uram as f64,
             dsp: self.dsp as f64,
+            spram: self.spram as f64,
             ..Resources::logic(self.lut as f64, self.ff as f64)
         }
     }
