@@ -43,6 +43,9 @@ limits! {
     INPUT_PARTS = 1 << 7, "differently quantized parts of the input", "quantize the input before it branches";
 
     LAYERS = 1 << 10, "layers of a design", "cut the model into parts";
+    LANES = 1 << 18, "lanes of a layer (PE times SIMD)", "lower pe and simd, or allow more --target-cycles";
+    /// The timing model keeps the time of each.
+    BEATS = 1 << 28, "beats of a frame on all streams", "raise pe and simd, or ask for fewer --target-cycles";
     WINDOW_TAPS = 1 << 26, "positions times taps along one axis of a window", "use a smaller kernel, or a longer stride";
     PICKED_CHANNELS = 1 << 16, "channels of a `concat` or `select`", "keep the channels of one pixel together";
     /// What a 16-bit quantizer needs on both flanks of a dip.

@@ -6,10 +6,8 @@ use super::layer_plan::LayerPlan;
 use crate::dataflow::fork::Fork;
 use crate::dataflow::{Block, Design, Format, Link, Pin, Placed, Unit};
 use crate::error::{Error, Result};
+use crate::limits::BEATS;
 use crate::target::Device;
-
-/// The timing model keeps the time of every beat of a frame.
-const MAX_BEATS: usize = 1 << 28;
 
 /// An output that still has to be connected. The input port has no pin.
 type Source = (Option<Pin>, Format);
@@ -93,9 +91,8 @@ pub fn design<'a>(plans: &'a [LayerPlan<'a>], foldings: &[Folding], device: &'st
 
 pub fn check_size(design: &Design) -> Result<()> {
     let beats: usize = design.links.iter().map(|link| link.format.beats()).sum();
-    if beats > MAX_BEATS {
-        let message = format!("a frame takes {beats} beats on all streams together, and the limit is {MAX_BEATS}");
-        return Err(Error::input("too-slow", message, "raise pe and simd, or ask for fewer --target-cycles"));
-    }
-    Ok(())
+    BEATS.check(beats).map_err(|mut error: Error| {
+        error.code = "too-slow";
+        error
+    })
 }

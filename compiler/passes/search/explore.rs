@@ -46,6 +46,7 @@ pub fn front<'a>(
     device: &'static Device,
 ) -> Result<Vec<Point>> {
     let catalog = Catalog::new(plans, &settings.layers, device, true);
+    super::size::check(&catalog, None)?;
     let [bounded, free] =
         [Some(share), None].map(|share| Fitter::new(&catalog, settings, Budget::new(device, share, 1)));
     let mut trials = match bounded.fastest() {

@@ -7,6 +7,7 @@ pub mod explore;
 mod fit;
 mod latency;
 mod quick;
+mod size;
 #[cfg(test)]
 mod tests;
 
@@ -49,8 +50,10 @@ pub fn choose<'a>(
     }
     let (target, devices) = (goal.cycles.map(|target| target.max(fastest)), goal.devices.unwrap_or(1));
     if !is_thorough {
+        size::check(&catalog, quick::pace(&catalog, target))?;
         return Ok(quick::choose(&catalog, target, devices));
     }
+    size::check(&catalog, target)?;
     let fitter = Fitter::new(&catalog, settings, Budget::new(device, goal.share, devices));
     let trial = match (target, goal.latency) {
         (None, None) => fitter.fastest()?,

@@ -41,12 +41,16 @@ fn fold(catalog: &Catalog, target: usize, mut multipliers: f64) -> Vec<Folding> 
     foldings
 }
 
+/// Without a target, the layers that the folding file sets give the pace, with one lane where it is silent.
+pub fn pace(catalog: &Catalog, target: Option<usize>) -> Option<usize> {
+    let set = (0..catalog.plans.len()).filter(|&layer| catalog.is_set(layer));
+    target.or_else(|| set.map(|layer| catalog.cycles(layer, 1)).max()).map(|pace| pace.max(catalog.fastest().0))
+}
+
 pub fn choose(catalog: &Catalog, target: Option<usize>, devices: usize) -> Vec<Folding> {
     let (capacity, fastest) = (catalog.device.capacity * devices, catalog.fastest().0);
-    // Without a target, the layers that the folding file sets give the pace, with one lane where it is silent.
-    let set = (0..catalog.plans.len()).filter(|&layer| catalog.is_set(layer));
-    if let Some(pace) = target.or_else(|| set.map(|layer| catalog.cycles(layer, 1)).max()) {
-        return fold(catalog, pace.max(fastest), capacity.dsp);
+    if let Some(pace) = pace(catalog, target) {
+        return fold(catalog, pace, capacity.dsp);
     }
     let attempt = |target: usize| {
         let foldings = fold(catalog, target, capacity.dsp * DEFAULT_SHARE);
