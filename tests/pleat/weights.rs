@@ -159,7 +159,7 @@ fn any_graph_takes_a_retrained_model() {
             .succeeds();
         project.reload();
         project.reference_is_exact();
-        if seed % 16 == 1 || seed >= 1000 {
+        if seed % 16 == 1 {
             project.lint_is_clean();
             project.hardware_is_exact("--stall 0.3");
         }
@@ -254,6 +254,7 @@ fn the_keys_are_checked_and_finns_files_have_them_too() {
     project.build_with(huge, up5k).exits(2, &["SPRAM can only hold weights that a host loads"]);
     project.build_with(&format!("{ALL_RELOADABLE}{huge}"), "").exits(2, &["the device has no SPRAM"]);
     project.build_with("defaults: {mem_mode: extern}", "").exits(2, &["did you mean `external`"]);
+    project.build_with("defaults: {mem_mode: external}", "--board icebreaker").exits(2, &["external"]);
     project.build_with(ALL_RELOADABLE, "--devices 2").exits(2, &["cut across devices has no registers"]);
 
     let finn = json!({

@@ -50,7 +50,7 @@ pub fn import(
         return read(false);
     }
     let (mut network, mut settings, mut warnings) = read(true)?;
-    room::make(&mut network, &settings);
+    room::make(&mut network, &settings)?;
     if network.layers.iter().all(|layer| layer.room.is_none()) {
         return read(false);
     }

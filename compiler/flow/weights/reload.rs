@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{IMPORT_FILE, INTERFACE_FILE, ImportFlags, damaged, described};
-use crate::backend::{Files, interface, rtl, weights};
+use crate::backend::{Files, board, interface, rtl, weights};
 use crate::error::{Error, Result};
 use crate::flow::folder::{DESIGN_FILE, Folder, NETWORK_FILE};
 use crate::flow::output::{self, FOLDING_FILE, Manifest};
@@ -14,11 +14,12 @@ use crate::frontend::{self, ImportOptions};
 use crate::network::Network;
 use crate::passes::layer_plan::LayerPlan;
 use crate::passes::{self, Compiled, room};
+use crate::report::drive::BITSTREAM;
 use crate::report::table::figure;
 use crate::report::{ROUTING, SYNTHESIS, pretty};
 
 /// Results that hold for the hardware, whatever is loaded into it, by the start of their names.
-const HARDWARE_RESULTS: [&str; 4] = [SYNTHESIS, ROUTING, "report/bitstream", "board/"];
+const HARDWARE_RESULTS: [&str; 4] = [SYNTHESIS, ROUTING, BITSTREAM, board::SOURCES];
 
 /// The files of the build, which must still be as it wrote them.
 fn built_files(folder: &Folder, manifest: &Manifest) -> Result<Files> {

@@ -7,8 +7,10 @@ mod adopt;
 use super::folding_file::Settings;
 use crate::bits::{bits_for, signed_bits};
 use crate::dataflow::requant::room as curves;
+use crate::error::Result;
+use crate::limits::MAP_STEPS;
 use crate::network::map::Curve;
-use crate::network::room::Room;
+use crate::network::room::{Curves, Room};
 use crate::network::weight_set::WeightSet;
 use crate::network::{Layer, MAX_CODE_BITS, Matrix, Network, Op, Range, Reduction};
 pub use adopt::{adopt, misfit};
@@ -69,9 +71,20 @@ fn is_uniform(layer: &Layer) -> bool {
     has_one_blend && layer.requant.as_ref().is_none_or(curves::is_uniform)
 }
 
+/// Those that the layer has room for, whether or not the model's curves have so many steps.
+fn thresholds(layer: &Layer) -> usize {
+    let (Some(room), Some(map)) = (layer.room, &layer.requant) else { return 0 };
+    let sets = map.classes.len() * if room.is_uniform { 1 } else { layer.result.channels() };
+    match room.curves {
+        Some(Curves::Monotone) => sets << layer.output.bits,
+        Some(Curves::Steps { stages }) => sets << stages,
+        _ => 0,
+    }
+}
+
 /// For a network that was imported with its types. A layer that reads a reloadable one's sums is loaded too, since
 /// no quantizer stands between its constants and that layer's.
-pub fn make(network: &mut Network, settings: &Settings) {
+pub fn make(network: &mut Network, settings: &Settings) -> Result<()> {
     // For each stream, whether its codes have no range that holds for every model.
     let mut is_open = vec![false];
     for (index, pinned) in settings.layers.iter().enumerate() {
@@ -94,7 +107,9 @@ pub fn make(network: &mut Network, settings: &Settings) {
         let form = layer.requant.as_ref().map(|map| curves::choose(map, &layer.result, &layer.output, is_ranked));
         layer.output.bits = form.map_or(layer.result.bits, |form| form.1);
         layer.room = is_loadable(layer).then_some(Room { factors, curves: form.map(|form| form.0), is_uniform });
+        MAP_STEPS.check(thresholds(layer)).map_err(|error| error.at(format!("{}, as it is reloadable", layer.name)))?;
         is_open.push(layer.requant.as_ref().map_or(makes_sums, |map| matches!(map.curves[0], Curve::Line { .. })));
     }
     network.output.port.bits = network.output_stream().bits;
+    Ok(())
 }
