@@ -20,6 +20,8 @@ pub struct Builder {
     pub warnings: Vec<Error>,
     /// See `ImportOptions`.
     pub keeps_types: bool,
+    /// The sums of convolutions whose padding is not zero, so that their border pixels have functions of their own.
+    pub bordered: HashSet<StreamId>,
 }
 
 /// A range of codes, computed in 128 bits.
@@ -42,6 +44,7 @@ impl Builder {
             shared: HashSet::new(),
             warnings: Vec::new(),
             keeps_types: false,
+            bordered: HashSet::new(),
         }
     }
 

@@ -4,9 +4,9 @@
 use super::builder::Builder;
 use super::constant::Constant;
 use super::lattice;
-use crate::network::function::Step;
+use crate::network::function::{Bend, Function, Step};
 use crate::network::weight_set::WeightSet;
-use crate::network::{Range, StreamId};
+use crate::network::{Matrix, Op, Range, StreamId};
 
 /// A wider type, such as that of a cast, says nothing of the values.
 const MAX_SPAN: i64 = 1 << 17;
@@ -34,7 +34,28 @@ pub fn after(constant: &Constant, chains: &[Vec<Step>]) -> Option<WeightSet> {
     chains.iter().map(|chain| chain.iter().fold(first, step)).reduce(|a, b| Some(a?.union(b?)))?
 }
 
+/// By its operators alone. One model's scales may keep its values clear of the dip.
+pub fn may_dip(function: &Function) -> bool {
+    function.0.iter().any(|step| match step {
+        Step::Both(..) => true,
+        Step::Bend(Bend::Leaky(slope)) => *slope < 0.0,
+        Step::Bend(Bend::Power(exponent)) => exponent % 2.0 == 0.0,
+        _ => false,
+    })
+}
+
 impl Builder {
+    /// The taps of a pixel that lie in the padding, where another model's thresholds may depend on them.
+    pub fn kept_border(&self, stream: StreamId, pixel: usize) -> Vec<bool> {
+        let is_kept = self.keeps_types && self.bordered.contains(&stream);
+        match is_kept.then(|| &self.layers[stream - 1].op) {
+            Some(Op::Matrix(Matrix { window: Some(window), .. })) => {
+                window.sources(pixel).map(|tap| tap.is_none()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// All the levels of the `declared` quantizers, where types are kept.
     pub fn kept_levels(&self, declared: &[Range], reached: Range) -> Option<Range> {
         let levels = Range::hull(declared.iter().copied().chain([reached]));

@@ -69,14 +69,18 @@ impl Builder {
     ) -> Result<Tensor> {
         let mut distinct: IndexSet<Curve> = IndexSet::new();
         let numbers: Vec<u32> = curves.into_iter().map(|curve| distinct.insert_full(curve).0 as u32).collect();
-        let mut classes: IndexSet<Vec<u32>> = IndexSet::new();
-        let class = |row: &[u32]| classes.insert_full(super::shape::pick(&numbers, row)).0 as u32;
-        let mut row_classes: Vec<u32> = from.choices.chunks(from.channels).map(class).collect();
+        let (source, mut classes) = (self.stream_of(&from.tensor)?, IndexSet::new());
+        let class = |(row, choices): (usize, &[u32])| {
+            classes.insert_full((super::shape::pick(&numbers, choices), self.kept_border(source, row))).0 as u32
+        };
+        let mut row_classes: Vec<u32> = from.choices.chunks(from.channels).enumerate().map(class).collect();
         if classes.len() == 1 {
             row_classes.clear();
         }
-        let map = Map { curves: distinct.into_iter().collect(), classes: classes.into_iter().collect(), row_classes };
-        let stream = self.add_map(self.stream_of(&from.tensor)?, from.channels, map, least_bits);
+        let classes = classes.into_iter().map(|class| class.0).collect();
+        let may_dip = self.keeps_types && from.tensor.functions.iter().any(super::declared::may_dip);
+        let map = Map { curves: distinct.into_iter().collect(), classes, row_classes, may_dip };
+        let stream = self.add_map(source, from.channels, map, least_bits);
         Ok(Tensor { origin: Origin::Stream(stream), ..from.tensor.with_functions(functions) })
     }
 

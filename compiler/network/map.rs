@@ -59,6 +59,9 @@ pub struct Map {
     pub classes: Vec<Vec<u32>>,
     /// Each row's class. Empty where there is one class.
     pub row_classes: Vec<u32>,
+    /// Where the import kept types: whether other constants could make a curve both rise and fall.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_dip: bool,
 }
 
 impl Map {

@@ -101,7 +101,7 @@ fn pruned_map(map: &Map, kept: &[bool]) -> Map {
     let mut class = |class: &Vec<u32>| filtered(class, kept).map(|&curve| used.insert_full(curve).0 as u32).collect();
     let classes = map.classes.iter().map(&mut class).collect();
     let curves = used.into_iter().map(|curve| map.curves[curve as usize].clone()).collect();
-    Map { curves, classes, row_classes: map.row_classes.clone() }
+    Map { curves, classes, row_classes: map.row_classes.clone(), may_dip: map.may_dip }
 }
 
 fn pruned_layer(network: &Network, index: usize, kept: &Kept) -> Layer {

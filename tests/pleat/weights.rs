@@ -147,7 +147,8 @@ fn int8_layers_take_other_scales_and_zero_points_with_their_weights_in_spram() {
 
 #[test]
 fn any_graph_takes_a_retrained_model() {
-    for_each_seed(0..16, |seed| {
+    // The borders of seeds 18 and 30 have more different thresholds than in the earlier training.
+    for_each_seed(17..32, |seed| {
         let random = &mut Rng::with_seed(seed);
         let project = if seed % 4 == 0 { random::dense_network(seed) } else { random::branching_graph(seed) };
         let project = project.with_earlier_training(random);
@@ -159,11 +160,34 @@ fn any_graph_takes_a_retrained_model() {
             .succeeds();
         project.reload();
         project.reference_is_exact();
-        if seed % 16 == 1 {
+        if seed % 16 == 2 {
             project.lint_is_clean();
             project.hardware_is_exact("--stall 0.3");
         }
     });
+}
+
+#[test]
+fn there_is_room_for_a_dip_that_the_first_model_misses_and_for_wide_levels() {
+    let network = |seed: u64, lift: f64| {
+        let mut net = Net::new(seed, &[5], 16);
+        let x = net.quantized_input(3);
+        let x = net.dense(&x, 4, Quantizer::signed(3), true);
+        let stored_lift = net.scalar(lift);
+        let x = x.map(net.node("Add", &[&x.name, &stored_lift], &[]), |value| value + lift);
+        let x = net.activation(&x, "Abs");
+        let x = net.quant(&x, Quantizer::signed(3));
+        let x = net.dense(&x, 3, Quantizer::signed(10), true);
+        let x = net.batch_norm(&x);
+        let x = net.quant(&x, Quantizer { power_of_two: lift > 0.0, ..Quantizer::signed(14) });
+        net.project(&x)
+    };
+    let project = network(2, 0.0).with_first(&network(1, 6.0));
+    project.build_first(ALL_RELOADABLE, "--target-cycles 12").succeeds();
+    project.reload();
+    assert!(project.path("out/rtl/pleat_top_scale.v").exists());
+    project.lint_is_clean();
+    project.hardware_is_exact("--stall 0.3");
 }
 
 #[test]

@@ -57,8 +57,11 @@ pub fn choose(map: &Map, input: &Stream, output: &Stream, ranks: bool) -> (Curve
     let scaled = (output.bits > MOST_COUNTED_BITS).then(|| for_wide_levels(map, input, output)).flatten();
     // A curve with one dip passes each level twice at most.
     let stages = index_bits(steps).max((output.bits + 1).min(MAX_STAGES));
-    let searched =
-        if survey.is_monotone && output.bits <= MAX_STAGES { Curves::Monotone } else { Curves::Steps { stages } };
+    let searched = if survey.is_monotone && !map.may_dip && output.bits <= MAX_STAGES {
+        Curves::Monotone
+    } else {
+        Curves::Steps { stages }
+    };
     (scaled.unwrap_or(searched), output.bits)
 }
 

@@ -98,6 +98,7 @@ fn convolve(builder: &mut Builder, node: &Node, mut geometry: Geometry, filters:
     window.padding = zero.unwrap_or(builder.stream(builder.stream_of(&input)?).range().low);
     let matrix = RealMatrix { weights, outputs, groups, lines, declared: declared.filter(|_| builder.keeps_types) };
     let (stream, lines) = matrix.build(builder, "conv", &input, Some(window.clone()))?;
+    builder.bordered.extend(zero.is_none().then_some(stream));
     // Where no code stands for zero, the padding has some other value. What that adds is known for each
     // border pixel, and its function takes it away again.
     let padded_taps = |axis: usize, position: usize| -> Vec<bool> {

@@ -67,7 +67,7 @@ fn regrouped(map: &Map, built: &Map, rows: usize) -> Option<Map> {
         (*classes[class(built, row)].get_or_insert(own) == own).then_some(())?;
     }
     let classes = classes.into_iter().map(Option::<&Vec<u32>>::cloned).collect::<Option<_>>()?;
-    Some(Map { curves: map.curves.clone(), classes, row_classes: built.row_classes.clone() })
+    Some(Map { curves: map.curves.clone(), classes, row_classes: built.row_classes.clone(), may_dip: map.may_dip })
 }
 
 fn fill_room(layer: &mut Layer, built: &Layer, room: Room) -> Result<()> {
