@@ -46,6 +46,14 @@ fn text(value: &Value) -> String {
     }
 }
 
+/// A spreadsheet would take text with such a start, such as a model's file name, for a formula.
+fn csv_cell(value: &Value) -> String {
+    match value {
+        Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
+        other => text(other),
+    }
+}
+
 impl Results {
     pub fn new(folder: &Path, rows: Vec<Row>) -> Self {
         let label_keys = rows.iter().flat_map(|(_, labels)| labels.keys().cloned()).collect();
@@ -89,7 +97,7 @@ impl Results {
         let rows = self.cells();
         let mut csv = csv::Writer::from_writer(Vec::new());
         let header = rows.iter().take(1).map(|row| row.keys().cloned().collect::<Vec<_>>());
-        for line in header.chain(rows.iter().map(|row| row.values().map(text).collect())) {
+        for line in header.chain(rows.iter().map(|row| row.values().map(csv_cell).collect())) {
             csv.write_record(line).map_err(Error::file("write", Path::new(CSV)))?;
         }
         self.save(CSV, &csv.into_inner().map_err(Error::file("write", Path::new(CSV)))?)?;

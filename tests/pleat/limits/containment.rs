@@ -130,3 +130,12 @@ fn names_stay_text_in_messages() {
         is_plain("the terminal", &renamed(fault).build("").exits(2, &["ESCAPED"]).err);
     }
 }
+
+#[test]
+fn the_name_of_a_model_file_is_no_formula_in_a_table() {
+    let project = renamed(|_| ());
+    fs::rename(project.path("model.onnx"), project.path("=1+1.onnx")).unwrap();
+    project.write("sweep.yaml", "model: =1+1.onnx\ntarget_cycles: 100\n");
+    project.pleat("sweep sweep.yaml -o swept").succeeds();
+    assert!(project.read("swept/results.csv").contains("\n'=1+1.onnx,"));
+}
