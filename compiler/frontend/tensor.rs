@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use indexmap::IndexSet;
+
 use super::shape;
 use crate::error::Result;
 use crate::limits::FUNCTIONS;
@@ -127,25 +129,21 @@ impl Tensor {
 
     /// Gives each element the function `make(old, key)` for its key, with one call for each distinct pair.
     pub fn refined(&self, keys: &[u32], mut make: impl FnMut(&Function, usize) -> Function) -> Result<Self> {
-        let mut known: HashMap<(u32, u32), u32> = HashMap::new();
+        let mut pairs: IndexSet<(u32, u32)> = IndexSet::new();
         // Most keys meet one function only, and this spares them the hashing.
         let mut recent = vec![(u32::MAX, 0); keys.iter().max().map_or(0, |&key| key as usize + 1)];
-        let mut functions = Vec::new();
-        let mut refine = |(&choice, &key): (&u32, &u32)| {
-            if recent[key as usize].0 != choice && functions.len() <= FUNCTIONS.most {
-                let refined = *known.entry((choice, key)).or_insert_with(|| {
-                    functions.push(make(&self.functions[choice as usize], key as usize));
-                    functions.len() as u32 - 1
-                });
-                recent[key as usize] = (choice, refined);
+        let mut choices = Vec::with_capacity(keys.len());
+        for (&choice, &key) in self.choices.iter().zip(keys) {
+            if recent[key as usize].0 != choice {
+                recent[key as usize] = (choice, pairs.insert_full((choice, key)).0 as u32);
+                if pairs.len() > FUNCTIONS.most {
+                    return Err(FUNCTIONS.exceeded());
+                }
             }
-            recent[key as usize].1
-        };
-        let choices = Rc::new(self.choices.iter().zip(keys).map(&mut refine).collect());
-        if functions.len() > FUNCTIONS.most {
-            return Err(FUNCTIONS.exceeded());
+            choices.push(recent[key as usize].1);
         }
-        Ok(Self { choices, functions: Rc::new(functions), ..self.clone() }.deduplicated())
+        let functions = pairs.iter().map(|&(choice, key)| make(&self.functions[choice as usize], key as usize));
+        Ok(Self { choices: Rc::new(choices), functions: Rc::new(functions.collect()), ..self.clone() }.deduplicated())
     }
 
     pub fn reshaped(&self, shape: Vec<usize>) -> Self {

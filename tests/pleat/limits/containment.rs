@@ -90,7 +90,16 @@ fn renamed(change: impl FnOnce(&mut onnx_protobuf::GraphProto)) -> Project {
 fn names_stay_text_in_every_file() {
     let project = renamed(|graph| graph.node[2].name.push_str(&"long".repeat(100_000)));
     project.write("sweep.yaml", "model: model.onnx\ntarget_cycles: 100\n");
-    for command in ["build model.onnx -o out --target-cycles 100", "report out", "sweep sweep.yaml -o out/swept"] {
+    let commands = [
+        "build model.onnx -o out --target-cycles 100",
+        "profile out",
+        "bench out",
+        "power out",
+        "export out",
+        "report out --html",
+        "sweep sweep.yaml -o out/swept",
+    ];
+    for command in commands {
         let outcome = project.pleat(command).succeeds();
         is_plain(command, &(outcome.out + &outcome.err));
     }
@@ -107,6 +116,7 @@ fn names_stay_text_in_every_file() {
             match file.extension().unwrap_or_default().to_str().unwrap() {
                 "json" => drop(serde_json::from_str::<serde_json::Value>(&text).unwrap()),
                 "v" => assert!(line.starts_with("//") && !line.ends_with('\\'), "{place}: {line}"),
+                "html" => assert!(!line.contains("|<script>"), "{place}: {line}"),
                 _ => panic!("{place} has a name from the model: {line}"),
             }
         }
