@@ -9,8 +9,8 @@ use onnx_protobuf::tensor_proto::DataLocation;
 use protobuf::Message;
 
 use crate::dialects::entry;
-use crate::support::Project;
 use crate::support::operators::perceptron;
+use crate::support::{Outcome, Project};
 
 /// A model whose constants are said to be at `location`, and the bytes that belong there.
 fn with_external_data(location: &str) -> (Project, Vec<u8>) {
@@ -55,7 +55,14 @@ fn external_data_cannot_leave_the_folder() {
 }
 
 /// It would be code, a formula, markup or a command to the terminal, if it were written out as it is.
-const NAME: &str = "=1+1,\"'|<script>*/ `x` $(y) [z](z)\\\n\r\u{1b}[31m\u{9b}\u{202e}\nESCAPED\\";
+const NAME: &str = "=1+1,\"\"\"'|<script>*/ `x` $(y) [z](z)\\\n\r\u{1b}[31m\u{9b}\u{202e}\nESCAPED\\";
+
+const ONLY_IN_STRINGS: &str = "
+import ast, sys
+text = open(sys.argv[1], encoding='utf-8').read()
+constants = [str(node.value) for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant)]
+assert ''.join(constants).count('ESCAPED') == text.count('ESCAPED')
+";
 
 fn files_in(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
@@ -116,6 +123,9 @@ fn names_stay_text_in_every_file() {
             match file.extension().unwrap_or_default().to_str().unwrap() {
                 "json" => drop(serde_json::from_str::<serde_json::Value>(&text).unwrap()),
                 "v" => assert!(line.starts_with("//") && !line.ends_with('\\'), "{place}: {line}"),
+                "py" => {
+                    drop(Outcome::of(project.command("python3", "", "-c").arg(ONLY_IN_STRINGS).arg(&file)).succeeds())
+                }
                 "html" => assert!(!line.contains("|<script>"), "{place}: {line}"),
                 _ => panic!("{place} has a name from the model: {line}"),
             }
