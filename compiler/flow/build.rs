@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::folder::{DESIGN_FILE, NETWORK_FILE, StoredDesign, step_times};
+use super::folder::{DESIGN_FILE, INTERFACE_FILE, NETWORK_FILE, StoredDesign, step_times};
 use super::output::{self, FOLDING_FILE};
 use super::{say, weights};
 use crate::analysis::resources;
@@ -17,7 +17,8 @@ use crate::frontend::ImportOptions;
 use crate::passes::folding_file::Settings;
 use crate::passes::layer_plan::LayerPlan;
 use crate::passes::{self, finn, prune, search::Goal};
-use crate::report::{STEP_TIMES, estimates, floorplan, pretty, table};
+use crate::report::build::{after_build, finn_mapping};
+use crate::report::{STEP_TIMES, estimates, floorplan, pretty};
 use crate::target::Device;
 use crate::target::board::Setup;
 
@@ -64,7 +65,7 @@ pub fn build(options: &Options) -> Result<()> {
     }
     settings.instrumentation = options.instrumentation;
     options.fifo_file.iter().try_for_each(|path| finn::fifos::read(path, &mut settings, &mut warnings))?;
-    table::finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
+    finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
     prune::remove_idle_channels(&mut network, &mut settings);
     finish_step("import");
 
@@ -95,7 +96,7 @@ pub fn build(options: &Options) -> Result<()> {
     files.insert(floorplan::FLOORPLAN.to_string(), pretty(&plan));
     let written = Settings { sites: cut.pinned(design, &settings.sites), ..settings.clone() };
     files.insert(FOLDING_FILE.to_string(), written.write(&network.layers, &compiled.foldings, design));
-    files.insert("interface.json".to_string(), pretty(&interface::describe(design, &network, top, &sources.ports)));
+    files.insert(INTERFACE_FILE.to_string(), pretty(&interface::describe(design, &network, top, &sources.ports)));
     weights::write(design, options.import, &mut files);
     files.insert(NETWORK_FILE.to_string(), stored(&network));
     files.insert(DESIGN_FILE.to_string(), stored(&description));
@@ -106,7 +107,7 @@ pub fn build(options: &Options) -> Result<()> {
 
     files.insert(STEP_TIMES.to_string(), pretty(&step_times(times.into_iter())));
     output::install(&options.folder, files, folding_as_read.as_deref(), &mut warnings)?;
-    say(table::after_build(&network, &plans, &compiled, placement.clock_mhz));
+    say(after_build(&network, &plans, &compiled, placement.clock_mhz));
     estimates::weight_lines(&compiled, placement.clock_mhz).into_iter().for_each(say);
     floorplan::tables(&compiled, placement.clock_mhz).into_iter().for_each(say);
     if network.inner_channels() < channels {

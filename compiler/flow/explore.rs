@@ -10,8 +10,9 @@ use crate::frontend::ImportOptions;
 use crate::passes::layer_plan::LayerPlan;
 use crate::passes::prune;
 use crate::passes::search::explore::front;
+use crate::report::build::finn_mapping;
 use crate::report::front::Front;
-use crate::report::{pretty, table};
+use crate::report::pretty;
 use crate::target::Device;
 
 pub struct Options {
@@ -35,7 +36,7 @@ pub fn explore(options: &Options) -> Result<()> {
     }
     let (mut network, mut settings, mut warnings) =
         weights::import(&options.model, options.import, options.folding.as_deref(), device)?;
-    table::finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
+    finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
     prune::remove_idle_channels(&mut network, &mut settings);
     let plans = LayerPlan::all(&network, device);
     let points = front(&plans, &settings, share, device)?;

@@ -6,13 +6,12 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::folder::{Folder, damaged};
+use super::folder::{Folder, INTERFACE_FILE, damaged};
 use super::say;
 use crate::backend::export::{self, Core, Direction, Port};
 use crate::error::{Error, Result};
 use crate::report::table::{render, row};
 
-const INTERFACE_FILE: &str = "interface.json";
 const SOURCE_LIST: &str = "rtl/files.f";
 
 #[derive(Deserialize)]
@@ -68,10 +67,9 @@ fn sources(folder: &Folder) -> Result<Vec<String>> {
 }
 
 fn core(folder: &Folder) -> Result<Core> {
-    let (file, interface): (_, Value) = (folder.path.join(INTERFACE_FILE), folder.report(INTERFACE_FILE)?);
-    let Interface { top, input, output, ports } = Option::deserialize(&interface)
-        .map_err(|cause| damaged(&file, cause))?
-        .ok_or_else(|| damaged(&file, "it is missing"))?;
+    let (file, interface): (_, Value) = (folder.path.join(INTERFACE_FILE), folder.required(INTERFACE_FILE)?);
+    let Interface { top, input, output, ports } =
+        Interface::deserialize(&interface).map_err(|cause| damaged(&file, cause))?;
     let ports = ports.unwrap_or_else(|| stream_ports(&input.port, &output.port));
     if let Some(name) = ports.iter().map(|port| &port.name).chain([&top]).find(|name| !is_word(name)) {
         return Err(damaged(&file, format!("{name:?} is no Verilog name")));

@@ -15,12 +15,14 @@ use super::output::{self, Digests, Manifest, Reservation, Results};
 use crate::analysis::performance::Performance;
 use crate::backend::bench::WatchedBlock;
 use crate::backend::interface::FORMAT_VERSION;
+use crate::backend::registers::{REGISTERS_FILE, RegisterMap};
 use crate::backend::synthesis::Router;
 use crate::dataflow::Format;
 use crate::error::{Error, Result};
 use crate::network::Network;
 use crate::report::{STEP_TIMES, pretty};
 
+pub const INTERFACE_FILE: &str = "interface.json";
 pub const NETWORK_FILE: &str = "state/network.json";
 
 /// What the later commands need to know of the design. They never build it again, so that a newer pleat
@@ -94,13 +96,27 @@ impl Folder {
     }
 
     pub fn network(&self) -> Result<Network> {
-        let file = self.path.join(NETWORK_FILE);
-        read(&file)?.ok_or_else(|| damaged(&file, "it is missing"))
+        self.required(NETWORK_FILE)
+    }
+
+    /// `None` for a file that is not there.
+    pub fn stored<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        read(&self.path.join(name))
+    }
+
+    /// For a file that every build writes.
+    pub fn required<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        self.stored(name)?.ok_or_else(|| damaged(&self.path.join(name), "it is missing"))
+    }
+
+    /// `None` for a design without registers.
+    pub fn registers(&self) -> Result<Option<RegisterMap>> {
+        self.stored(REGISTERS_FILE)
     }
 
     /// `Null` for a report that is not there.
     pub fn report(&self, name: &str) -> Result<Value> {
-        Ok(read(&self.path.join(name))?.unwrap_or_default())
+        Ok(self.stored(name)?.unwrap_or_default())
     }
 
     /// Waits until no other command works in `AREA/work`, and lets tools write there. Reserve `sim` before `synth`.

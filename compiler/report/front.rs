@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::table::{figure, render, resource_cells, row};
 use super::{bram_key, number};
+use crate::analysis::formulas::frames_per_second;
 use crate::passes::search::explore::Point;
 use crate::target::Device;
 
@@ -50,7 +51,7 @@ impl Front<'_> {
     }
 
     fn rate(&self, point: &Point) -> f64 {
-        self.clock_mhz * 1e6 / point.interval_cycles
+        frames_per_second(self.clock_mhz, point.interval_cycles)
     }
 
     /// Each resource's name and its percentage of the device.

@@ -1,16 +1,20 @@
 //! The files in `report/`, and the tables on the terminal.
 
 pub mod bench;
+pub mod build;
+pub mod document;
 pub mod drive;
 pub mod estimates;
 pub mod floorplan;
 pub mod front;
+pub mod instrumentation;
 pub mod page;
 pub mod power;
 pub mod profile;
 pub mod summary;
 pub mod synthesis;
 pub mod table;
+pub mod wording;
 
 use serde_json::Value;
 

@@ -3,8 +3,11 @@
 use serde_json::Value;
 
 use super::bram_key;
+use super::instrumentation::instrumentation_fault;
 use super::synthesis::{WHOLE_DESIGN, longest_path_note};
 use super::table::{device_label, figure, render, resource_cells, row, shares_of};
+use super::wording::cell;
+use crate::analysis::formulas::frames_per_second;
 use crate::dataflow::control::CONTROL;
 use crate::target::{Device, Resources};
 
@@ -26,19 +29,10 @@ pub struct Reports {
     pub power: Value,
 }
 
-fn cell(value: &Value) -> String {
-    value.as_f64().map_or("-".to_string(), figure)
-}
-
 pub fn resources(counts: &Value, device: &Device) -> Option<Resources> {
     let count = |key: &str| counts[key].as_f64().unwrap_or(0.0);
     let bram = count(bram_key(device.family)) + 2.0 * count("BRAM_36K");
     Some(Resources { bram, dsp: count("DSP"), ..Resources::logic(counts["LUT"].as_f64()?, count("FF")) })
-}
-
-/// What makes the instrumentation's figures suspect.
-pub fn instrumentation_fault(report: &Value) -> Option<&'static str> {
-    (report["error"] == true).then_some("its error flag is set")
 }
 
 impl Reports {
@@ -88,7 +82,7 @@ impl Reports {
         let routed_rate: Value = routed["fmax_mhz"]
             .as_f64()
             .zip(estimated["interval_cycles"].as_f64())
-            .map(|(fmax, cycles)| fmax * 1e6 / cycles)
+            .map(|(fmax, cycles)| frames_per_second(fmax, cycles))
             .into();
         let figures = [
             ("interval, cycles", [&estimated["interval_cycles"], &simulated["interval_cycles"], &Value::Null]),

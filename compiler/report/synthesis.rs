@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::bram_key;
+use crate::analysis::formulas::frames_per_second;
 use crate::target::Family;
 use crate::tools::nextpnr::Routed;
 use crate::tools::sta::LongestPath;
@@ -66,7 +67,7 @@ pub fn timing(
         ("level", json!("routed")),
         ("fmax_mhz", json!(fmax)),
         ("WNS", json!(1e3 / clock_mhz - 1e3 / fmax)),
-        ("estimated_throughput_fps", json!(fmax * 1e6 / interval_cycles)),
+        ("estimated_throughput_fps", json!(frames_per_second(fmax, interval_cycles))),
         ("critical_path_layer", json!(critical_block)),
         ("sites_with_harness", in_use.into()),
     ];

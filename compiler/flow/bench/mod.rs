@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::folder::Folder;
+use super::folder::{Folder, INTERFACE_FILE};
 use super::frames::{DataFiles, Frames};
 use super::recompile::{Built, with_design};
 use super::run::reference_outputs;
@@ -20,8 +20,8 @@ use crate::report::ROUTING;
 use crate::report::bench::roofline::{Link, Plot};
 use crate::report::bench::scenarios::{Curve, Plan, Runs, results};
 use crate::report::bench::{Accuracy, BENCH, Bench, Compute, Host, Model, TIMING, precision};
+use crate::report::document::terminal;
 use crate::report::drive::THROUGHPUT;
-use crate::report::profile::document::terminal;
 use crate::report::table::figure;
 use stopwatch::microseconds;
 
@@ -85,7 +85,7 @@ fn assemble(
     replay: impl FnOnce(&mut Runs) -> Result<()>,
 ) -> Result<Bench> {
     let (Built { network, compiled, .. }, clock_mhz, design) = (built, folder.design.clock_mhz, &response(built));
-    let link = Link::new(compiled, &folder.report("interface.json")?, clock_mhz, bandwidth_mb_s);
+    let link = Link::new(compiled, &folder.report(INTERFACE_FILE)?, clock_mhz, bandwidth_mb_s);
     let mut compute_only = Runs::new(Route::bare(design), plan, clock_mhz);
     replay(&mut compute_only)?;
     let end_to_end = host.as_ref().map(|host| {

@@ -11,8 +11,8 @@ use super::recompile::with_design;
 use super::say;
 use crate::backend::registers::{Generator, REGISTERS_FILE, RegisterMap};
 use crate::error::{Error, Result};
-use crate::report::table::{self, figure, row};
-use crate::report::{INSTRUMENTATION, number};
+use crate::report::INSTRUMENTATION;
+use crate::report::instrumentation::summary;
 pub use console::Console;
 pub use readings::Readings;
 
@@ -30,14 +30,6 @@ pub trait Bus {
 
     /// Lets at least so many of the design's cycles pass.
     fn wait(&mut self, cycles: u64) -> Result<()>;
-}
-
-impl Folder {
-    /// `None` for a design without registers.
-    pub fn registers(&self) -> Result<Option<RegisterMap>> {
-        serde_json::from_value(self.report(REGISTERS_FILE)?)
-            .map_err(|cause| damaged(&self.path.join(REGISTERS_FILE), cause))
-    }
 }
 
 /// The instrumentation of a design, within reach.
@@ -159,27 +151,4 @@ impl<'a> Instruments<'a> {
         }
         Ok(())
     }
-}
-
-fn summary(report: &Value) -> String {
-    let cell = |value: &Value| value.as_f64().map_or("-".to_string(), figure);
-    let mut layers = vec![row(["layer", "busy", "starved", "blocked"])];
-    for (name, counts) in report["layers"].as_object().into_iter().flatten() {
-        let counts = ["busy_cycles", "starved_cycles", "blocked_cycles"].map(|key| cell(&counts[key]));
-        layers.push([vec![name.clone()], counts.to_vec()].concat());
-    }
-    let mut loads = vec![row(["load", "interval", "latency"])];
-    for point in report["load_sweep"].as_array().into_iter().flatten() {
-        let load = point["load"]
-            .as_f64()
-            .map_or("unthrottled".to_string(), |load| format!("{}%", number((100.0 * load).round())));
-        loads.push(vec![load, cell(&point["interval_cycles"]), cell(&point["latency_cycles"])]);
-    }
-    let [frames, cycles] = ["run_frames", "run_cycles"].map(|key| cell(&report[key]));
-    format!(
-        "Instrumentation, {}: {frames} generated frames in {cycles} cycles\n{}\n\n{}\n\nThe checksums equal the reference's",
-        report["level"].as_str().unwrap_or_default(),
-        table::render(layers, 1),
-        table::render(loads, 1),
-    )
 }

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::Bus;
 use super::predict::Checksum;
+use crate::analysis::formulas::frames_per_second;
 use crate::backend::registers::RegisterMap;
 use crate::error::{Error, Result};
 use crate::flow::folder::StoredDesign;
@@ -107,7 +108,7 @@ impl Readings {
                 / value(&format!("{short}_fill"))
         };
         let milliseconds = |cycles: f64| (cycles * 1e3 / design.clock_mhz).round() / 1e6;
-        let rate = |interval: f64| number((design.clock_mhz * 1e6 / interval).round());
+        let rate = |interval: f64| number(frames_per_second(design.clock_mhz, interval).round());
         let depth = |latency: f64| (100.0 * latency / value("interval")).round() / 100.0;
         json!({
             "level": level,

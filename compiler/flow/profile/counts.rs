@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use crate::error::{Error, Result, suggest};
 use crate::network::Layer;
-use crate::report::profile::document::listed;
+use crate::report::wording::listed;
 
 const CODE: &str = "cpu-cycles";
 const FORM: &str = "write a row such as `conv_0,1234567` for each layer";

@@ -15,11 +15,12 @@ use crate::error::{Error, Result};
 use crate::network::{Network, reference};
 use crate::passes::advice::{Advisor, Outline};
 use crate::report::bench::BENCH;
+use crate::report::document::{markdown, terminal};
 use crate::report::drive::{BITSTREAM, THROUGHPUT};
 use crate::report::profile::baseline::{Baseline, CpuTimes};
-use crate::report::profile::document::{listed, markdown, terminal};
 use crate::report::profile::speedup::{Comparison, Side};
 use crate::report::profile::{Evidence, PROFILE, PROFILING_REPORT, Profile};
+use crate::report::wording::listed;
 use crate::report::{ROUTING, SIMULATION};
 
 pub struct Options {

@@ -8,12 +8,12 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::profile::document::counted;
 use super::profile::layers::{mac_lanes, macs};
 use crate::analysis::formulas::{self, OPERATIONS_PER_MAC};
 use crate::network::{Network, Op, Range};
 use crate::passes::Compiled;
 use crate::passes::layer_plan::LayerPlan;
+use crate::report::wording::counted;
 use roofline::{Link, Plot};
 use scenarios::{Curve, Scenario};
 

@@ -3,8 +3,9 @@
 use super::Bench;
 use super::roofline::{Plot, Point};
 use super::scenarios::{Outcome, Scenario};
-use crate::report::profile::document::{Part, counted, or_dash, percent, significant};
+use crate::report::document::Part;
 use crate::report::table::{figure, row};
+use crate::report::wording::{counted, or_dash, percent, significant};
 
 fn result_row(name: &str, scenario: &Scenario, outcome: &Outcome) -> Vec<String> {
     let result = match (outcome.result, outcome.latency_bound_us) {

@@ -10,8 +10,8 @@ use crate::analysis::pace::layer_cycles;
 use crate::backend::weights::Weights;
 use crate::dataflow::fifo::Fifo;
 use crate::dataflow::{Link, Pin};
+use crate::report::build::describe;
 use crate::report::summary::Reports;
-use crate::report::table::describe;
 use crate::target::Device;
 
 #[derive(Serialize)]

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Amounts, Sources};
+use crate::analysis::formulas::frames_per_second;
 use crate::report::summary::resources;
 use crate::report::synthesis::WHOLE_DESIGN;
 use crate::target::Device;
@@ -52,7 +53,7 @@ fn speed(interval: &Value, latency: &Value, clock_mhz: Option<f64>) -> Amounts {
             ("interval_cycles", interval),
             ("latency_cycles", latency),
             ("clock_mhz", clock_mhz),
-            ("throughput_fps", clock_mhz * 1e6 / interval),
+            ("throughput_fps", frames_per_second(clock_mhz, interval)),
             ("latency_us", latency / clock_mhz),
         ]
     });

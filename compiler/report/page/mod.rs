@@ -10,9 +10,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::build::host_work;
 use super::number;
 use super::summary::Reports;
-use super::table::host_work;
+use crate::dataflow::control::CONTROL;
 use crate::network::Network;
 use crate::network::datatype::PortType;
 use crate::network::host::{ModelTensor, Stage};
@@ -105,7 +106,7 @@ impl Page {
             answer: Answer::of(&sources, &levels),
             levels,
             layers: Layer::all(&sources, &pipeline),
-            control: Some(ByLevel::of("control", reports, compiled.design.device))
+            control: Some(ByLevel::of(CONTROL, reports, compiled.design.device))
                 .filter(|used| !used.truest().is_empty()),
             streams: Stream::all(&sources, &pipeline),
             timeline: pipeline.timeline,

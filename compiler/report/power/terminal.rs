@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::report::table::{self, figure, row};
+use crate::report::wording::or_dash;
 
 const LABELS: [(&str, &str); 4] =
     [("estimated", "assumed rate"), ("rtl", "RTL toggles"), ("netlist", "netlist toggles"), ("board", "board sensors")];
@@ -24,18 +25,14 @@ fn scaled(value: f64, unit: &str) -> String {
         .to_string()
 }
 
-fn cell(value: &Value, format: impl Fn(f64) -> String) -> String {
-    value.as_f64().map_or("-".to_string(), format)
-}
-
 fn layers(source: &Value) -> String {
     let line = |name: &str, layer: &Value| {
         vec![
             name.to_string(),
-            cell(&layer["nets"], figure),
-            cell(&layer["toggles_per_frame"], |toggles| figure(toggles.round())),
-            cell(&layer["toggle_rate"], |rate| format!("{:.1}%", 100.0 * rate)),
-            cell(&layer["dynamic_w"], |watts| scaled(watts, "W")),
+            or_dash(layer["nets"].as_f64(), figure),
+            or_dash(layer["toggles_per_frame"].as_f64(), |toggles| figure(toggles.round())),
+            or_dash(layer["toggle_rate"].as_f64(), |rate| format!("{:.1}%", 100.0 * rate)),
+            or_dash(layer["dynamic_w"].as_f64(), |watts| scaled(watts, "W")),
         ]
     };
     let mut rows = vec![row(["layer", "nets", "toggles a frame", "toggle rate", "dynamic"])];
@@ -54,9 +51,9 @@ fn sources(report: &Value) -> String {
         let source = &report["sources"][key];
         let mut cells = row([label, source["level"].as_str().unwrap_or("not run")]);
         if !source.is_null() {
-            let with_unit = |key: &str, unit: &str| cell(&source[key], |value| scaled(value, unit));
+            let with_unit = |key: &str, unit: &str| or_dash(source[key].as_f64(), |value| scaled(value, unit));
             cells.extend(["static_w", "dynamic_w", "total_w"].map(|key| with_unit(key, "W")));
-            cells.extend([with_unit("fps_per_w", ""), cell(&source["tops_per_w"], digits)]);
+            cells.extend([with_unit("fps_per_w", ""), or_dash(source["tops_per_w"].as_f64(), digits)]);
             cells.extend(["joules_per_frame", "joules_per_operation"].map(|key| with_unit(key, "J")));
         }
         rows.push(cells);
@@ -72,7 +69,7 @@ pub fn render(report: &Value, shown: &str) -> String {
             "Simulated, the {}: {} frames of steady flow, in {} cycles",
             if shown == "rtl" { "RTL" } else { shown },
             figure(frames),
-            cell(&source["cycles"], figure)
+            or_dash(source["cycles"].as_f64(), figure)
         ),
         None => "Estimated, at an assumed toggle rate; --input counts the toggles".to_string(),
     };

@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Profile;
-use super::document::{Part, or_dash, percent, significant, times};
 use crate::analysis::formulas::{amdahl, amdahl_limit, cycles_per_mac};
+use crate::report::document::Part;
 use crate::report::table::{figure, row};
+use crate::report::wording::{or_dash, percent, significant, times};
 
 /// The time of a frame in each layer, and in whatever else the user counted.
 pub enum CpuTimes {

@@ -3,7 +3,6 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::document::{counted, listed, percent, significant, times};
 use super::{Evidence, Profile, names};
 use crate::analysis::formulas::{Roofline, frames_per_second, narrowed_intensity};
 use crate::bits::divisors;
@@ -12,6 +11,7 @@ use crate::passes::advice::{Advisor, Outline};
 use crate::passes::chain::Folding;
 use crate::passes::layer_plan::LayerPlan;
 use crate::report::table::figure;
+use crate::report::wording::{counted, listed, percent, significant, times};
 
 /// Lanes that work in a smaller share of a layer's beats fit it badly.
 const GOOD_FIT: f64 = 0.9;

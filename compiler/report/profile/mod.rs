@@ -1,7 +1,6 @@
 //! The profile: where the cycles go, what limits the design, and what to change.
 
 pub mod baseline;
-pub mod document;
 mod findings;
 pub mod layers;
 mod questions;

@@ -2,10 +2,11 @@
 
 use super::Profile;
 use super::baseline::Baseline;
-use super::document::{Part, listed, or_dash, percent, significant, times};
 use super::speedup::{Comparison, Factor, Limits};
 use super::steps::{StepProfile, signed};
+use crate::report::document::Part;
 use crate::report::table::{figure, row, speed};
+use crate::report::wording::{listed, or_dash, percent, significant, times};
 
 fn table(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>, text_columns: usize) -> Part {
     Part::Table([header].into_iter().chain(rows).collect(), text_columns)

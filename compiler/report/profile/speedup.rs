@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::document::{counted, listed, percent};
 use super::{Evidence, names};
 use crate::analysis::formulas::{amdahl, amdahl_limit, pipeline_fill};
 use crate::network::Network;
 use crate::passes::advice::Outline;
 use crate::report::table::figure;
+use crate::report::wording::{counted, listed, percent};
 
 /// One of two designs that are compared.
 pub struct Side {

@@ -3,13 +3,13 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::document::{counted, listed, times};
 use super::names;
 use super::speedup::{Factor, Limits, Side, account};
 use crate::analysis::formulas::frames_per_second;
 use crate::network::Network;
 use crate::passes::advice::Step;
 use crate::report::table::figure;
+use crate::report::wording::{counted, listed, times};
 use crate::target::Resources;
 
 type Counts = IndexMap<&'static str, i64>;

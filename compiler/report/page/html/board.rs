@@ -2,8 +2,8 @@
 
 use super::units::{amount, prefixed, shown};
 use super::{Block, Fact, Section};
+use crate::report::instrumentation::instrumentation_fault;
 use crate::report::page::{Page, text};
-use crate::report::summary::instrumentation_fault;
 use crate::report::table::figure;
 
 pub fn section(page: &Page) -> Section {

@@ -3,12 +3,13 @@
 use super::graph::Graph;
 use super::plot::{Axis, Plot};
 use super::table::{Cell, Column, Part, Table};
-use super::units::{NONE, amount, counted, percent, prefixed, shown};
+use super::units::{NONE, amount, percent, prefixed, shown};
 use super::{Block, Section, row_class};
 use crate::report::page::layers::{Counted, Counters};
 use crate::report::page::pipeline::{Activity, Passage};
 use crate::report::page::{Page, text};
 use crate::report::table::figure;
+use crate::report::wording::counted;
 
 fn ports(page: &Page) -> Table {
     let titles = ["Port", "Tensor", "On the wires", "The host's part"];

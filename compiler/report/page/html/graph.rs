@@ -3,10 +3,11 @@
 
 use askama::Template;
 
-use super::units::{counted, prefixed};
+use super::units::prefixed;
 use crate::report::page::layers::{Layer, Stream};
 use crate::report::page::{Page, Port};
 use crate::report::table::figure;
+use crate::report::wording::counted;
 
 const WIDTH: usize = 192;
 const TRACK: usize = 96;

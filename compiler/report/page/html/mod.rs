@@ -16,10 +16,11 @@ use askama::Template;
 use super::Page;
 use super::answer::Usage;
 use crate::report::table::figure;
+use crate::report::wording::counted;
 use graph::Graph;
 use plot::Plot;
 use table::Table;
-use units::{amount, counted, microseconds, percent, prefixed};
+use units::{amount, microseconds, percent, prefixed};
 
 /// Sentences, with code between backticks.
 #[derive(Template)]

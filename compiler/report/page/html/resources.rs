@@ -3,6 +3,7 @@
 use super::table::{Cell, Column, Table};
 use super::units::{NONE, amount, microseconds, percent, signed_percent};
 use super::{Block, Section};
+use crate::dataflow::control::CONTROL;
 use crate::report::page::levels::{Level, error};
 use crate::report::page::{Amounts, Page};
 use crate::report::table::figure;
@@ -28,7 +29,7 @@ pub fn by_layer(page: &Page) -> Section {
     let columns = kinds().map(|kind| Column::bars(kind).at(fit.level));
     let mut table = Table::new([Column::text("Layer")].into_iter().chain(columns));
     let layers = page.layers.iter().map(|layer| (layer.name.as_str(), &layer.resources));
-    let rows: Vec<_> = layers.chain(page.control.as_ref().map(|used| ("control", used))).collect();
+    let rows: Vec<_> = layers.chain(page.control.as_ref().map(|used| (CONTROL, used))).collect();
     for &(name, used) in &rows {
         let cells = kinds().map(|kind| {
             let most = rows.iter().map(|(_, used)| count(used.truest(), kind)).fold(0.0, f64::max);

@@ -50,10 +50,6 @@ pub fn signed_percent(share: f64) -> String {
     format!("{}{:.1}%", if share < 0.0 { "−" } else { "+" }, 100.0 * share.abs())
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", figure(count as f64), if count == 1 { "" } else { "s" })
-}
-
 /// A report's figure, if it has one.
 pub fn shown(value: &Value, write: impl Fn(f64) -> String) -> String {
     value.as_f64().map_or(NONE.to_string(), write)

@@ -1,12 +1,11 @@
 //! `pleat sim`
 
-use std::collections::BTreeMap;
+mod figures;
+
 use std::path::Path;
 use std::time::Instant;
 
-use serde_json::{Map, Value, json};
-
-use super::folder::{Folder, StoredDesign};
+use super::folder::Folder;
 use super::frames::{DataFiles, Frames};
 use super::instrument::{Console, Instruments};
 use super::output::{self, WAVEFORM_FILE};
@@ -14,12 +13,12 @@ use super::run::reference_outputs;
 use super::testbench::{Bench, stimulus};
 use super::{netlist, say};
 use crate::analysis::timeline::Span;
-use crate::backend::bench::WatchedBlock;
 use crate::error::{Error, Result};
+use crate::report::SIMULATION;
 use crate::report::synthesis::NETLIST_SIMULATION;
-use crate::report::table::{self, figure};
-use crate::report::{SIMULATION, number};
-use crate::tools::verilator::{self, Log};
+use crate::report::table::figure;
+use crate::tools::verilator;
+use figures::{print_layers, print_timing};
 
 const RANDOM_FRAMES: usize = 4;
 /// Optimizing the simulator of a netlist pays only in a run that is this many times as long as for the Verilog.
@@ -32,95 +31,6 @@ pub struct Options {
     pub seed: u64,
     pub waveform: bool,
     pub netlist: bool,
-}
-
-impl Bench<'_> {
-    /// The interval, latency and throughput between two sets of probes.
-    fn timing(&self, log: &Log, inputs: &[String], outputs: &[String]) -> Value {
-        let frames = |probe: &String| log.frames.get(probe).map_or(&[][..], Vec::as_slice);
-        let entered = inputs.iter().filter_map(|probe| Some(frames(probe).first()?.0)).min();
-        let left = outputs.iter().filter_map(|probe| Some(frames(probe).first()?.1)).max();
-        let pattern = self.design.performance.pattern_frames;
-        let interval = frames(&outputs[0])
-            .windows(pattern + 1)
-            .last()
-            .map(|last| (last[pattern].1 - last[0].1) as f64 / pattern as f64);
-        json!({
-            "interval_cycles": interval.map(number),
-            "latency_cycles": left.zip(entered).map(|(left, entered)| left - entered),
-            "throughput_fps": interval.map(|interval| self.design.clock_mhz * 1e6 / interval),
-        })
-    }
-
-    fn report(&self, log: &Log, frames: usize) -> Value {
-        let mut report = self.timing(log, &["input".to_string()], &["output".to_string()]);
-        let cycles = log.frames.get("output").and_then(|frames| frames.last()).map_or(0, |frame| frame.1);
-        let milliseconds = cycles as f64 / self.design.clock_mhz / 1e3;
-        let others = [
-            ("level", json!("simulated")),
-            ("N", json!(frames)),
-            ("N_IN_TXNS", json!(frames * self.design.input.beats())),
-            ("N_OUT_TXNS", json!(frames * self.design.output.beats())),
-            ("cycles", json!(cycles)),
-            ("runtime[ms]", json!(milliseconds)),
-            ("throughput[images/s]", json!(frames as f64 * 1e3 / milliseconds)),
-            ("stable_throughput[images/s]", report["throughput_fps"].clone()),
-            ("fclk[mhz]", json!(self.design.clock_mhz)),
-        ];
-        others.into_iter().for_each(|(key, value)| report[key] = value);
-        if !self.is_netlist {
-            let run_cycles = log.counts.get("run_cycles").copied();
-            let of_block = |block: &WatchedBlock| {
-                let mut figures = self.timing(log, &block.inputs, &block.outputs);
-                let count = |key: &str| log.counts.get(&format!("{}.{key}", block.name)).copied();
-                // The testbench of an older release counts none of this.
-                if let (Some(all), Some(busy), Some(blocked)) =
-                    (run_cycles, count("busy_cycles"), count("blocked_cycles"))
-                {
-                    figures["busy_cycles"] = busy.into();
-                    figures["starved_cycles"] = all.saturating_sub(busy + blocked).into();
-                    figures["blocked_cycles"] = blocked.into();
-                }
-                (block.name.clone(), figures)
-            };
-            report["layers"] = self.design.blocks.iter().map(of_block).collect::<Map<_, _>>().into();
-            if let Some(cycles) = run_cycles {
-                let fills =
-                    log.counts.iter().filter_map(|(name, &fill)| Some((name.strip_suffix(".highest_fill")?, fill)));
-                let fills: BTreeMap<&str, Value> =
-                    fills.map(|(name, fill)| (name, json!({"highest_fill": fill}))).collect();
-                (report["run_cycles"], report["fifos"]) = (cycles.into(), json!(fills));
-            }
-        }
-        report
-    }
-}
-
-fn cycles(figures: &Value) -> [f64; 2] {
-    ["interval_cycles", "latency_cycles"].map(|key| figures[key].as_f64().unwrap_or(f64::NAN))
-}
-
-fn print_layers(report: &Value, design: &StoredDesign) {
-    let rows = design
-        .blocks
-        .iter()
-        .map(|block| [vec![block.name.clone()], cycles(&report["layers"][&block.name]).map(figure).to_vec()].concat());
-    say(table::render([table::row(["layer", "interval", "latency"])].into_iter().chain(rows).collect(), 1));
-    say("");
-}
-
-fn print_timing(label: &str, report: &Value, design: &StoredDesign) {
-    let [interval, latency] = cycles(report);
-    say(format!("{label}: {}", table::speed(interval, latency, design.clock_mhz)));
-    let predicted = &design.performance;
-    if (interval - predicted.interval_cycles).abs() > 1e-9 || latency != predicted.latency_cycles as f64 {
-        let message = format!(
-            "the build predicted an interval of {} and a latency of {}",
-            predicted.interval_cycles, predicted.latency_cycles
-        );
-        Error::warning("prediction", message, "if the Verilog is as pleat wrote it, please report this with the model")
-            .print();
-    }
 }
 
 pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
