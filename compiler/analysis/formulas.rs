@@ -1,4 +1,4 @@
-//! The formulas of throughput, the roofline and speed-ups.
+//! The formulas of throughput, the roofline, speed-ups and energy.
 
 const TERA: f64 = 1e12;
 /// A multiplication and an addition.
@@ -69,6 +69,19 @@ pub fn least_cycles(macs: usize, lanes: usize) -> f64 {
     macs as f64 / lanes as f64
 }
 
+pub fn frames_per_watt(frames_per_second: f64, watts: f64) -> f64 {
+    frames_per_second / watts
+}
+
+pub fn tops_per_watt(operations_per_second: f64, watts: f64) -> f64 {
+    operations_per_second / watts / TERA
+}
+
+/// The energy of each of so many frames, or operations, a second.
+pub fn joules_each(per_second: f64, watts: f64) -> f64 {
+    watts / per_second
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -122,6 +135,12 @@ mod tests {
         rounds_to(amdahl(0.9, 50.0), "8.47");
         rounds_to(amdahl_limit(0.9).unwrap(), "10.00");
         assert_eq!(amdahl_limit(1.0), None);
+    }
+
+    #[test]
+    fn efficiency_is_work_over_power() {
+        assert_eq!([frames_per_watt(1000.0, 2.5), joules_each(1000.0, 2.5)], [400.0, 0.0025]);
+        assert_eq!(tops_per_watt(90e12, 40.0), 2.25);
     }
 
     #[test]

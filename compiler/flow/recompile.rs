@@ -1,7 +1,7 @@
 //! Compiles a folder's network again with its folding, for the questions that need the units and their timing.
 
-use super::folder::Folder;
-use super::output::Manifest;
+use super::folder::{Folder, damaged};
+use super::output::{MANIFEST_FILE, Manifest};
 use crate::backend::registers::Generator;
 use crate::dataflow::control::Instrumentation;
 use crate::error::{Error, Result};
@@ -21,9 +21,12 @@ pub struct Built<'a> {
 
 /// As the build wrote them, whatever the user has made of `folding.yaml` since.
 fn stored_settings(folder: &Folder, network: &Network, device: &Device) -> Result<Settings> {
-    let scratch = std::env::temp_dir();
+    let (manifest, scratch) = (Manifest::read(&folder.path), std::env::temp_dir());
+    if !manifest.is_of_build() {
+        return Err(damaged(&folder.path.join(MANIFEST_FILE), "it does not hold the build's folding"));
+    }
     let file = tempfile::NamedTempFile::new().map_err(Error::file("write in", &scratch))?;
-    std::fs::write(&file, Manifest::read(&folder.path).folding).map_err(Error::file("write in", &scratch))?;
+    std::fs::write(&file, manifest.folding).map_err(Error::file("write in", &scratch))?;
     let generator = folder.registers()?.and_then(|map| map.instrumentation);
     let instrumentation = generator
         .map(|Generator { average_frames, stream_ports, .. }| Instrumentation { average_frames, stream_ports });

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::folder::Folder;
 use super::recompile::{Built, with_design};
@@ -12,7 +12,7 @@ use crate::report::bench::BENCH;
 use crate::report::drive::{BITSTREAM, BOARD_POWER, THROUGHPUT, VALIDATION};
 use crate::report::floorplan::FLOORPLAN;
 use crate::report::page::{PAGE, Page, Sources};
-use crate::report::power::POWER;
+use crate::report::power::{POWER, with_board};
 use crate::report::profile::PROFILE;
 use crate::report::summary::Reports;
 use crate::report::synthesis::NETLIST_SIMULATION;
@@ -27,7 +27,8 @@ pub struct Forms {
     pub json: bool,
 }
 
-fn read_reports(folder: &Folder) -> Result<Reports> {
+pub(super) fn read_reports(folder: &Folder) -> Result<Reports> {
+    let board_power = folder.report(BOARD_POWER)?;
     Ok(Reports {
         layer_cycles: folder.report(LAYER_CYCLES)?,
         layer_resources: folder.report(LAYER_RESOURCES)?,
@@ -41,8 +42,9 @@ fn read_reports(folder: &Folder) -> Result<Reports> {
         bitstream: folder.report(BITSTREAM)?,
         throughput_test: folder.report(THROUGHPUT)?,
         validation: folder.report(VALIDATION)?,
-        board_power: folder.report(BOARD_POWER)?,
-        power: folder.report(POWER)?,
+        // The board may have run since `pleat power` did.
+        power: with_board(folder.report(POWER)?, &board_power),
+        board_power,
     })
 }
 
@@ -60,6 +62,14 @@ fn current_profile(folder: &Folder, built: &Built) -> Result<Value> {
     Ok(profile)
 }
 
+/// The command's own report has the user's flags, the labels and the host's times, but not what has run since.
+fn current_bench(folder: &Folder, built: &Built, reports: &Reports) -> Result<Value> {
+    let Some(mut written) = folder.stored::<Map<String, Value>>(BENCH)? else { return bench::describe(folder, built) };
+    written.insert("routed_clock_mhz".to_string(), reports.routed()["fmax_mhz"].clone());
+    written.insert("board".to_string(), reports.throughput_test.clone());
+    Ok(written.into())
+}
+
 fn page(folder: &Folder, built: &Built, reports: &Reports) -> Result<Page> {
     let path = folder.path.canonicalize().map_err(Error::file("read", &folder.path))?;
     Ok(Page::new(Sources {
@@ -72,11 +82,7 @@ fn page(folder: &Folder, built: &Built, reports: &Reports) -> Result<Page> {
         compiled: &built.compiled,
         reports,
         profile: current_profile(folder, built)?,
-        // The command's own report has the user's flags, the labels and the host's times.
-        bench: match folder.report(BENCH)? {
-            Value::Null => bench::describe(folder, built)?,
-            written => written,
-        },
+        bench: current_bench(folder, built, reports)?,
     }))
 }
 

@@ -15,7 +15,7 @@ const TOP: f64 = 50.0;
 const WIDTH: f64 = 560.0;
 const HEIGHT: f64 = 340.0;
 /// In the order of `Resources::named`. They stay apart for colour-blind readers.
-const COLOURS: [&str; 5] = ["#0072b2", "#999999", "#d55e00", "#cc79a7", "#009e73"];
+const COLOURS: [&str; 6] = ["#0072b2", "#999999", "#d55e00", "#cc79a7", "#009e73", "#e69f00"];
 
 pub struct Front<'a> {
     pub points: &'a [Point],

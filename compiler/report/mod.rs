@@ -5,6 +5,7 @@ pub mod build;
 pub mod document;
 pub mod drive;
 pub mod estimates;
+mod fit;
 pub mod floorplan;
 pub mod front;
 pub mod instrumentation;

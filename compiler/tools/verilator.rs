@@ -69,6 +69,10 @@ fn compile(make: &Tool, objects: &Path, runtime: &Path, level: &str, libraries: 
     Ok(())
 }
 
+pub fn is_source(name: &str) -> bool {
+    [".v", ".f", ".cpp"].iter().any(|extension| name.ends_with(extension))
+}
+
 /// Whether `build` gives its programs such a name.
 pub fn is_simulator(name: &str) -> bool {
     let rest = name.trim_start_matches("traced-").strip_prefix("bench-").and_then(|rest| rest.split_once("-O"));
@@ -83,7 +87,6 @@ pub fn build(folder: &Path, traces: bool, cycles: f64) -> Result<PathBuf> {
     let mut hasher = blake3::Hasher::new();
     hasher.update(format!("{:?} {} {traces}", verilator.program, verilator.run(folder, ["--version"])?).as_bytes());
     let runtime = cache_folder().join(format!("verilator-{:.16}", hasher.finalize().to_hex()));
-    let is_source = |name: &str| [".v", ".f", ".cpp"].iter().any(|extension| name.ends_with(extension));
     let sources = ["rtl", "sim"].map(|part| (part, files_in(&folder.join(part), is_source)));
     for source in sources.iter().flat_map(|(_, files)| files) {
         hasher.update(&fs::read(source).map_err(Error::file("read", source))?);
@@ -155,24 +158,26 @@ impl Log {
     }
 }
 
-/// Runs the testbench in its own folder, and tells `progress` the cycle now and then.
-pub fn run(program: &Path, arguments: &[String], mut progress: impl FnMut(u64)) -> Result<Log> {
-    let failed = |detail: String| {
-        Error::tool("tool-failed", format!("the simulator failed: {detail}"), "remove sim/work and try again")
-    };
+pub fn failed(detail: impl std::fmt::Display) -> Error {
+    Error::tool("tool-failed", format!("the simulator failed: {detail}"), "remove sim/work and try again")
+}
+
+/// Runs the testbench in its own folder, with its output piped.
+pub fn command(program: &Path) -> Result<Command> {
     let mut command = Command::new(std::path::absolute(program).map_err(Error::file("find", program))?);
-    command.current_dir(program.parent().unwrap_or(program)).arg("+log").args(arguments).stdout(Stdio::piped());
-    let mut child = spawn(command.stdin(Stdio::null())).map_err(|cause| failed(cause.to_string()))?;
+    command.current_dir(program.parent().unwrap_or(program)).stdout(Stdio::piped());
+    Ok(command)
+}
+
+/// Runs the testbench to its end, and tells `progress` the cycle now and then.
+pub fn run(program: &Path, arguments: &[String], mut progress: impl FnMut(u64)) -> Result<Log> {
+    let mut child = spawn(command(program)?.arg("+log").args(arguments).stdin(Stdio::null())).map_err(failed)?;
     let mut log = Log::default();
     for line in child.stdout.take().into_iter().flat_map(|out| BufReader::new(out).lines().map_while(Result::ok)) {
         if log.read(&line, &mut progress).is_none() {
             log.faults.push(format!("it printed {line:?}"));
         }
     }
-    let status = child.wait().map_err(|cause| failed(cause.to_string()))?;
-    if status.success() && (log.is_done || log.hang_cycle.is_some()) {
-        Ok(log)
-    } else {
-        Err(failed(status.to_string()))
-    }
+    let status = child.wait().map_err(failed)?;
+    if status.success() && (log.is_done || log.hang_cycle.is_some()) { Ok(log) } else { Err(failed(status)) }
 }

@@ -2,10 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::profile::near;
-use crate::support::Project;
 use crate::support::net::Net;
 use crate::support::operators::Slide;
+use crate::support::{Project, is_near};
 
 const SCENARIOS: [&str; 4] = ["single_stream", "multi_stream", "server", "offline"];
 
@@ -29,19 +28,19 @@ fn the_figures_follow_from_the_interval_the_latency_and_the_shapes() {
     let found = bench(&project, "--input input.npy --labels labels.npy --frames-per-query 5 --queries 1000");
     assert_eq!([&found["level"], &found["model"]["name"]], ["estimated", "model.onnx"]);
     assert!(found["precision"].as_str().unwrap().starts_with("3-bit weights, 3-bit activations"));
-    near(&found["accuracy"]["top_1"], 288.0 / 300.0);
+    is_near(&found["accuracy"]["top_1"], 288.0 / 300.0);
     let result = |name: &str| &found["scenarios"][name]["compute_only"];
-    near(&result("single_stream")["result"], latency / 200.0);
-    near(&result("multi_stream")["result"], (latency + 4.0 * 64.0) / 200.0);
-    near(&result("offline")["result"], 200e6 * 1000.0 / (latency + 999.0 * 64.0 + 1.0));
-    near(&result("server")["latency_bound_us"], 3.0 * latency / 200.0);
-    near(&found["compute"]["peak_tops"], 37.0 * 200e6 * 2.0 / 1e12);
-    near(&found["compute"]["utilization"], 1.0);
+    is_near(&result("single_stream")["result"], latency / 200.0);
+    is_near(&result("multi_stream")["result"], (latency + 4.0 * 64.0) / 200.0);
+    is_near(&result("offline")["result"], 200e6 * 1000.0 / (latency + 999.0 * 64.0 + 1.0));
+    is_near(&result("server")["latency_bound_us"], 3.0 * latency / 200.0);
+    is_near(&found["compute"]["peak_tops"], 37.0 * 200e6 * 2.0 / 1e12);
+    is_near(&found["compute"]["utilization"], 1.0);
 
     let points = found["latency_against_load"]["points"].as_array().unwrap();
     let column = |key: &str| points.iter().map(|point| point[key].as_f64().unwrap()).collect::<Vec<_>>();
     assert!(column("mean_us").is_sorted() && column("p99_us")[9] > 3.0 * column("p99_us")[0]);
-    near(&points[0]["p50_us"], latency / 200.0);
+    is_near(&points[0]["p50_us"], latency / 200.0);
     for (rate, p99) in column("offered_fps").into_iter().zip(column("p99_us")) {
         assert_eq!(rate <= result("server")["result"].as_f64().unwrap(), p99 <= 3.0 * latency / 200.0);
     }
@@ -52,10 +51,10 @@ fn a_slow_link_shows_end_to_end_and_on_the_roofline() {
     let (project, latency) = perceptron();
     let found = bench(&project, "--bandwidth-mb-s 0.001 --latency-bound-us 1000 --queries 100");
     let (roofline, operations) = (&found["roofline"], 2.0 * (64.0 * 32.0 + 32.0 * 10.0));
-    near(&roofline["ridge"], 37.0 * 200e6 * 2.0 / 1e3);
-    near(&roofline["design"]["intensity"], operations / 36.0);
-    near(&roofline["design"]["attainable_tops"], operations / 36.0 * 1e3 / 1e12);
-    near(&roofline["layers"]["dense_0"]["intensity"], 2.0 * 64.0 * 32.0 / ((64.0 + 32.0) * 3.0 / 8.0));
+    is_near(&roofline["ridge"], 37.0 * 200e6 * 2.0 / 1e3);
+    is_near(&roofline["design"]["intensity"], operations / 36.0);
+    is_near(&roofline["design"]["attainable_tops"], operations / 36.0 * 1e3 / 1e12);
+    is_near(&roofline["layers"]["dense_0"]["intensity"], 2.0 * 64.0 * 32.0 / ((64.0 + 32.0) * 3.0 / 8.0));
     assert_eq!(roofline["design"]["bound"], "bandwidth");
     let host: f64 = ["before_us", "after_us"].iter().map(|key| found["host"][key].as_f64().unwrap()).sum();
     let single = found["scenarios"]["single_stream"]["end_to_end"]["result"].as_f64().unwrap();

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::support::net::Attribute::{Float, Int, Text};
 use crate::support::net::{FLOAT, Flow, INT8, INT32, INT64, Net, stored};
-use crate::support::operators::{QONNX, Quantizer, ROUNDINGS, Slide, perceptron, ranking, round};
+use crate::support::operators::{QONNX, Quantizer, ROUNDINGS, Slide, ranking, round};
 use crate::support::{Outcome, Project};
 
 fn fixture(name: &str) -> PathBuf {
@@ -212,14 +212,9 @@ fn the_module_refuses_values_that_the_model_cannot_take() {
     }
 }
 
-fn perceptron_project() -> Project {
-    let (net, output) = perceptron();
-    net.project(&output)
-}
-
 #[test]
 fn cocotbext_axi_drives_the_streams_and_the_registers_under_pauses() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.export("layers: {dense_0: {pe: 3, simd: 4}, dense_1: {pe: 3, simd: 3}}", "--instrument");
     project.cocotb_passes("registers");
 }
@@ -239,7 +234,7 @@ fn the_module_loads_and_streams_weights() {
 
 #[test]
 fn exports_last_as_long_as_their_design() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     let exist = || ["out/pleat_top.core", "out/export/pleat_top_host.py"].map(|name| project.path(name).exists());
     project.export("layers: {dense_0: {pe: 2}}", "");
     project.build("--folding folding.yaml").succeeds();
@@ -253,7 +248,7 @@ fn exports_last_as_long_as_their_design() {
 
 #[test]
 fn the_core_lints_through_fusesoc() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     // YAML would read this name as a truth value.
     project.export("", "--top-name on --instrument");
     let lint = || {
@@ -272,7 +267,7 @@ fn the_core_lints_through_fusesoc() {
 
 #[test]
 fn the_wrapper_compiles_in_a_rust_hdl_design_that_yosys_accepts() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     let folding = "layers: {dense_0: {pe: 2, simd: 2}, dense_1: {pe: 1, simd: 2}}";
     project.export(folding, "--instrument");
     project.pleat("build model.onnx -o plain --folding folding.yaml --top-name plain").succeeds();
@@ -296,7 +291,7 @@ fn the_wrapper_compiles_in_a_rust_hdl_design_that_yosys_accepts() {
 
 #[test]
 fn the_vivado_script_names_every_source_and_bus() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.export("", "--instrument");
     assert!(project.read("out/export/package_ip.tcl").contains("UNTRIED"));
     let run = |arguments: &[&str]| {
@@ -315,7 +310,7 @@ fn the_vivado_script_names_every_source_and_bus() {
 
 #[test]
 fn a_damaged_folder_is_refused_before_anything_is_written() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.pleat("export out").exits(2, &["holds no design"]);
     for (file, from, to, saying) in [
         ("out/rtl/files.f", "pleat_top.v", "../../model.onnx", "is not one of the Verilog files"),

@@ -2,17 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::support::Project;
-
-/// With all layers near the bottleneck, and lanes that do not divide the channels.
-const TIGHT: &str = "layers:
-  conv_0: {pe: 1, simd: 9}
-  conv_1: {pe: 6, simd: 9}
-  conv_2: {pe: 2, simd: 27}
-  add_0: {pe: 1}
-  maxpool_0: {pe: 1, simd: 1}
-  dense_0: {pe: 1, simd: 3}
-";
+use crate::support::{Project, TIGHT};
 
 fn sized(folding: &str) -> (Project, Vec<(String, u64)>) {
     let project = Project::example("digits_resnet");

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::Project;
 use crate::support::net::Net;
 use crate::support::operators::Quantizer;
+use crate::support::{Project, is_near};
 
 const SEED: u64 = 3;
 const FRAMES: usize = 5;
@@ -141,11 +141,6 @@ fn input_port_follows_the_data(bits: &Bits) {
     assert_eq!(bits["rst_n"], (0, FRAMES as u64 * INTERVAL));
 }
 
-#[track_caller]
-fn is_near(found: &Value, expected: f64) {
-    assert!((found.as_f64().unwrap() / expected - 1.0).abs() < 1e-9, "{found} is not {expected}");
-}
-
 fn write_coefficients(project: &Project, values: &[(&str, f64)]) {
     let lines: String =
         values.iter().map(|(key, value)| format!("  {key}: {{value: {value}, source: bench}}\n")).collect();
@@ -211,7 +206,7 @@ fn a_netlist_has_a_net_for_each_flip_flop() {
     input_port_follows_the_data(&read_saif(&project.read("out/report/power_netlist.saif")));
 
     let (report, cells) = (project.report("power"), project.report("post_synth_resources"));
-    let counts: Value = serde_json::from_str(&project.read("out/state/toggles_netlist.json")).unwrap();
+    let counts = project.json("out/state/toggles_netlist.json");
     assert!(report["sources"]["rtl"].is_null());
     for layer in ["dense_0", "dense_1"] {
         let [lut, ff, bram, dsp] = ["LUT", "FF", "BRAM", "DSP"].map(|key| cells[layer][key].as_f64().unwrap());
@@ -275,6 +270,19 @@ fn the_rough_estimate_needs_no_tool_and_says_what_it_rests_on() {
     project.pleat("power out --input input.npy --netlist").exits(2, &["instrumentation_no_dma"]);
     project.pleat("power out").succeeds().prints("no source for clock_pj");
     assert!(project.report("power")["coefficients"]["static_w"]["source"].as_str().unwrap().contains("Vivado"));
+}
+
+#[test]
+fn the_registers_and_instruments_have_their_own_watts() {
+    let project = Project::perceptron();
+    project.build("--device ecp5-25k --clock-mhz 50 --instrument").succeeds();
+    write_coefficients(&project, &COEFFICIENTS);
+    project.pleat("power out --coefficients mine.yaml --toggle-rate 0.2").succeeds().prints("\ncontrol ");
+    let (report, resources) = (project.report("power"), project.report("estimate_layer_resources"));
+    let [lut, ff, bram] = ["LUT", "FF", "BRAM"].map(|key| resources["control"][key].as_f64().unwrap());
+    let layers = &report["sources"]["estimated"]["layers"];
+    is_near(&layers["control"]["dynamic_w"], (0.25 * ff + 11.0 * bram + 0.2 * (2.0 * ff + 3.0 * lut)) * 1e-12 * 50e6);
+    is_near(&layers["(other)"]["dynamic_w"], 70.0 * 1e-12 * 50e6);
 }
 
 #[test]

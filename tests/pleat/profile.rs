@@ -2,27 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Project;
+use crate::support::{Project, TIGHT, is_near, named};
 
 /// `tones_int8` has 96 pixels of 8 outputs with 36 taps each, and then 4 outputs of 768 inputs.
 const CONV_MACS: f64 = 96.0 * 8.0 * 36.0;
 const DENSE_MACS: f64 = 4.0 * 768.0;
 const ONE_LANE: &str = "defaults: {pe: 1, simd: 1}";
-/// Five layers of `digits_resnet` then take 384 cycles each.
-const TIED: &str = "layers:
-  conv_0: {pe: 1, simd: 9}
-  conv_1: {pe: 6, simd: 9}
-  conv_2: {pe: 2, simd: 27}
-  add_0: {pe: 1}
-  maxpool_0: {pe: 1, simd: 1}
-  dense_0: {pe: 1, simd: 3}
-";
-
-#[track_caller]
-pub fn near(found: &Value, expected: f64) {
-    assert!(found.as_f64().is_some_and(|found| (found / expected - 1.0).abs() < 1e-9), "{found} is not {expected}");
-}
-
 fn built(example: &str, folding: &str, flags: &str) -> Project {
     let project = Project::example(example);
     project.build_with(folding, flags).succeeds();
@@ -35,11 +20,6 @@ fn profile(project: &Project, flags: &str) -> Value {
 }
 
 #[track_caller]
-fn named<'a>(list: &'a Value, key: &str, name: &str) -> &'a Value {
-    list.as_array().unwrap().iter().find(|item| item[key] == name).unwrap_or_else(|| panic!("no {name} in {list:#}"))
-}
-
-#[track_caller]
 fn finds(profile: &Value, kind: &str, saying: &[&str]) {
     let finding = named(&profile["findings"], "kind", kind).to_string();
     saying.iter().for_each(|words| assert!(finding.contains(words), "{words:?} is not in {finding}"));
@@ -49,21 +29,17 @@ fn kinds(profile: &Value) -> Vec<&str> {
     profile["findings"].as_array().unwrap().iter().map(|finding| finding["kind"].as_str().unwrap()).collect()
 }
 
-fn read_json(project: &Project, name: &str) -> Value {
-    serde_json::from_str(&project.read(name)).unwrap()
-}
-
 /// Builds each step into a folder of its name, and returns those names.
 fn steps_hold(project: &Project, profile: &Value, flags: &str) -> Vec<String> {
     let holds = |step: &Value| {
         let (name, file) = (step["name"].as_str().unwrap(), step["folding_file"].as_str().unwrap());
         project.pleat(&format!("build model.onnx -o {name} --folding out/{file} {flags}")).succeeds();
-        let rebuilt = read_json(project, &format!("{name}/report/estimate_network_performance.json"));
+        let rebuilt = project.json(&format!("{name}/report/estimate_network_performance.json"));
         for key in ["interval_cycles", "latency_cycles"] {
-            near(&step[key], rebuilt[key].as_f64().unwrap());
+            is_near(&step[key], rebuilt[key].as_f64().unwrap());
         }
         let multipliers = |folder: &str| {
-            read_json(project, &format!("{folder}/report/estimate_layer_resources.json"))["total"]["DSP"].as_f64()
+            project.json(&format!("{folder}/report/estimate_layer_resources.json"))["total"]["DSP"].as_f64()
         };
         assert_eq!(step["added"]["DSP"].as_f64(), Some(multipliers(name).unwrap() - multipliers("out").unwrap()));
         let folding = project.read(&format!("{name}/folding.yaml"));
@@ -82,29 +58,29 @@ fn following_the_advice_gives_the_predicted_speed_up_in_verilator() {
     for (profile, level) in [(&estimated, "estimated"), (&before, "simulated")] {
         let (conv, dense) = (&profile["layers"]["conv_0"], &profile["layers"]["dense_0"]);
         assert_eq!([&profile["level"], &conv["level"]], [level; 2]);
-        near(&conv["cycles"], CONV_MACS);
-        near(&conv["share"], 0.9);
-        near(&conv["cycles_per_mac"], 1.0);
-        near(&dense["lane_utilization"], DENSE_MACS / CONV_MACS);
+        is_near(&conv["cycles"], CONV_MACS);
+        is_near(&conv["share"], 0.9);
+        is_near(&conv["cycles_per_mac"], 1.0);
+        is_near(&dense["lane_utilization"], DENSE_MACS / CONV_MACS);
         assert_eq!(profile["bottleneck"]["layers"], json!(["conv_0"]));
         assert_eq!(kinds(profile), ["folding"]);
     }
     assert_eq!(steps_hold(&project, &before, ""), ["2x", "4x"]);
     let step = named(&before["steps"], "name", "4x");
-    near(&step["speedup"], 4.0);
-    near(&step["amdahl_speedup"], 1.0 / (0.1 + 0.9 / 4.0));
-    near(&step["amdahl_limit"], 10.0);
-    near(&step["pipeline_limit"], 9.0);
+    is_near(&step["speedup"], 4.0);
+    is_near(&step["amdahl_speedup"], 1.0 / (0.1 + 0.9 / 4.0));
+    is_near(&step["amdahl_limit"], 10.0);
+    is_near(&step["pipeline_limit"], 9.0);
 
     project.pleat("profile 4x --against out").succeeds().prints("predicted 4x, simulated not run");
     project.pleat("sim 4x --input input.npy --labels labels.npy").succeeds().prints("40 of 40");
     project.pleat("profile 4x --against out").succeeds().prints("predicted 4x, simulated 4x");
-    let after = read_json(&project, "4x/report/profile.json");
-    near(&after["layers"]["conv_0"]["cycles_per_mac"], 0.25);
+    let after = project.json("4x/report/profile.json");
+    is_near(&after["layers"]["conv_0"]["cycles_per_mac"], 0.25);
     let latency = |folder: &str| {
-        read_json(&project, &format!("{folder}/report/rtlsim_performance.json"))["latency_cycles"].as_f64().unwrap()
+        project.json(&format!("{folder}/report/rtlsim_performance.json"))["latency_cycles"].as_f64().unwrap()
     };
-    near(&named(&after["against"]["account"], "cause", "fill and drain")["speedup"], latency("out") / latency("4x"));
+    is_near(&named(&after["against"]["account"], "cause", "fill and drain")["speedup"], latency("out") / latency("4x"));
     let report = project.read("4x/report/profiling_report.md");
     assert!((1..=5).all(|question| report.contains(&format!("\n## {question}. "))), "{report}");
     assert!(report.contains("| conv_0 | 27,648 | 4 | 0.25 | 100.0% | 100.0% |"), "{report}");
@@ -127,15 +103,15 @@ fn the_account_names_each_cause_of_a_lower_speed_up() {
         ("stalls", 1.0),
         ("clock", 0.5),
     ] {
-        near(&named(&against["account"], "cause", cause)["factor"], factor);
+        is_near(&named(&against["account"], "cause", cause)["factor"], factor);
     }
-    near(&against["predicted_speedup"], 4.5);
+    is_near(&against["predicted_speedup"], 4.5);
     let end_to_end = |folder: &str| {
-        let bench = read_json(&project, &format!("{folder}/report/bench.json"));
+        let bench = project.json(&format!("{folder}/report/bench.json"));
         bench["scenarios"]["single_stream"]["end_to_end"]["p50_us"].as_f64().unwrap()
     };
-    near(&named(&against["account"], "cause", "host and link")["speedup"], end_to_end("slow") / end_to_end("out"));
-    near(&found["layers"]["conv_0"]["lane_fit"], 0.72);
+    is_near(&named(&against["account"], "cause", "host and link")["speedup"], end_to_end("slow") / end_to_end("out"));
+    is_near(&found["layers"]["conv_0"]["lane_fit"], 0.72);
     finds(&found, "idle_lanes", &["28.0%", "pe 5 does not divide 8", "simd 5 does not divide 36", "pe: 4, simd: 6"]);
 
     let other = built("digits_mlp", ONE_LANE, "");
@@ -146,7 +122,7 @@ fn the_account_names_each_cause_of_a_lower_speed_up() {
 
 #[test]
 fn layers_that_tie_change_together() {
-    let project = built("digits_resnet", TIED, "");
+    let project = built("digits_resnet", TIGHT, "");
     let found = profile(&project, "");
     assert_eq!(found["bottleneck"]["layers"], json!(["conv_0", "conv_1", "conv_2", "add_0", "maxpool_0"]));
     assert_eq!(steps_hold(&project, &found, ""), ["next", "2x", "4x"]);
@@ -157,16 +133,16 @@ fn layers_that_tie_change_together() {
 
 #[test]
 fn a_shallow_fifo_is_named_with_the_depth_that_it_needs() {
-    let project = built("digits_resnet", TIED, "");
+    let project = built("digits_resnet", TIGHT, "");
     let needed = project.report("fifo_sizing")["fifo_depths"]["add_0.combine0"].as_u64().unwrap();
     for sizing in ["auto", "off"] {
-        let folding = format!("{TIED}fifo_sizing: {sizing}\nfifos: {{add_0.combine0: {}}}", needed - 20);
+        let folding = format!("{TIGHT}fifo_sizing: {sizing}\nfifos: {{add_0.combine0: {}}}", needed - 20);
         project.build_with(&folding, "").exits(0, &["raise the interval"]);
         let found = profile(&project, "");
         assert_eq!(kinds(&found)[0], "fifo");
         finds(&found, "fifo", &[&format!("add_0.combine0 from a depth of {} to {needed}", needed - 20)]);
         assert_eq!(steps_hold(&project, &found, "")[0], "fifos");
-        near(&found["steps"][0]["interval_cycles"], 384.0);
+        is_near(&found["steps"][0]["interval_cycles"], 384.0);
         assert_eq!(found["steps"][0]["yaml"], json!(["fifos:", format!("  add_0.combine0: {needed}")]));
     }
 }
@@ -181,7 +157,7 @@ fn advice_stops_at_the_limits_of_the_design_and_of_the_device() {
 
     project.build_with("layers: {conv_0: {pe: 8, simd: 6}, dense_0: {pe: 4, simd: 8}}", "").succeeds();
     let found = profile(&project, "");
-    near(&found["steps"].as_array().unwrap().last().unwrap()["speedup"], 576.0 / 384.0);
+    is_near(&found["steps"].as_array().unwrap().last().unwrap()["speedup"], 576.0 / 384.0);
 
     let device = "--device ice40-up5k";
     project.build_with("layers: {conv_0: {pe: 8, simd: 2}}", device).succeeds();
@@ -211,11 +187,39 @@ fn other_reports_show_the_link_the_host_and_the_clock() {
 }
 
 #[test]
+fn a_design_that_is_too_big_is_first_made_to_fit() {
+    let project = built("digits_mlp", ONE_LANE, "--device ice40-up5k");
+    assert!(!kinds(&profile(&project, "")).contains(&"fit"));
+    project.write("out/report/post_synth_resources.json", r#"{"(top)": {"LUT": 6000}}"#);
+    let found = profile(&project, "");
+    finds(&found, "fit", &["synthesized"]);
+    assert!(found["next_step"].as_str().unwrap().starts_with("It needs 6,000 LUT of 5,280. First make it fit"));
+    project.build("--device ice40-up5k --target-cycles 2").succeeds();
+    finds(&profile(&project, ""), "fit", &["estimated", "LUT of 5,280"]);
+}
+
+#[test]
+fn the_clock_of_a_bitstream_counts_before_that_of_the_core_alone() {
+    let project = built("digits_mlp", ONE_LANE, "");
+    project.write("out/report/ooc_synth_and_timing.json", r#"{"fmax_mhz": 90}"#);
+    project.write("out/report/bitstream.json", r#"{"fmax_mhz": 110, "clock_mhz": 100}"#);
+    assert!(!kinds(&profile(&project, "")).contains(&"clock"));
+    project.pleat("bench out --queries 10").succeeds().prints("routed at 110 MHz");
+}
+
+#[test]
+fn a_folder_without_its_stored_folding_is_called_damaged() {
+    let project = built("digits_mlp", "defaults: {ram_style: block}", "");
+    project.write("out/state/files.json", "{");
+    project.pleat("profile out").exits(2, &["files.json is damaged"]);
+}
+
+#[test]
 fn the_cpu_baseline_is_the_reference_or_the_users_cycles() {
     let project = built("tones_int8", ONE_LANE, "");
     let timed = &profile(&project, "")["cpu_baseline"];
     assert_eq!(timed["source"], "host");
-    near(
+    is_near(
         &timed["time_us"],
         ["conv_0", "dense_0"].iter().map(|name| timed["layers"][name]["time_us"].as_f64().unwrap()).sum(),
     );
@@ -226,10 +230,10 @@ fn the_cpu_baseline_is_the_reference_or_the_users_cycles() {
     };
     let clean = baseline(b"conv_0,1382400\ndense_0,153600\n");
     let conv = &clean["layers"]["conv_0"];
-    near(&conv["cycles_per_mac"], 50.0);
-    near(&conv["speedup"], 100.0);
-    near(&conv["amdahl_speedup"], 1.0 / (0.1 + 0.9 / 100.0));
-    near(&clean["throughput_speedup"], 2.0 * 1_536_000.0 / CONV_MACS);
+    is_near(&conv["cycles_per_mac"], 50.0);
+    is_near(&conv["speedup"], 100.0);
+    is_near(&conv["amdahl_speedup"], 1.0 / (0.1 + 0.9 / 100.0));
+    is_near(&clean["throughput_speedup"], 2.0 * 1_536_000.0 / CONV_MACS);
     let wide: Vec<u8> = "\u{feff}layer\tcycles\r\nconv_0\t1382400\r\ndense_0\t153600"
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
@@ -249,7 +253,7 @@ fn the_cpu_baseline_is_the_reference_or_the_users_cycles() {
     project
         .pleat("profile out --cpu-cycles cpu.csv")
         .exits(0, &["cpu.csv:2: `soft|max` is no layer", "no row is for dense_0"]);
-    near(&project.report("profile")["cpu_baseline"]["throughput_speedup"], 14.824);
+    is_near(&project.report("profile")["cpu_baseline"]["throughput_speedup"], 14.824);
     assert!(project.read("out/report/profiling_report.md").contains("| soft\\|max |"));
     for (file, saying) in [
         ("conv_0,1,382,400", "cpu.csv:1: the row has 4 fields"),

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::support::operators::perceptron;
 use crate::support::{Outcome, Project};
 
 /// A file's text, and whether it is valid.
@@ -28,8 +27,7 @@ fn keys(mapping: &Value) -> BTreeSet<String> {
 }
 
 fn project() -> Project {
-    let (net, output) = perceptron();
-    let project = net.project(&output);
+    let project = Project::perceptron();
     project.write("folding.yaml", "defaults: {pe: 1}");
     project.write("fifo_sizing.json", r#"{"fifo_depths": {}}"#);
     project

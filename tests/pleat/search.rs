@@ -74,10 +74,18 @@ fn a_bound_on_the_latency_is_met_or_refused() {
 }
 
 #[test]
+fn the_plot_of_the_front_shows_spram() {
+    let project = Project::example("digits_mlp");
+    project.write("huge.yaml", "layers: {dense_0: {ram_style: huge, runtime_writeable_weights: true}}");
+    project.pleat("explore model.onnx -o front --device ice40-up5k --folding huge.yaml").succeeds();
+    assert!(project.read("front/front.svg").contains(">SPRAM<"));
+}
+
+#[test]
 fn each_point_of_the_front_is_faster_and_builds_as_listed() {
     let project = Project::example("digits_resnet");
     let table = project.pleat("explore model.onnx -o front --device ecp5-25k --fit 50").succeeds().out;
-    let front: Value = serde_json::from_str(&project.read("front/front.json")).unwrap();
+    let front = project.json("front/front.json");
     let (points, plot) = (front["points"].as_array().unwrap(), project.read("front/front.svg"));
     assert!(points.len() >= 6, "{table}");
     assert!(points.windows(2).all(|pair| pair[1]["interval_cycles"].as_f64() < pair[0]["interval_cycles"].as_f64()));

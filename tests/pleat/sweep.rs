@@ -15,8 +15,7 @@ use crate::support::{Outcome, Project};
 const THREE_POINTS: &str = "model: model.onnx\nmatrix: {target_cycles: [10, 30, 200]}";
 
 fn project(sweep: &str) -> Project {
-    let (net, output) = perceptron();
-    let project = net.project(&output);
+    let project = Project::perceptron();
     project.write("sweep.yaml", sweep);
     project
 }
@@ -42,7 +41,7 @@ fn point_file(row: &Value, name: &str) -> String {
 }
 
 fn point_report(project: &Project, row: &Value, name: &str) -> Value {
-    serde_json::from_str(&project.read(&point_file(row, &format!("report/{name}.json")))).unwrap()
+    project.json(&point_file(row, &format!("report/{name}.json")))
 }
 
 fn with_stuck_verilator(project: &Project, flags: &str) -> Command {

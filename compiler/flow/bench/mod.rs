@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::folder::{Folder, INTERFACE_FILE};
 use super::frames::{DataFiles, Frames};
 use super::recompile::{Built, with_design};
+use super::report::read_reports;
 use super::run::reference_outputs;
 use super::say;
 use super::sim::timed_run;
@@ -16,12 +17,10 @@ use crate::analysis::scenarios::{Queries, Response, Route};
 use crate::analysis::timeline::Run;
 use crate::bits::Bits;
 use crate::error::{Error, Result};
-use crate::report::ROUTING;
 use crate::report::bench::roofline::{Link, Plot};
 use crate::report::bench::scenarios::{Curve, Plan, Runs, results};
 use crate::report::bench::{Accuracy, BENCH, Bench, Compute, Host, Model, TIMING, precision};
 use crate::report::document::terminal;
-use crate::report::drive::THROUGHPUT;
 use crate::report::table::figure;
 use stopwatch::microseconds;
 
@@ -95,13 +94,14 @@ fn assemble(
         Runs::new(Route { before: &before, design, after: &after }, plan, clock_mhz)
     });
     let compute = Compute::new(network, compiled, clock_mhz, plan.frames_per_query);
+    let reports = read_reports(folder)?;
     Ok(Bench {
         level: compute_only.level,
         model: Model::new(folder.design.model.as_deref(), network),
         precision: precision(network, built.plans),
         device: folder.design.device.clone(),
         clock_mhz,
-        routed_clock_mhz: folder.report(ROUTING)?["fmax_mhz"].as_f64(),
+        routed_clock_mhz: reports.routed()["fmax_mhz"].as_f64(),
         interval_cycles: compiled.performance.interval_cycles,
         latency_cycles: compiled.performance.latency_cycles,
         timing: TIMING,
@@ -112,7 +112,7 @@ fn assemble(
         link,
         compute,
         latency_against_load: Curve::new(Route::bare(design), plan.queries, clock_mhz),
-        board: folder.report(THROUGHPUT)?,
+        board: reports.throughput_test,
     })
 }
 

@@ -3,12 +3,13 @@
 use std::fmt::Display;
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
-use std::process::{ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{ChildStdin, ChildStdout, Stdio};
 
 use super::Bus;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::flow::folder::Folder;
 use crate::flow::testbench::weights_argument;
+use crate::tools::verilator::{self, failed};
 use crate::tools::{self, Running};
 
 pub struct Console {
@@ -17,15 +18,11 @@ pub struct Console {
     _simulator: Running,
 }
 
-fn failed(detail: impl Display) -> Error {
-    Error::tool("tool-failed", format!("the simulator failed: {detail}"), "remove sim/work and try again")
-}
-
 impl Console {
     pub fn start(folder: &Folder, program: &Path) -> Result<Self> {
-        let mut command = Command::new(std::path::absolute(program).map_err(Error::file("find", program))?);
-        command.current_dir(program.parent().unwrap_or(program)).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut command = verilator::command(program)?;
         command
+            .stdin(Stdio::piped())
             .args(["+frames=0", "+commands=/dev/stdin", "+waveform=/dev/null"])
             .arg(weights_argument(folder, program));
         let mut simulator = tools::spawn(&mut command).map_err(failed)?;

@@ -13,7 +13,7 @@ mod work;
 pub use change::recover;
 pub use file::{digest, digest_at, is_taken, remove, replace, set_aside};
 pub use install::install;
-pub use manifest::{Digests, Manifest};
+pub use manifest::{Digests, MANIFEST_FILE, Manifest};
 pub use results::Results;
 pub use work::{Reservation, reserve};
 

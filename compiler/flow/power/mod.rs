@@ -12,13 +12,14 @@ use serde_json::{Value, json};
 
 use super::folder::Folder;
 use super::say;
+use crate::analysis::formulas::OPERATIONS_PER_MAC;
+use crate::dataflow::control::CONTROL;
 use crate::error::{Error, Result};
+use crate::report::drive::BOARD_POWER;
 use crate::report::power::activity::{Activity, Source, Used, with_rest};
-use crate::report::power::{Model, Operation, POWER, coefficients, terminal};
+use crate::report::power::{Model, Operation, POWER, coefficients, terminal, with_board};
 use crate::report::{LAYER_RESOURCES, OPERATION_COUNTS};
 use crate::target::Device;
-
-const BOARD_POWER: &str = "report/report_board_power.json";
 
 pub struct Options {
     pub input: Option<PathBuf>,
@@ -35,22 +36,22 @@ fn parsed<T: DeserializeOwned>(folder: &Folder, name: &str, part: &Value) -> Res
     })
 }
 
+/// The instances that have figures of their own: the layers, and then the registers and instruments.
+fn instances(folder: &Folder) -> Result<Vec<&str>> {
+    let blocks = folder.design.blocks.iter().map(|block| block.name.as_str());
+    Ok(blocks.chain(folder.registers()?.map(|_| CONTROL)).collect())
+}
+
 fn estimated_resources(folder: &Folder) -> Result<IndexMap<String, Used>> {
     let report = folder.report(LAYER_RESOURCES)?;
     let used = |name: &str| parsed::<Used>(folder, LAYER_RESOURCES, &report[name]);
-    let layers = folder.design.blocks.iter().map(|block| Ok((block.name.clone(), used(&block.name)?)));
+    let layers = instances(folder)?.into_iter().map(|name| Ok((name.to_string(), used(name)?)));
     Ok(with_rest(layers.collect::<Result<Vec<_>>>()?, used("total")?))
 }
 
-/// A multiply-accumulate is two operations.
 fn operations_per_frame(folder: &Folder) -> Result<f64> {
     let counts: IndexMap<String, f64> = parsed(folder, OPERATION_COUNTS, &folder.report(OPERATION_COUNTS)?["total"])?;
-    Ok(counts.iter().filter(|(key, _)| key.starts_with("op_mac")).map(|(_, macs)| 2.0 * macs).sum())
-}
-
-fn stored_activity(folder: &Folder, source: Source) -> Result<Option<Activity>> {
-    let name = source.activity_file();
-    parsed(folder, &name, &folder.report(&name)?)
+    Ok(counts.iter().filter(|(key, _)| key.starts_with("op_mac")).map(|(_, macs)| OPERATIONS_PER_MAC * macs).sum())
 }
 
 pub fn power(path: &Path, options: &Options) -> Result<()> {
@@ -76,15 +77,13 @@ pub fn power(path: &Path, options: &Options) -> Result<()> {
     }
     let mut shown = "estimated";
     for counted in [Source::Rtl, Source::Netlist] {
-        let activity = stored_activity(&folder, counted)?;
+        let activity: Option<Activity> = folder.stored(&counted.activity_file())?;
         if activity.is_some() && (options.input.is_none() || counted == source) {
             shown = counted.key();
         }
         sources[counted.key()] = json!(activity.map(|activity| model.counted(counted, &activity)));
     }
-    sources["board"] = json!(model.on_board(&folder.report(BOARD_POWER)?));
-
-    let report = model.report(sources);
+    let report = with_board(model.report(sources), &folder.report(BOARD_POWER)?);
     folder.write_report(POWER, &report)?;
     say(terminal::render(&report, shown));
     let saif = options.input.as_ref().map(|_| format!(" and {}", path.join(source.saif_file()).display()));

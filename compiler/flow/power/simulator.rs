@@ -58,7 +58,7 @@ fn list(yosys: &Tool, path: &Path, top: &str, files: &Files, others: &[PathBuf])
 impl Simulator {
     pub fn prepare(folder: &Folder, source: Source) -> Result<Self> {
         let (yosys, path) = (yosys::find()?, folder.path.join(format!("sim/work/toggles-{}", source.key())));
-        let layers: Vec<&str> = folder.design.blocks.iter().map(|block| block.name.as_str()).collect();
+        let layers = super::instances(folder)?;
         match source {
             Source::Rtl => Self::of_rtl(folder, &yosys, path, &layers),
             Source::Netlist => Self::of_netlist(folder, &yosys, path, &layers),

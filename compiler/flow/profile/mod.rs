@@ -10,18 +10,17 @@ use super::bench::stopwatch::microseconds;
 use super::folder::Folder;
 use super::frames::{DataFiles, Frames};
 use super::recompile::{Built, with_design};
+use super::report::read_reports;
 use super::say;
 use crate::error::{Error, Result};
 use crate::network::{Network, reference};
 use crate::passes::advice::{Advisor, Outline};
 use crate::report::bench::BENCH;
 use crate::report::document::{markdown, terminal};
-use crate::report::drive::{BITSTREAM, THROUGHPUT};
 use crate::report::profile::baseline::{Baseline, CpuTimes};
 use crate::report::profile::speedup::{Comparison, Side};
 use crate::report::profile::{Evidence, PROFILE, PROFILING_REPORT, Profile};
 use crate::report::wording::listed;
-use crate::report::{ROUTING, SIMULATION};
 
 pub struct Options {
     /// The folder of the design before a change.
@@ -31,14 +30,8 @@ pub struct Options {
 }
 
 fn examine(folder: &Folder, built: &Built) -> Result<(Side, Evidence)> {
-    let evidence = Evidence {
-        clock_mhz: folder.design.clock_mhz,
-        simulation: folder.report(SIMULATION)?,
-        routing: folder.report(ROUTING)?,
-        bitstream: folder.report(BITSTREAM)?,
-        bench: folder.report(BENCH)?,
-        board: folder.report(THROUGHPUT)?,
-    };
+    let evidence =
+        Evidence { clock_mhz: folder.design.clock_mhz, reports: read_reports(folder)?, bench: folder.report(BENCH)? };
     Ok((Side::new(Outline::of(&built.network.layers, built.settings, &built.compiled), &evidence), evidence))
 }
 

@@ -1,14 +1,10 @@
 //! What a reader asks first, each from the truest level that has run.
 
-use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::Value;
 
-use super::levels::{Levels, amounts};
+use super::levels::Levels;
 use super::{Sources, items, text};
-use crate::passes::floorplan::shrinking;
-use crate::report::synthesis::WHOLE_DESIGN;
-use crate::report::table::figure;
+use crate::report::fit::Fit;
 
 #[derive(Serialize)]
 pub struct Speed {
@@ -23,26 +19,12 @@ pub struct Speed {
 #[derive(Serialize)]
 pub struct Limit {
     pub level: String,
-    /// Of the profile's most pressing finding.
+    /// Of the profile's most pressing finding about speed.
     pub kind: String,
     /// The slowest, which are several on a tie.
     pub layers: Vec<String>,
     pub seen: String,
     pub cause: String,
-}
-
-#[derive(Serialize)]
-pub struct Usage {
-    pub used: f64,
-    pub capacity: f64,
-}
-
-#[derive(Serialize)]
-pub struct Fit {
-    pub level: &'static str,
-    pub fits: bool,
-    /// Of several devices, that which uses the most of each.
-    pub resources: IndexMap<&'static str, Usage>,
 }
 
 #[derive(Serialize)]
@@ -81,32 +63,6 @@ impl Speed {
     }
 }
 
-impl Fit {
-    fn of(Sources { compiled, reports, .. }: &Sources) -> Self {
-        let device = compiled.design.device;
-        let (level, whole, parts) = match &reports.synthesis[WHOLE_DESIGN] {
-            Value::Null => ("estimated", &reports.layer_resources["total"], &reports.floorplan["devices"]),
-            whole => ("synthesized", whole, &reports.routing["devices"]),
-        };
-        let parts = if compiled.floorplan.is_cut() { items(parts).collect() } else { vec![whole] };
-        let capacities = IndexMap::from(device.capacity.named());
-        let mut resources = IndexMap::new();
-        for (name, used) in parts.into_iter().filter_map(|part| amounts(part, device)).flatten() {
-            let usage = resources.entry(name).or_insert(Usage { used, capacity: capacities[name] });
-            usage.used = usage.used.max(used);
-        }
-        Self { level, fits: resources.values().all(|usage| usage.used <= usage.capacity), resources }
-    }
-
-    /// For a design that does not fit, this goes before any speed-up.
-    fn remedy(&self, sources: &Sources) -> Option<String> {
-        let scarce = self.resources.iter().filter(|(_, usage)| usage.used > usage.capacity);
-        let needs = scarce.map(|(kind, usage)| format!("{} {kind} of {}", figure(usage.used), figure(usage.capacity)));
-        let (needs, remedy) = (Vec::from_iter(needs).join(", "), shrinking(sources.compiled.floorplan.parts.len()));
-        (!self.fits).then(|| format!("It needs {needs}. First make it fit: {remedy}."))
-    }
-}
-
 impl Answer {
     pub fn of(sources: &Sources, levels: &Levels) -> Self {
         let (profile, routed) = (&sources.profile, sources.reports.routed());
@@ -116,7 +72,7 @@ impl Answer {
             fmax_mhz,
             critical_path_layer: routed["critical_path_layer"].as_str().map(str::to_string),
         });
-        let (finding, fit) = (&profile["findings"][0], Fit::of(sources));
+        let finding = items(&profile["findings"]).find(|found| found["kind"] != "fit").cloned().unwrap_or_default();
         Self {
             speed: Speed::of(levels, timing.as_ref().is_some_and(|timing| !timing.met)),
             limit: Limit {
@@ -126,8 +82,8 @@ impl Answer {
                 seen: text(&finding["seen"]).to_string(),
                 cause: text(&finding["cause"]).to_string(),
             },
-            next_step: fit.remedy(sources).unwrap_or_else(|| text(&profile["next_step"]).to_string()),
-            fit,
+            next_step: text(&profile["next_step"]).to_string(),
+            fit: Fit::of(sources.compiled, sources.reports),
             timing,
         }
     }

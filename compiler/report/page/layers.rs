@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::levels::amounts;
 use super::pipeline::{Activity, Pipeline};
 use super::{Amounts, Sources, entries, text};
 use crate::analysis::pace::layer_cycles;
@@ -11,6 +10,7 @@ use crate::backend::weights::Weights;
 use crate::dataflow::fifo::Fifo;
 use crate::dataflow::{Link, Pin};
 use crate::report::build::describe;
+use crate::report::fit::amounts;
 use crate::report::summary::Reports;
 use crate::target::Device;
 

@@ -5,9 +5,8 @@ use serde_json::Value;
 
 use super::{Amounts, Sources};
 use crate::analysis::formulas::frames_per_second;
-use crate::report::summary::resources;
+use crate::report::fit::amounts;
 use crate::report::synthesis::WHOLE_DESIGN;
-use crate::target::Device;
 
 /// A clock is asked for and not estimated, and rates and times go with the clock. So these have no error.
 const BY_THE_CLOCK: [&str; 3] = ["clock_mhz", "throughput_fps", "latency_us"];
@@ -29,16 +28,6 @@ pub struct Levels {
     pub synthesized: Level,
     pub routed: Level,
     pub measured: Level,
-}
-
-/// The resources in one entry of a report, of the kinds that the device has.
-pub fn amounts(counts: &Value, device: &Device) -> Option<Amounts> {
-    let blocks = resources(counts, device)?.bram;
-    let amount = |(kind, present): (&'static str, f64)| {
-        let used = if kind == "BRAM" { blocks } else { counts[kind].as_f64().unwrap_or(0.0) };
-        (used > 0.0 || present > 0.0).then_some((kind, used))
-    };
-    Some(device.capacity.named().into_iter().filter_map(amount).collect())
 }
 
 /// Absent where it would divide by zero.

@@ -6,11 +6,11 @@ mod layers;
 mod levels;
 mod pipeline;
 
-use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::build::host_work;
+use super::fit::Amounts;
 use super::number;
 use super::summary::Reports;
 use crate::dataflow::control::CONTROL;
@@ -26,9 +26,6 @@ use pipeline::{Pipeline, Timeline};
 
 pub const PAGE: &str = "report/report.html";
 const FORMAT_VERSION: u64 = 1;
-
-/// Of each resource, by its name.
-type Amounts = IndexMap<&'static str, f64>;
 
 /// What a page is made from.
 pub struct Sources<'a> {

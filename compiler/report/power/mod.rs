@@ -9,6 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value, json};
 
 use super::number;
+use crate::analysis::formulas::{frames_per_second, frames_per_watt, joules_each, tops_per_watt};
 use activity::{Activity, OTHER, Source, Tally, Used};
 use coefficients::Coefficients;
 
@@ -42,6 +43,32 @@ fn joined<const N: usize>(objects: [Value; N]) -> Value {
     objects.iter().filter_map(Value::as_object).flat_map(Map::clone).collect()
 }
 
+fn efficiency(watts: f64, frames_per_second: Option<f64>, operations_per_frame: f64) -> Value {
+    let operations_per_second = frames_per_second.map(|rate| rate * operations_per_frame);
+    json!({
+        "total_w": watts,
+        "throughput_fps": frames_per_second,
+        "fps_per_w": frames_per_second.map(|rate| frames_per_watt(rate, watts)),
+        "tops_per_w": operations_per_second.map(|rate| tops_per_watt(rate, watts)),
+        "joules_per_frame": frames_per_second.map(|rate| joules_each(rate, watts)),
+        "joules_per_operation": operations_per_second.map(|rate| joules_each(rate, watts)),
+    })
+}
+
+/// Sets the source `board` of a power `report` from the driver's report of the sensors. It keeps that report's level,
+/// for a board may be simulated.
+pub fn with_board(mut report: Value, sensors: &Value) -> Value {
+    let known = sensors["avg_total_power"].as_f64().zip(report["operations_per_frame"].as_f64());
+    let board = known.map(|(milliwatts, operations)| {
+        let figures = efficiency(milliwatts / 1e3, sensors["throughput_fps"].as_f64(), operations);
+        joined([json!({"level": sensors["level"]}), figures])
+    });
+    if let Some(Value::Object(sources)) = report.get_mut("sources") {
+        sources.insert("board".to_string(), board.into());
+    }
+    report
+}
+
 impl<'a> Model<'a> {
     pub fn new(operation: Operation<'a>, coefficients: &'a Coefficients) -> Self {
         Self { operation, coefficients, needed: IndexSet::from([STATIC]) }
@@ -64,24 +91,13 @@ impl<'a> Model<'a> {
         picojoules * self.operation.clock_mhz * 1e-6
     }
 
-    fn efficiency(&self, watts: f64, frames_per_second: Option<f64>) -> Value {
-        let operations_per_second = frames_per_second.map(|rate| rate * self.operation.operations_per_frame);
-        json!({
-            "total_w": watts,
-            "throughput_fps": frames_per_second,
-            "fps_per_w": frames_per_second.map(|rate| rate / watts),
-            "tops_per_w": operations_per_second.map(|rate| rate / watts / 1e12),
-            "joules_per_frame": frames_per_second.map(|rate| watts / rate),
-            "joules_per_operation": operations_per_second.map(|rate| watts / rate),
-        })
-    }
-
     fn totals(&self, layers: Map<String, Value>, interval_cycles: f64) -> Value {
         let static_w = self.coefficients[STATIC].value * self.operation.devices as f64;
         let dynamic_w: f64 = layers.values().filter_map(|layer| layer["dynamic_w"].as_f64()).sum();
+        let rate = frames_per_second(self.operation.clock_mhz, interval_cycles);
         joined([
             json!({"static_w": static_w, "dynamic_w": dynamic_w}),
-            self.efficiency(static_w + dynamic_w, Some(self.operation.clock_mhz * 1e6 / interval_cycles)),
+            efficiency(static_w + dynamic_w, Some(rate), self.operation.operations_per_frame),
             json!({"layers": layers}),
         ])
     }
@@ -125,12 +141,6 @@ impl<'a> Model<'a> {
             counts(total),
             self.totals(layers, cycles as f64 / frames),
         ])
-    }
-
-    /// From the driver's report of the sensors. It keeps that report's level, for a board may be simulated.
-    pub fn on_board(&self, sensors: &Value) -> Option<Value> {
-        let watts = sensors["avg_total_power"].as_f64()? / 1e3;
-        Some(joined([json!({"level": sensors["level"]}), self.efficiency(watts, sensors["throughput_fps"].as_f64())]))
     }
 
     pub fn report(&self, sources: Value) -> Value {

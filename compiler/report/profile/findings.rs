@@ -9,7 +9,9 @@ use crate::bits::divisors;
 use crate::network::{Layer, Network};
 use crate::passes::advice::{Advisor, Outline};
 use crate::passes::chain::Folding;
+use crate::passes::floorplan::shrinking;
 use crate::passes::layer_plan::LayerPlan;
+use crate::report::fit::Fit;
 use crate::report::table::figure;
 use crate::report::wording::{counted, listed, percent, significant, times};
 
@@ -38,6 +40,15 @@ impl Finding {
         let is_step = ["folding", "fifo"].contains(&self.kind);
         if is_step { self.remedy.clone() } else { format!("{} {}", self.seen, self.remedy) }
     }
+}
+
+fn too_big(advisor: &Advisor, known: &Evidence) -> Option<Finding> {
+    let fit = Fit::of(advisor.compiled, &known.reports);
+    let scarce = fit.resources.iter().filter(|(_, usage)| usage.used > usage.capacity);
+    let needs = scarce.map(|(kind, usage)| format!("{} {kind} of {}", figure(usage.used), figure(usage.capacity)));
+    let seen = format!("It needs {}.", Vec::from_iter(needs).join(", "));
+    let remedy = format!("First make it fit: {}.", shrinking(advisor.compiled.floorplan.parts.len()));
+    (!fit.fits).then(|| Finding::new("fit", fit.level, seen, "the design is too big for the device", remedy))
 }
 
 fn shallow_fifos(profile: &Profile) -> Option<Finding> {
@@ -158,7 +169,8 @@ impl Outside {
 }
 
 /// A board's run goes before the benchmark's model of one.
-fn host_or_link(profile: &Profile, network: &Network, Evidence { bench, board, .. }: &Evidence) -> Option<Finding> {
+fn host_or_link(profile: &Profile, network: &Network, known: &Evidence) -> Option<Finding> {
+    let (bench, board) = (&known.bench, &known.reports.throughput_test);
     if let Some(frames) = board["batch_size"].as_f64().filter(|&frames| frames > 0.0) {
         let each = |key: &str| board[key].as_f64().unwrap_or(0.0) * 1e3 / frames;
         let cycles = profile.latency_cycles + (frames - 1.0) * profile.interval_cycles;
@@ -204,9 +216,11 @@ pub fn all(profile: &Profile, network: &Network, advisor: &Advisor, now: &Outlin
     let layers = advisor.plans.iter().zip(&now.foldings);
     let mut idle: Vec<_> = layers.filter_map(|(plan, &folding)| idle_lanes(plan, folding, now)).collect();
     idle.sort_by(|a, b| b.0.total_cmp(&a.0));
-    (binding.into_iter().map(|found| found.1))
+    too_big(advisor, known)
+        .into_iter()
+        .chain(binding.into_iter().map(|found| found.1))
         .chain(host_or_link(profile, network, known))
-        .chain(slow_clock(profile, &known.bitstream).or_else(|| slow_clock(profile, &known.routing)))
+        .chain(slow_clock(profile, known.reports.routed()))
         .chain(shallow_fifos(profile))
         .chain([slowest_layers(profile, network, advisor, now)])
         .chain(looming.into_iter().map(|found| found.1))

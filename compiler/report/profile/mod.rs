@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::summary::Reports;
 use crate::network::Network;
 use crate::passes::advice::{Advisor, Outline};
 use baseline::Baseline;
@@ -25,11 +26,8 @@ pub const PROFILING_REPORT: &str = "report/profiling_report.md";
 /// What other commands have found of the design. A report that is absent is `Null`.
 pub struct Evidence {
     pub clock_mhz: f64,
-    pub simulation: Value,
-    pub routing: Value,
-    pub bitstream: Value,
+    pub reports: Reports,
     pub bench: Value,
-    pub board: Value,
 }
 
 #[derive(Serialize)]
@@ -79,7 +77,7 @@ impl Profile {
     /// `side` is the advisor's design.
     pub fn new(network: &Network, advisor: &Advisor, side: &Side, evidence: &Evidence) -> Self {
         let now = &side.outline;
-        let counted = layers::counted_cycles(network, &evidence.simulation);
+        let counted = layers::counted_cycles(network, &evidence.reports.simulation);
         let simulated = side.simulated.filter(|_| counted.is_some());
         let (interval_cycles, latency_cycles) = simulated.unwrap_or((now.interval_cycles, now.latency_cycles));
         let (level, cycles) = match counted {

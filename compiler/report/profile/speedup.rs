@@ -21,7 +21,7 @@ pub struct Side {
 
 impl Side {
     pub fn new(outline: Outline, evidence: &Evidence) -> Self {
-        let simulated = |key: &str| evidence.simulation[key].as_f64();
+        let simulated = |key: &str| evidence.reports.simulation[key].as_f64();
         Self {
             outline,
             clock_mhz: evidence.clock_mhz,

@@ -3,12 +3,12 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use super::{QUICK_YOSYS, SYNTH, TIMES, perceptron_project};
+use super::{QUICK_YOSYS, SYNTH, TIMES};
 use crate::support::{Outcome, Project};
 
 #[test]
 fn a_rebuild_removes_its_old_files_and_keeps_the_users() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 20 --top-name old").succeeds();
     project.write("out/rtl/mine.v", "// mine");
     project.edit("out/rtl/old.v", |text| format!("{text}// changed"));
@@ -23,7 +23,7 @@ fn a_rebuild_removes_its_old_files_and_keeps_the_users() {
 
 #[test]
 fn editing_the_written_folding_in_place_is_the_loop() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 1000").succeeds();
     project.edit("out/folding.yaml", |text| text.replace("dense_0: {pe: 1,", "dense_0: {pe: 4,"));
     assert_eq!(project.build("--folding out/folding.yaml").succeeds().err, "");
@@ -41,7 +41,7 @@ fn synthesize(project: &Project) -> Outcome {
 #[test]
 fn an_edit_of_the_folding_outlives_every_order_of_commands() {
     const EDIT: &str = "dense_0: {pe: 7,";
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.write("other.yaml", "layers: {dense_0: {pe: 2}}");
     let commands = [
         "build model.onnx -o out --folding out/folding.yaml",
@@ -64,7 +64,7 @@ fn an_edit_of_the_folding_outlives_every_order_of_commands() {
 
 #[test]
 fn a_comment_counts_as_an_edit_even_if_pleats_comments_have_its_words() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 1000").succeeds();
     project.edit("out/folding.yaml", |text| format!("{text}# pe\n"));
     project.build("--folding out/folding.yaml").exits(0, &["folding.yaml.edited-1"]);
@@ -72,7 +72,7 @@ fn a_comment_counts_as_an_edit_even_if_pleats_comments_have_its_words() {
 
 #[test]
 fn a_folder_full_of_the_users_files_loses_none() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     let in_the_way = ["folding.yaml", "rtl/files.f", "report/rtlsim_performance.json", TIMES, "state/files.json"];
     let beside =
         ["rtl/mine.v", "sim/waveform.fst", "sim/work/input.hex", "synth/work/netlist.json", "interface.json/a"];
@@ -92,7 +92,7 @@ fn a_folder_full_of_the_users_files_loses_none() {
 
 #[test]
 fn a_file_in_the_place_of_a_folder_stops_the_build() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.put("out/report", "mine");
     project.build("--target-cycles 30").exits(2, &["cannot write out/report/"]);
     assert_eq!(project.read("out/report"), "mine");
@@ -101,7 +101,7 @@ fn a_file_in_the_place_of_a_folder_stops_the_build() {
 
 #[test]
 fn links_are_kept_and_not_written_through() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 30").succeeds();
     fs::rename(project.path("out/rtl"), project.path("sources")).unwrap();
     fs::rename(project.path("out/folding.yaml"), project.path("mine.yaml")).unwrap();
@@ -127,7 +127,7 @@ fn links_are_kept_and_not_written_through() {
 
 #[test]
 fn results_and_the_files_of_tools_are_replaced_only_as_pleat_wrote_them() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 30").succeeds();
     project.put("out/synth/work/notes.txt", "notes");
     project.put("out/synth/work/netlist.json", "my netlist");
@@ -152,7 +152,7 @@ fn results_and_the_files_of_tools_are_replaced_only_as_pleat_wrote_them() {
 
 #[test]
 fn records_that_name_files_outside_the_folder_are_not_followed() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 30").succeeds();
     project.write("mine", "mine");
     let digest = blake3::hash(b"mine");
@@ -166,7 +166,7 @@ fn records_that_name_files_outside_the_folder_are_not_followed() {
 
 #[test]
 fn a_build_beside_the_files_of_explore_leaves_them() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.pleat("explore model.onnx -o out").succeeds();
     let front = project.tree("out");
     let point = front.iter().find(|name| name.ends_with(".yaml")).unwrap();
@@ -176,7 +176,7 @@ fn a_build_beside_the_files_of_explore_leaves_them() {
 
 #[test]
 fn an_output_goes_through_a_link_or_into_a_pipe() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 30").succeeds();
     project.write("target.npy", "");
     symlink("target.npy", project.path("link.npy")).unwrap();

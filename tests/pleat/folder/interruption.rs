@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::{PLEAT, QUICK_YOSYS, SYNTH, perceptron_project, wait_until};
+use super::{PLEAT, QUICK_YOSYS, SYNTH, wait_until};
 use crate::support::{Outcome, Project};
 
 const OLD: &str = "--target-cycles 30 --top-name old";
@@ -25,7 +25,7 @@ fn interrupt(project: &Project, mut command: Command, signal: Signal) -> String 
 
 #[test]
 fn a_signal_ends_the_tools_and_their_children_and_leaves_no_litter() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build(NEW).succeeds();
     project.write("sweep.yaml", "model: model.onnx\nlevel: simulation");
     for signal in [Signal::INT, Signal::TERM] {
@@ -42,7 +42,7 @@ fn a_signal_ends_the_tools_and_their_children_and_leaves_no_litter() {
 
 #[test]
 fn a_kill_ends_the_tools_and_what_they_overwrote_is_not_lost() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build(NEW).succeeds();
     project.put("out/synth/work/yosys.log", "mine");
     interrupt(&project, project.with_stuck_tool("yosys", SYNTH), Signal::KILL);
@@ -67,7 +67,7 @@ int unlink(const char *path) { count(); return unlinkat(AT_FDCWD, path, 0); }
 
 #[test]
 fn a_build_that_is_ended_at_any_step_leaves_the_old_design_or_the_new() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.write("tripwire.c", TRIPWIRE);
     project.tool("cc", "", "-shared -fPIC -o tripwire.so tripwire.c").succeeds();
     project.build(OLD).succeeds();
@@ -108,7 +108,7 @@ fn with_room(project: &Project, blocks: usize, arguments: &str) -> Outcome {
 
 #[test]
 fn a_full_disk_leaves_the_last_build_and_the_last_output() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build(OLD).succeeds();
     project.write("y.npy", "earlier");
     let before = project.snapshot("");

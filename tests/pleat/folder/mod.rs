@@ -83,14 +83,9 @@ const QUICK_YOSYS: &str =
     r#"echo log $$ >work/yosys.log; echo '{"creator": "Yosys", "modules": {}}' >work/netlist.json"#;
 const SYNTH: &str = "synth out --no-route";
 
-fn perceptron_project() -> Project {
-    let (net, output) = perceptron();
-    net.project(&output)
-}
-
 #[test]
 fn the_estimates_have_the_worked_values() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project
         .build_with(
             "layers: {dense_0: {pe: 3, simd: 5}, dense_1: {pe: 1, simd: 5}}",
@@ -112,7 +107,7 @@ fn the_estimates_have_the_worked_values() {
     assert!(
         resources["total"]["BRAM_18K"].is_number() && project.report("time_per_step")["total_build_time"].is_number()
     );
-    let interface: serde_json::Value = serde_json::from_str(&project.read("out/interface.json")).unwrap();
+    let interface = project.json("out/interface.json");
     let port = &interface["input"]["port"];
     assert_eq!(
         (&port["datatype"], &port["tdata_bits"], &port["beats_per_frame"]),
@@ -122,7 +117,7 @@ fn the_estimates_have_the_worked_values() {
 
 #[test]
 fn results_outlive_only_a_rebuild_of_the_same_design() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 20").succeeds();
     project.pleat("report out").succeeds().prints("Simulation: not run");
     for command in ["sim out --waveform", "profile out", "bench out", "export out"] {
@@ -156,7 +151,7 @@ fn two_designs_share_a_project_and_a_models_names_stay_text() {
 
 #[test]
 fn a_folder_of_a_later_format_is_refused() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 20").succeeds();
     project.edit("out/state/design.json", |text| text.replace("\"format_version\":", "\"format_version\":99"));
     project.pleat("report out").exits(2, &["has format version 99", "upgrade pleat"]);

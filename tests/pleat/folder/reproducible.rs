@@ -1,6 +1,6 @@
 //! The same inputs give the same bytes. Each process has other hash seeds.
 
-use super::{PLEAT, perceptron_project};
+use super::PLEAT;
 use crate::support::random::branching_graph;
 use crate::support::{Outcome, Project};
 
@@ -34,5 +34,5 @@ fn a_build_is_the_same_wherever_it_runs() {
 
 #[test]
 fn so_are_the_files_of_explore() {
-    is_reproducible(&perceptron_project(), "explore", "");
+    is_reproducible(&Project::perceptron(), "explore", "");
 }

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
-use super::{PLEAT, QUICK_YOSYS, SYNTH, perceptron_project, wait_until};
+use super::{PLEAT, QUICK_YOSYS, SYNTH, wait_until};
 use crate::support::{Outcome, Project};
 
 /// A synthesis that has begun, and goes on once the file `stuck/go` is there.
@@ -24,7 +24,7 @@ fn start(project: &Project, mut command: Command, log: &str) -> Child {
 
 #[test]
 fn a_build_waits_for_a_running_command_while_others_go_on() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 30").succeeds();
     let (folding, mut synthesis) = (project.read("out/folding.yaml"), paused_synthesis(&project));
     let mut build = start(&project, project.command(PLEAT, "", "build model.onnx -o out --target-cycles 10"), "log");
@@ -41,7 +41,7 @@ fn a_build_waits_for_a_running_command_while_others_go_on() {
 
 #[test]
 fn an_edit_of_the_folding_after_the_build_has_read_it_is_kept() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 1000").succeeds();
     let mut synthesis = paused_synthesis(&project);
     let mut build =
@@ -55,7 +55,7 @@ fn an_edit_of_the_folding_after_the_build_has_read_it_is_kept() {
 
 #[test]
 fn simulations_take_turns_beside_a_synthesis() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 30").succeeds();
     let mut synthesis = paused_synthesis(&project);
     // Each compares the outputs with those of its own random frames.
@@ -73,7 +73,7 @@ fn simulations_take_turns_beside_a_synthesis() {
 
 #[test]
 fn a_result_does_not_land_in_a_folder_that_was_made_anew() {
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 30").succeeds();
     let mut synthesis = paused_synthesis(&project);
     fs::remove_dir_all(project.path("out/state")).unwrap();
@@ -86,7 +86,7 @@ fn a_result_does_not_land_in_a_folder_that_was_made_anew() {
 
 #[test]
 fn builds_at_once_leave_one_of_their_designs() {
-    let project = &perceptron_project();
+    let project = &Project::perceptron();
     let flags = [10, 20, 40, 80].map(|cycles| format!("--target-cycles {cycles} --top-name top{cycles}"));
     std::thread::scope(|scope| flags.iter().for_each(|flags| drop(scope.spawn(|| project.build(flags).succeeds()))));
     let winner =
@@ -98,7 +98,7 @@ fn builds_at_once_leave_one_of_their_designs() {
 #[test]
 fn a_read_only_folder_can_be_read() {
     const NOBODY: u32 = 65534;
-    let project = perceptron_project();
+    let project = Project::perceptron();
     project.build("--target-cycles 30").succeeds();
     project.tool("cp", "", "-R out bare").succeeds();
     project.tool("find", "bare", ". -name *.lock -delete").succeeds();

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::browser::Browser;
 use super::{open, residual_network};
-use crate::support::Project;
+use crate::support::{Project, named};
 
 fn figures(project: &Project) -> Value {
     serde_json::from_str(&project.pleat("report out --json").succeeds().out).unwrap()
@@ -13,10 +13,6 @@ fn figures(project: &Project) -> Value {
 /// Stands in for a command that takes minutes, or needs a board.
 fn write_report(project: &Project, name: &str, report: Value) {
     project.write(&format!("out/report/{name}.json"), report.to_string());
-}
-
-fn named<'a>(list: &'a Value, name: &str) -> &'a Value {
-    list.as_array().unwrap().iter().find(|entry| entry["name"] == name).unwrap()
 }
 
 #[test]
@@ -46,7 +42,7 @@ fn the_timeline_and_the_levels_agree_with_verilator() {
         assert_eq!((states[0], states.iter().sum()), (layer["cycles"].as_u64().unwrap(), 1152), "{layer}");
     }
     // The shortcut carries one 4-bit channel a beat, and a FIFO is no deeper than it must be.
-    let shortcut = named(&before["streams"], "add_0.combine0");
+    let shortcut = named(&before["streams"], "name", "add_0.combine0");
     assert_eq!(
         [&shortcut["from"], &shortcut["to"], &shortcut["width_bits"]],
         [&json!("fork_0"), &json!("add_0"), &json!(4)]
@@ -97,6 +93,22 @@ fn the_results_of_bench_profile_and_power_enter_the_page() {
     assert_eq!(browser.texts("#power > .scroll td small"), ["uncalibrated"]);
     let files = browser.texts("#next td small");
     assert!(!files.is_empty() && files.iter().all(|file| project.path("out").join(file).exists()), "{files:?}");
+}
+
+#[test]
+fn what_ran_after_power_and_bench_enters_their_figures() {
+    let project = Project::perceptron();
+    project.build("").succeeds();
+    write_report(&project, "report_board_power", json!({"level": "measured", "avg_total_power": 900}));
+    project.pleat("power out").succeeds();
+    project.pleat("bench out --queries 10").succeeds();
+    write_report(&project, "report_board_power", json!({"level": "simulated", "avg_total_power": 500}));
+    write_report(&project, "report_throughput_test", json!({"level": "simulated"}));
+    write_report(&project, "bitstream", json!({"fmax_mhz": 120}));
+    let later = figures(&project);
+    let (board, bench) = (&later["power"]["sources"]["board"], &later["bench"]);
+    assert_eq!([&board["level"], &bench["board"]["level"]], ["simulated"; 2]);
+    assert!(board["total_w"] == 0.5 && bench["routed_clock_mhz"] == 120, "{board} {bench}");
 }
 
 #[test]

@@ -11,6 +11,26 @@ use std::process::Command;
 use npyz::WriterBuilder;
 use serde_json::Value;
 
+/// A folding of `digits_resnet` in which five layers take 384 cycles each, with lanes that do not divide the channels.
+pub const TIGHT: &str = "layers:
+  conv_0: {pe: 1, simd: 9}
+  conv_1: {pe: 6, simd: 9}
+  conv_2: {pe: 2, simd: 27}
+  add_0: {pe: 1}
+  maxpool_0: {pe: 1, simd: 1}
+  dense_0: {pe: 1, simd: 3}
+";
+
+#[track_caller]
+pub fn is_near(found: &Value, expected: f64) {
+    assert!(found.as_f64().is_some_and(|found| (found / expected - 1.0).abs() < 1e-9), "{found} is not {expected}");
+}
+
+#[track_caller]
+pub fn named<'a>(list: &'a Value, key: &str, name: &str) -> &'a Value {
+    list.as_array().unwrap().iter().find(|item| item[key] == name).unwrap_or_else(|| panic!("no {name} in {list:#}"))
+}
+
 pub struct Outcome {
     pub status: i32,
     pub out: String,
@@ -74,6 +94,11 @@ impl Project {
         project
     }
 
+    pub fn perceptron() -> Self {
+        let (net, output) = operators::perceptron();
+        net.project(&output)
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
@@ -105,8 +130,12 @@ impl Project {
         (file.shape().to_vec(), file.into_vec().unwrap())
     }
 
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
     pub fn report(&self, name: &str) -> Value {
-        serde_json::from_str(&self.read(&format!("out/report/{name}.json"))).unwrap()
+        self.json(&format!("out/report/{name}.json"))
     }
 
     /// The name and contents of every file in a folder.

@@ -14,7 +14,7 @@ mod units;
 use askama::Template;
 
 use super::Page;
-use super::answer::Usage;
+use crate::report::fit::Usage;
 use crate::report::table::figure;
 use crate::report::wording::counted;
 use graph::Graph;

@@ -24,8 +24,7 @@ pub fn section(page: &Page) -> Section {
         let [seen, cause, remedy] = ["seen", "cause", "remedy"].map(|key| Cell::from(text(&finding[key])));
         findings.add("", [seen.at(text(&finding["level"])), cause, remedy]);
     }
-    let mut blocks = Vec::from_iter((!page.answer.fit.fits).then(|| Block::text(&page.answer.next_step)));
-    blocks.push(Block::Table(findings));
+    let mut blocks = vec![Block::Table(findings)];
     let remedies: String = items(&profile["findings"]).map(|finding| text(&finding["remedy"])).collect();
     let is_advised = |step: &&Value| remedies.contains(text(&step["change"]));
     let Some(advised) = items(&profile["steps"]).find(is_advised).or(profile["steps"].get(0)) else {
