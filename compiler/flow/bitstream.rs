@@ -11,21 +11,16 @@ use super::synth::counted_blocks;
 use crate::backend::board::{self, PORT_FILE, Port, SCRIPTS, SOURCES};
 use crate::error::{Error, Result};
 use crate::report::drive::{self, BITSTREAM};
-use crate::report::table::{self, resource_cells, row, share_cells};
+use crate::report::table::{self, named_row, resource_cells, row, share_cells};
 use crate::target::Device;
 use crate::tools::yosys::Cells;
 use crate::tools::{nextpnr, yosys};
 
 /// Fails for a design that was built without a board.
 pub(super) fn port(folder: &Folder) -> Result<Port> {
-    let stored = folder.report(PORT_FILE)?;
-    if stored.is_null() {
+    folder.stored(PORT_FILE)?.ok_or_else(|| {
         let message = format!("the design in {} was not built for a board", folder.path.display());
-        return Err(Error::input("no-board", message, "build it with --board, as in --board icebreaker"));
-    }
-    serde_json::from_value(stored).map_err(|cause| {
-        let message = format!("{} is damaged: {cause}", folder.path.join(PORT_FILE).display());
-        Error::input("damaged-folder", message, "run `pleat build` again")
+        Error::input("no-board", message, "build it with --board, as in --board icebreaker")
     })
 }
 
@@ -41,13 +36,12 @@ pub(super) fn load_command(port: &Port, folder: &Path) -> String {
 }
 
 fn print_cells(total: Cells, core: Cells, device: &Device) {
-    let named = |name: &str, cells: [String; 4]| [vec![name.to_string()], cells.to_vec()].concat();
     let rows = vec![
         row(["synthesized", "LUT", "FF", "BRAM", "DSP"]),
-        named("core", resource_cells(core.resources())),
-        named("bridge", resource_cells(drive::without(total, core).resources())),
-        named("total", resource_cells(total.resources())),
-        named("used", share_cells(total.resources(), device)),
+        named_row("core", resource_cells(core.resources())),
+        named_row("bridge", resource_cells(drive::without(total, core).resources())),
+        named_row("total", resource_cells(total.resources())),
+        named_row("used", share_cells(total.resources(), device)),
     ];
     say(table::render(rows, 1));
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::config::values::is_word;
 use super::folder::{Folder, INTERFACE_FILE, damaged};
 use super::say;
 use crate::backend::export::{self, Core, Direction, Port};
@@ -49,10 +50,6 @@ fn stream_ports(input: &Stream, output: &Stream) -> Vec<Port> {
         (of(output, "tlast"), Output, 1),
     ];
     ports.into_iter().map(|(name, direction, bits)| Port { name, direction, bits }).collect()
-}
-
-fn is_word(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }
 
 fn sources(folder: &Folder) -> Result<Vec<String>> {

@@ -13,6 +13,7 @@ use crate::report::table::figure;
 /// How far, in steps, a float may be from the raw value that it stands for.
 const STEP_TOLERANCE: f64 = 1e-3;
 
+#[derive(Default)]
 pub struct DataFiles {
     pub input: Option<PathBuf>,
     pub output: Option<PathBuf>,
@@ -145,6 +146,20 @@ impl<'a> Frames<'a> {
         }
         codes.truncate(limit.unwrap_or(usize::MAX));
         Ok(Self { network, files, codes, expected, labels })
+    }
+
+    /// The first `count` frames of the input file if there is one, and else `count` or `default_count` random ones.
+    pub fn read_or_random(
+        network: &'a Network,
+        files: &'a DataFiles,
+        count: Option<usize>,
+        default_count: usize,
+        seed: u64,
+    ) -> Result<Self> {
+        match &files.input {
+            Some(input) => Self::read(network, files, input, count),
+            None => Ok(Self::random(network, files, count.unwrap_or(default_count), seed)),
+        }
     }
 
     pub fn random(network: &'a Network, files: &'a DataFiles, count: usize, seed: u64) -> Self {

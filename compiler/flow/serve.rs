@@ -42,10 +42,9 @@ impl FromStr for Fault {
 
 fn build_simulator(folder: &Folder) -> Result<PathBuf> {
     let simulated = folder.path.join(SIMULATED);
-    let is_source = |name: &str| [".v", ".f", ".cpp"].iter().any(|extension| name.ends_with(extension));
     // The testbench comes last, as its model of the PLL takes the place of the real one.
     for (from, to) in [("rtl", "rtl"), (SOURCES, "sim"), (TESTBENCH, "sim")] {
-        for file in files_in(&folder.path.join(from), is_source) {
+        for file in files_in(&folder.path.join(from), verilator::is_source) {
             let copy = simulated.join(to).join(file.file_name().unwrap_or_default());
             replace(&copy, &fs::read(&file).map_err(Error::file("read", &file))?)?;
         }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::folder::Folder;
 use super::{netlist, say};
+use crate::analysis::formulas::frames_per_second;
 use crate::backend::devices;
 use crate::backend::rtl::block_module;
 use crate::backend::synthesis::Router;
@@ -14,7 +15,7 @@ use crate::dataflow::control::CONTROL;
 use crate::error::{Error, Result};
 use crate::passes::floorplan::{part_name, shrinking, subject};
 use crate::report::synthesis::{self, WHOLE_DESIGN};
-use crate::report::table::{self, figure, resource_cells, row, share_cells};
+use crate::report::table::{self, figure, named_row, resource_cells, row, share_cells};
 use crate::report::{ROUTING, SYNTHESIS};
 use crate::target::Device;
 use crate::tools::yosys::Cells;
@@ -69,13 +70,12 @@ impl<'a> Part<'a> {
     }
 
     fn print(&self, device: &Device) {
-        let named = |name: &str, cells: [String; 4]| [vec![name.to_string()], cells.to_vec()].concat();
         let mut rows = vec![row(["synthesized", "LUT", "FF", "BRAM", "DSP"])];
-        rows.extend(self.blocks.iter().map(|(name, cells)| named(name, resource_cells(cells.resources()))));
+        rows.extend(self.blocks.iter().map(|(name, cells)| named_row(name, resource_cells(cells.resources()))));
         rows.extend([
-            named("total", resource_cells(self.total.resources())),
-            named(&device.name, resource_cells(device.capacity)),
-            named("used", share_cells(self.total.resources(), device)),
+            named_row("total", resource_cells(self.total.resources())),
+            named_row(&device.name, resource_cells(device.capacity)),
+            named_row("used", share_cells(self.total.resources(), device)),
         ]);
         say(table::render(rows, 1));
         if let Some(note) = synthesis::longest_path_note(&self.summary.clone().into()) {
@@ -100,7 +100,7 @@ impl<'a> Part<'a> {
         let which = if design.devices() > 1 { format!(" {}", self.subject) } else { String::new() };
         say(format!(
             "\nRouted{which}: {fmax:.1} MHz, which gives {} frames/s; the critical path is {place}",
-            figure((fmax * 1e6 / interval).round())
+            figure(frames_per_second(fmax, interval).round())
         ));
         if fmax < design.clock_mhz {
             let message = format!("the routed design misses its clock of {} MHz", design.clock_mhz);

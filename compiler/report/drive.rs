@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::table::figure;
 use super::{number, synthesis};
+use crate::analysis::formulas::frames_per_second;
 use crate::backend::board::Port;
 use crate::target::Device;
 use crate::tools::nextpnr::Routed;
@@ -128,7 +129,7 @@ impl Throughput<'_> {
             figure((self.frames_per_second() * 10.0).round() / 10.0),
             figure(self.frames as f64),
             self.milliseconds(),
-            figure((self.clock_mhz * 1e6 / interval_cycles).round())
+            figure(frames_per_second(self.clock_mhz, interval_cycles).round())
         );
         if self.retries > 0 {
             text += &format!("\nRequests sent again after a lost or damaged byte: {}", self.retries);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::number;
-use super::table::{render, row};
+use super::table::{named_row, render, row};
 use super::wording::cell;
 
 /// What makes the instrumentation's figures suspect.
@@ -15,7 +15,7 @@ pub fn summary(report: &Value) -> String {
     let mut layers = vec![row(["layer", "busy", "starved", "blocked"])];
     for (name, counts) in report["layers"].as_object().into_iter().flatten() {
         let counts = ["busy_cycles", "starved_cycles", "blocked_cycles"].map(|key| cell(&counts[key]));
-        layers.push([vec![name.clone()], counts.to_vec()].concat());
+        layers.push(named_row(name, counts));
     }
     let mut loads = vec![row(["load", "interval", "latency"])];
     for point in report["load_sweep"].as_array().into_iter().flatten() {

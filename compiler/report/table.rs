@@ -20,6 +20,10 @@ pub fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {
     cells.map(str::to_string).to_vec()
 }
 
+pub fn named_row<const N: usize>(name: &str, cells: [String; N]) -> Vec<String> {
+    [name.to_string()].into_iter().chain(cells).collect()
+}
+
 /// With commas between the thousands, and up to two decimals.
 pub fn figure(value: f64) -> String {
     indicatif::HumanFloatCount((value * 100.0).round() / 100.0).to_string()

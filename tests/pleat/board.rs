@@ -4,14 +4,9 @@ use serde_json::Value;
 
 use crate::support::Project;
 use crate::support::net::Net;
-use crate::support::operators::{Quantizer, perceptron};
+use crate::support::operators::Quantizer;
 
 const OWN_BOARD: &str = "device: ice40-hx8k\noscillator_mhz: 100\npins: {oscillator: j3, rx: B10, tx: B12}\n";
-
-fn project() -> Project {
-    let (net, output) = perceptron();
-    net.project(&output)
-}
 
 fn tiny_project() -> Project {
     let mut net = Net::new(1, &[4], 1);
@@ -21,7 +16,7 @@ fn tiny_project() -> Project {
 }
 
 fn stored(project: &Project, key: &str) -> Value {
-    serde_json::from_str::<Value>(&project.read("out/state/design.json")).unwrap()[key].clone()
+    project.json("out/state/design.json")[key].clone()
 }
 
 /// With the model of the PLL, as Verilator lacks the primitives.
@@ -37,7 +32,7 @@ pub fn board_lint_is_clean(project: &Project) {
 
 #[test]
 fn a_board_sets_the_device_and_the_clock_and_leaves_the_core_alone() {
-    let project = project();
+    let project = Project::perceptron();
     project.build("--device ice40-up5k --clock-mhz 36").succeeds();
     let core = project.contents("out/rtl");
     project.pleat("bitstream out").exits(2, &["was not built for a board", "--board"]);
@@ -59,7 +54,7 @@ fn a_board_sets_the_device_and_the_clock_and_leaves_the_core_alone() {
 
 #[test]
 fn a_clock_that_cannot_be_made_is_named() {
-    let project = project();
+    let project = Project::perceptron();
     // Near 40 MHz, the PLL makes 12 MHz times 53 or 54, over 16.
     let said = ["cannot make 40 MHz of its 12 MHz", "is 39.75 MHz", "the next faster one is 40.5 MHz"];
     project.build("--board icebreaker --clock-mhz 40").exits(0, &said).prints("at 39.75 MHz and 2000000 baud");
@@ -71,7 +66,7 @@ fn a_clock_that_cannot_be_made_is_named() {
 
 #[test]
 fn settings_that_do_not_suit_the_board_are_refused() {
-    let project = project();
+    let project = Project::perceptron();
     project.build("--board icebraker").exits(2, &["did you mean `icebreaker`?"]);
     project.build("--board gone.yaml").exits(2, &["cannot read gone.yaml"]);
     project.build("--board icebreaker --device ecp5-25k").exits(2, &["--device does not suit", "has ice40-up5k"]);
@@ -84,7 +79,7 @@ fn settings_that_do_not_suit_the_board_are_refused() {
 
 #[test]
 fn a_users_board_file_works_as_a_built_in_one() {
-    let project = project();
+    let project = Project::perceptron();
     for name in ["icebreaker", "ulx3s"] {
         project.build(&format!("--board {name}")).succeeds();
         let built_in = (project.contents("out/board"), project.read("out/state/board.json"));
@@ -109,7 +104,7 @@ fn a_users_board_file_works_as_a_built_in_one() {
 
 #[test]
 fn all_faults_of_a_board_file_are_named_with_their_lines() {
-    let project = project();
+    let project = Project::perceptron();
     project.write(
         "mine.yaml",
         "device: xc7z020\noscilator_mhz: 12\nbaud: fast\npins:\n  oscillator: 35\n  rx: 35\n  tx:\n",

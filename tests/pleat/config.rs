@@ -2,13 +2,7 @@
 
 use std::fs;
 
-use crate::support::operators::perceptron;
 use crate::support::{Outcome, Project};
-
-fn project() -> Project {
-    let (net, output) = perceptron();
-    net.project(&output)
-}
 
 fn build(project: &Project, settings: &str, flags: &str) -> Outcome {
     project.write("build.yaml", format!("model: model.onnx\noutput: out\n{settings}\n"));
@@ -28,7 +22,7 @@ fn equals_flags(project: &Project, flags: &str) {
 
 #[test]
 fn a_file_gives_the_design_of_its_flags_from_any_folder() {
-    let project = project();
+    let project = Project::perceptron();
     fs::create_dir(project.path("designs")).unwrap();
     project.write("designs/Lanes.yaml", "layers: {dense_1: {pe: 5}}");
     project.write(
@@ -48,7 +42,7 @@ fn a_file_gives_the_design_of_its_flags_from_any_folder() {
 
 #[test]
 fn every_flag_is_a_key() {
-    let project = project();
+    let project = Project::perceptron();
     for key in project.build_flags() {
         project.write("build.yaml", format!("{key}: [1, 2]"));
         project.pleat("build --config build.yaml").exits(2, &[&format!("`{key}` cannot be `[...]`")]);
@@ -57,7 +51,7 @@ fn every_flag_is_a_key() {
 
 #[test]
 fn flags_override_the_file() {
-    let project = project();
+    let project = Project::perceptron();
     let file =
         "model: gone.onnx\noutput: not-here\ntarget_cycles: 200\nboard: ZCU104\nclock_mhz: 50\ninput_datatype: UINT4";
     project.write("build.yaml", file);
@@ -70,7 +64,7 @@ fn flags_override_the_file() {
 
 #[test]
 fn a_file_of_finn_builds_with_one_warning() {
-    let project = project();
+    let project = Project::perceptron();
     project.write(
         "finn.json",
         r#"{"model_path": "model.onnx", "output_dir": "out", "synth_clk_period_ns": 5.0, "target_fps": 10000000,
@@ -100,7 +94,7 @@ fn a_file_of_finn_builds_with_one_warning() {
 
 #[test]
 fn all_faults_are_named_before_anything_is_written() {
-    let project = project();
+    let project = Project::perceptron();
     let faults = [
         ("clok_mhz: 50", "did you mean `clock_mhz`?"),
         ("target_fps: fast", "`target_fps` cannot be `fast`"),
@@ -129,7 +123,7 @@ fn all_faults_are_named_before_anything_is_written() {
 
 #[test]
 fn one_call_verifies_and_simulates() {
-    let project = project();
+    let project = Project::perceptron();
     build(&project, "verify_steps: [initial_python]", "").succeeds().prints("CPU reference").prints("are as expected");
     assert!(!project.path("out/report/rtlsim_performance.json").exists());
     let settings = "target_cycles: 60\nverify_save_rtlsim_waveforms: true";
@@ -148,7 +142,7 @@ fn one_call_verifies_and_simulates() {
 
 #[test]
 fn finns_lists_choose_the_stages() {
-    let project = project();
+    let project = Project::perceptron();
     // With no tools, a stage shows in the tool that it misses.
     let without_tools = |settings: &str| {
         project.write("build.yaml", settings);

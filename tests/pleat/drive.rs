@@ -4,13 +4,12 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use serde_json::Value;
 use serialport::{SerialPort, TTYPort};
 
 use crate::board::board_lint_is_clean;
 use crate::support::net::Net;
-use crate::support::operators::{Quantizer, Slide, perceptron};
-use crate::support::{Outcome, Project};
+use crate::support::operators::{Quantizer, Slide};
+use crate::support::{Outcome, Project, is_near};
 
 const CHECKED: &str = "--input input.npy --expect expected_output.npy";
 
@@ -43,11 +42,6 @@ impl Drop for Served<'_> {
         let _ = self.server.kill();
         let _ = self.server.wait();
     }
-}
-
-#[track_caller]
-fn is_near(figure: &Value, expected: f64) {
-    assert!(figure.as_f64().is_some_and(|figure| (figure / expected - 1.0).abs() < 1e-9), "{figure} is not {expected}");
 }
 
 /// A client of its own, written from docs/boards.md. Gives the reply between its header and its CRC.
@@ -164,7 +158,7 @@ fn wide_ports_and_long_frames_pass_and_the_board_names_its_level() {
     let x = net.pool(&x, "max", Slide::square(2, 1, 0));
     let project = net.project(&x);
     project.build("--board ulx3s --clock-mhz 25 --target-cycles 1").succeeds();
-    let ports: Value = serde_json::from_str(&project.read("out/interface.json")).unwrap();
+    let ports = project.json("out/interface.json");
     assert!(ports["input"]["port"]["tdata_bits"] == 40 && ports["output"]["port"]["tdata_bits"] == 40, "{ports}");
     board_lint_is_clean(&project);
     // The real PLL's module differs from its model in this bit.
@@ -205,8 +199,7 @@ fn the_driver_loads_weights_and_reads_the_instrumentation() {
 
 #[test]
 fn a_port_without_a_board_is_a_time_out() {
-    let (net, output) = perceptron();
-    let project = net.project(&output);
+    let project = Project::perceptron();
     project.build("--board icebreaker").succeeds();
     project.pleat("drive out --port none").exits(2, &["cannot open the serial port none"]);
     project.pleat("drive out --port model.onnx").exits(2, &["cannot open the serial port model.onnx"]);

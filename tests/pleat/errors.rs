@@ -8,8 +8,7 @@ use crate::support::operators::{Quantizer, Slide, perceptron};
 use crate::support::{Outcome, Project};
 
 pub fn built_perceptron() -> Project {
-    let (net, output) = perceptron();
-    let project = net.project(&output);
+    let project = Project::perceptron();
     project.build("--target-cycles 100").succeeds();
     project
 }

@@ -137,10 +137,7 @@ pub fn bench(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
     let folder = Folder::open(path)?;
     let bench = with_design(&folder, |built| {
         let network = built.network;
-        let frames = match &files.input {
-            Some(input) => Frames::read(network, files, input, None)?,
-            None => Frames::random(network, files, RANDOM_FRAMES, options.plan.queries.seed),
-        };
+        let frames = Frames::read_or_random(network, files, None, RANDOM_FRAMES, options.plan.queries.seed)?;
         let accuracy = files.labels.as_ref().and_then(|_| {
             let outputs = reference_outputs(network, &frames.codes);
             let results: Vec<f64> = outputs.iter().flat_map(|codes| network.output.decode(codes)).collect();

@@ -119,10 +119,7 @@ fn report_power(folder: &Folder, rails: &[Rail], samples: &[Vec<f64>], run: &Thr
 impl<'a> Batch<'a> {
     pub fn read(network: &'a Network, files: &'a DataFiles, count: Option<usize>) -> Result<Self> {
         let mut host = HostTimes::default();
-        let frames = timed(&mut host.fold, || match &files.input {
-            Some(input) => Frames::read(network, files, input, count),
-            None => Ok(Frames::random(network, files, count.unwrap_or(RANDOM_FRAMES), 1)),
-        })?;
+        let frames = timed(&mut host.fold, || Frames::read_or_random(network, files, count, RANDOM_FRAMES, 1))?;
         Ok(Self { network, count: count.unwrap_or(frames.codes.len()), frames, host })
     }
 

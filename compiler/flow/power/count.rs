@@ -117,7 +117,7 @@ pub fn count(folder: &Folder, source: Source, input: &Path, frames: Option<usize
         let message = "no frame can enter the netlist, as `instrumentation_no_dma` has closed its ports";
         return Err(Error::input("closed-ports", message, "leave out --netlist, or build without that setting"));
     }
-    let files = DataFiles { input: Some(input.to_path_buf()), output: None, expect: None, labels: None };
+    let files = DataFiles { input: Some(input.to_path_buf()), ..DataFiles::default() };
     let inputs = &Frames::read(network, &files, input, frames)?.codes;
     // Only a whole pattern of distances between frames has the design's interval.
     let frames = frames.unwrap_or(inputs.len()).next_multiple_of(design.performance.pattern_frames);

@@ -84,7 +84,7 @@ pub fn print_layers(report: &Value, design: &StoredDesign) {
     let rows = design
         .blocks
         .iter()
-        .map(|block| [vec![block.name.clone()], cycles(&report["layers"][&block.name]).map(figure).to_vec()].concat());
+        .map(|block| table::named_row(&block.name, cycles(&report["layers"][&block.name]).map(figure)));
     say(table::render([table::row(["layer", "interval", "latency"])].into_iter().chain(rows).collect(), 1));
     say("");
 }

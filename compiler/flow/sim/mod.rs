@@ -37,10 +37,7 @@ pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<()> {
     let started = Instant::now();
     let folder = Folder::open(path)?;
     let (design, network) = (&folder.design, &folder.network()?);
-    let frames = match &files.input {
-        Some(input) => Frames::read(network, files, input, options.frames)?,
-        None => Frames::random(network, files, options.frames.unwrap_or(RANDOM_FRAMES), options.seed),
-    };
+    let frames = Frames::read_or_random(network, files, options.frames, RANDOM_FRAMES, options.seed)?;
     let count = frames.codes.len().max(design.performance.frames_to_measure).max(options.frames.unwrap_or(0));
     let (report_file, step, label) = if options.netlist {
         (NETLIST_SIMULATION, "simulate_netlist", "Simulated, the netlist")
