@@ -271,6 +271,19 @@ fn weights_go_to_spram_where_block_ram_would_not_do() {
 }
 
 #[test]
+fn a_netlist_with_spram_is_loaded_and_fed() {
+    let project = two_layers([1, 2], 2, 2);
+    let folding = "defaults: {pe: 1, simd: 1}
+layers: {dense_0: {runtime_writeable_weights: true, ram_style: huge}, dense_1: {mem_mode: external}}";
+    project.build_with(folding, "--device ice40-up5k").succeeds();
+    project
+        .pleat("sim out --netlist --input input.npy --expect expected_output.npy")
+        .succeeds()
+        .prints("are as expected");
+    assert!(project.read("out/synth/work/netlist.json").contains(r#""type": "SB_SPRAM256KA""#));
+}
+
+#[test]
 fn the_keys_are_checked_and_finns_files_have_them_too() {
     let (net, output) = perceptron();
     let project = net.project(&output);

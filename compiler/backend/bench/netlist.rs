@@ -28,7 +28,7 @@ struct Ecp5Cells;
 /// The script reads the file `netlist`, and completes `rtl/` beside itself.
 pub fn files(top: &str, family: Family, netlist: &str) -> Files {
     let (library, cells) = match family {
-        Family::Ice40 => ("ice40", String::new()),
+        Family::Ice40 => ("ice40", include_str!("../../../testbenches/cells/ice40.v").to_string()),
         Family::Ecp5 => ("ecp5", render(&Ecp5Cells)),
         Family::Xc7 | Family::Xcup => ("xilinx", render(&AmdCells)),
     };
