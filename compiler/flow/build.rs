@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::folder::{DESIGN_FILE, INTERFACE_FILE, NETWORK_FILE, StoredDesign, step_times};
 use super::output::{self, FOLDING_FILE};
-use super::{say, weights};
+use super::{model, say, weights};
 use crate::analysis::resources;
 use crate::backend::control::Control;
 use crate::backend::registers::REGISTERS_FILE;
@@ -54,7 +54,7 @@ pub fn build(options: &Options) -> Result<()> {
     let folding_as_read =
         options.folding.iter().filter(|path| path.is_file()).find_map(|path| std::fs::read(path).ok());
     let (mut network, mut settings, mut warnings) =
-        weights::import(&options.model, options.import, options.folding.as_deref(), device)?;
+        model::load(&options.model, options.import, options.folding.as_deref(), device)?;
     let (operations, channels) = (resources::operations_and_parameters(&network), network.inner_channels());
     // Without a FIFO file, FINN turns sizing off for the depths in its folding file, which do not apply here.
     if options.sizes_fifos == Some(false) && options.fifo_file.is_none() && !settings.finn_nodes.is_empty() {

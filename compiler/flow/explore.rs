@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::folder::DESIGN_FILE;
-use super::{output, say, weights};
+use super::{model, output, say};
 use crate::backend::Files;
 use crate::error::{Error, Result};
 use crate::frontend::ImportOptions;
@@ -35,7 +35,7 @@ pub fn explore(options: &Options) -> Result<()> {
         ));
     }
     let (mut network, mut settings, mut warnings) =
-        weights::import(&options.model, options.import, options.folding.as_deref(), device)?;
+        model::load(&options.model, options.import, options.folding.as_deref(), device)?;
     finn_mapping(&settings.finn_nodes).into_iter().for_each(say);
     prune::remove_idle_channels(&mut network, &mut settings);
     let plans = LayerPlan::all(&network, device);

@@ -11,6 +11,7 @@ pub mod export;
 mod folder;
 mod frames;
 pub mod instrument;
+mod model;
 mod netlist;
 mod npy;
 mod output;

@@ -8,6 +8,7 @@ use super::{
     ALTERNATIVES, COST_TERMS, FIFO_SIZING, LAYER_CYCLES, LAYER_RESOURCES, NETWORK_PERFORMANCE, OPERATION_COUNTS,
     bram_key, layer_cycles, number, pretty,
 };
+use crate::analysis::formulas::frames_per_second;
 use crate::analysis::performance::{Performance, block_cycles, bottleneck, critical_path_cycles};
 use crate::analysis::resources::{self, Counts};
 use crate::backend::Files;
@@ -89,7 +90,7 @@ fn network_performance(design: &Design, performance: &Performance, clock_mhz: f6
         "critical_path_cycles": critical_path_cycles(design),
         "max_cycles": block_cycles(design, slowest),
         "max_cycles_node_name": design.blocks[slowest].name,
-        "estimated_throughput_fps": clock_mhz * 1e6 / performance.interval_cycles,
+        "estimated_throughput_fps": frames_per_second(clock_mhz, performance.interval_cycles),
         "estimated_latency_ns": performance.latency_cycles as f64 * 1e3 / clock_mhz,
     });
     for stream in weights::streams(design) {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::random_graphs::for_each_seed;
 use crate::support::net::{FLOAT, Flow, INT8, INT64, Net};
-use crate::support::operators::{Quantizer, Slide, perceptron};
+use crate::support::operators::{Quantizer, Slide};
 use crate::support::{Outcome, Project, random};
 
 const ALL_RELOADABLE: &str = "defaults: {runtime_writeable_weights: true}\n";
@@ -284,9 +284,18 @@ layers: {dense_0: {runtime_writeable_weights: true, ram_style: huge}, dense_1: {
 }
 
 #[test]
+fn an_interface_file_that_holds_no_object_is_called_damaged() {
+    let project = Project::perceptron();
+    project.build("").succeeds();
+    for text in ["[]", "7"] {
+        project.write("out/interface.json", text);
+        project.pleat("reload out model.onnx -o new").exits(2, &["interface.json is damaged"]);
+    }
+}
+
+#[test]
 fn the_keys_are_checked_and_finns_files_have_them_too() {
-    let (net, output) = perceptron();
-    let project = net.project(&output);
+    let project = Project::perceptron();
     let (huge, up5k) = ("layers: {dense_0: {ram_style: huge}}", "--device ice40-up5k");
     project.build_with(huge, up5k).exits(2, &["SPRAM can only hold weights that a host loads"]);
     project.build_with(&format!("{ALL_RELOADABLE}{huge}"), "").exits(2, &["the device has no SPRAM"]);

@@ -1,27 +1,20 @@
-//! Weights that are not baked in: importing a model for them, and reading what a build wrote for the host.
+//! Weights that are not baked in: what a build writes for the host, and reading it back.
 
 mod reload;
 
 use std::fs;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::Folder;
+use super::folder::{Folder, INTERFACE_FILE, damaged};
 use crate::backend::Files;
 use crate::backend::weights::{self, Weights};
 use crate::dataflow::Design;
 use crate::error::{Error, Result};
-use crate::frontend::{self, ImportOptions};
-use crate::network::Network;
+use crate::frontend::ImportOptions;
 use crate::network::datatype::Datatype;
-use crate::passes::folding_file::weights::asks_for_reloading;
-use crate::passes::folding_file::{IdleChannels, Settings};
-use crate::passes::room;
-use crate::target::Device;
 pub use reload::reload;
 
-const INTERFACE_FILE: &str = "interface.json";
 const IMPORT_FILE: &str = "state/import.json";
 
 /// The flags with which a retrained model has to be imported too.
@@ -29,36 +22,6 @@ const IMPORT_FILE: &str = "state/import.json";
 struct ImportFlags {
     input_datatype: Option<Datatype>,
     top_k: Option<usize>,
-}
-
-/// The network, with room in its reloadable layers, its settings, and warnings about both.
-pub fn import(
-    model: &Path,
-    options: ImportOptions,
-    folding: Option<&Path>,
-    device: &Device,
-) -> Result<(Network, Settings, Vec<Error>)> {
-    let read = |keeps_types: bool| {
-        let (network, mut warnings) = frontend::import(model, &ImportOptions { keeps_types, ..options })?;
-        let settings = match folding {
-            Some(path) => Settings::read(path, &network, device, &mut warnings)?,
-            None => Settings::open(network.layers.len()),
-        };
-        Ok((network, settings, warnings))
-    };
-    if !folding.is_some_and(asks_for_reloading) {
-        return read(false);
-    }
-    let (mut network, mut settings, mut warnings) = read(true)?;
-    room::make(&mut network, &settings)?;
-    if network.layers.iter().all(|layer| layer.room.is_none()) {
-        return read(false);
-    }
-    if settings.idle_channels.replace(IdleChannels::Keep) == Some(IdleChannels::Remove) {
-        let message = "`idle_channels: remove` is ignored, since a retrained model may use those channels";
-        warnings.push(Error::warning("folding", message, "remove that line"));
-    }
-    Ok((network, settings, warnings))
 }
 
 /// Adds what a host and `pleat reload` need to the files of a build.
@@ -70,16 +33,13 @@ pub fn write(design: &Design, options: ImportOptions, files: &mut Files) {
     }
 }
 
-fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
-    let remedy = "run `pleat build` or `pleat reload` again";
-    Error::input("damaged-folder", format!("{} is damaged: {cause}", path.display()), remedy)
-}
-
 /// Empty for a design whose weights are all baked in.
 pub fn described(folder: &Folder) -> Result<Weights> {
-    let weights: Option<Weights> = serde_json::from_value(folder.report(INTERFACE_FILE)?["weights"].take())
-        .map_err(|cause| damaged(&folder.path.join(INTERFACE_FILE), cause))?;
-    Ok(weights.unwrap_or_default())
+    #[derive(Deserialize)]
+    struct Interface {
+        weights: Option<Weights>,
+    }
+    Ok(folder.stored::<Interface>(INTERFACE_FILE)?.and_then(|interface| interface.weights).unwrap_or_default())
 }
 
 /// Words that go to one address, one after another.

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use super::{IMPORT_FILE, INTERFACE_FILE, ImportFlags, damaged, described};
+use super::{IMPORT_FILE, ImportFlags, described};
 use crate::backend::{Files, board, interface, rtl, weights};
 use crate::error::{Error, Result};
-use crate::flow::folder::{DESIGN_FILE, Folder, NETWORK_FILE};
+use crate::flow::folder::{DESIGN_FILE, Folder, INTERFACE_FILE, NETWORK_FILE};
 use crate::flow::output::{self, FOLDING_FILE, Manifest};
 use crate::flow::recompile::{Built, with_design};
 use crate::flow::say;
@@ -94,8 +94,7 @@ pub fn reload(path: &Path, model: &Path, destination: &Path) -> Result<()> {
     };
     let manifest = Manifest::read(path);
     let (mut files, results) = (built_files(&folder, &manifest)?, hardware_results(&folder, &manifest));
-    let ImportFlags { input_datatype, top_k } =
-        serde_json::from_value(folder.report(IMPORT_FILE)?).map_err(|cause| damaged(&path.join(IMPORT_FILE), cause))?;
+    let ImportFlags { input_datatype, top_k } = folder.required(IMPORT_FILE)?;
     let (network, mut warnings) = frontend::import(model, &ImportOptions { input_datatype, top_k, keeps_types: true })?;
     with_design(&folder, |built| replace_model(&folder, built, network, &mut files))?;
     let mut design = folder.report(DESIGN_FILE)?;
