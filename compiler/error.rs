@@ -64,10 +64,9 @@ impl Error {
     /// Fails with all of `errors` at once, if there are any.
     pub fn gather(errors: Vec<Error>) -> Result<()> {
         let mut errors = errors.into_iter();
-        match errors.next() {
-            None => Ok(()),
-            Some(first) => Err(Self { others: errors.collect(), ..first }),
-        }
+        let Some(mut first) = errors.next() else { return Ok(()) };
+        first.others.extend(errors);
+        Err(first)
     }
 
     pub fn print(&self) {
@@ -105,5 +104,19 @@ pub fn suggest<'a>(wrong: &str, valid: impl IntoIterator<Item = &'a str>) -> Str
         None => "remove it".to_string(),
         Some(nearest) if valid.len() > MOST_LISTED => format!("did you mean `{nearest}`?"),
         Some(nearest) => format!("did you mean `{nearest}`? Valid here: {}", valid.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn errors_that_are_gathered_twice_are_all_kept() {
+        let error = |message: &str| Error::input("test", message, "");
+        let inner = Error::gather(vec![error("a"), error("b")]).unwrap_err();
+        let outer = Error::gather(vec![inner, error("c")]).unwrap_err();
+        let messages: Vec<&str> = [&outer].into_iter().chain(&outer.others).map(|error| &*error.message).collect();
+        assert_eq!(messages, ["a", "b", "c"]);
     }
 }
