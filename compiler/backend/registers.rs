@@ -5,10 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::devices::PortSignal;
 
 pub const REGISTERS_FILE: &str = "registers.json";
-/// The byte offsets at which the FIFOs', the checksums' and the layers' registers start.
-pub const FIFO_PAGE: u32 = 0x4000;
-pub const CHECKSUM_PAGE: u32 = 0x8000;
-pub const LAYER_PAGE: u32 = 0xc000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,0 +1,50 @@
+//! The sizes of the generator, the timers and the counters.
+
+use super::fill_bits;
+use crate::analysis::timeline::most_frames_inside;
+use crate::backend::names;
+use crate::backend::registers::Generator;
+use crate::backend::rtl::Signal;
+use crate::bits::index_bits;
+use crate::dataflow::control::Instrumentation;
+use crate::dataflow::memory::Memory;
+use crate::dataflow::{Design, Format};
+use crate::error::{Error, Result};
+use crate::network::Network;
+
+pub struct Meter {
+    pub generator: Generator,
+    pub(super) input: Format,
+    pub(super) frames_inside: usize,
+    pub(super) stamps_in_blocks: u8,
+    pub(super) averages_in_blocks: u8,
+    pub(super) layers: usize,
+    pub(super) index_bits: u32,
+    /// The wires that show how full each is.
+    pub(super) fifos: Vec<Signal>,
+}
+
+impl Meter {
+    pub(super) fn new(design: &Design, network: &Network, asked: Instrumentation) -> Result<Self> {
+        let ranges = || network.input_stream.ranges.iter();
+        let (low, high) = ranges().fold((0, i64::MAX), |(low, high), range| (range.low.max(low), range.high.min(high)));
+        if low > high {
+            let message = "no value is legal in all channels of the input, so the generator has none to make";
+            return Err(Error::input("instrumentation", message, "let the hardware take raw values: --input-datatype"));
+        }
+        // A frame's time leaves the queue a cycle after the frame.
+        let frames_inside = most_frames_inside(design) + 1;
+        let in_blocks = |depth: usize| Memory::ram(depth, 32).is_block(design.device).into();
+        let fifo = |link: usize| Signal { name: names::fill(design, link), width: fill_bits(design, link) };
+        Ok(Self {
+            generator: Generator { low, high, average_frames: asked.average_frames, stream_ports: asked.stream_ports },
+            input: design.input(),
+            frames_inside,
+            stamps_in_blocks: in_blocks(frames_inside),
+            averages_in_blocks: in_blocks(asked.average_frames + 1),
+            layers: design.blocks.len(),
+            index_bits: index_bits(design.blocks.len()),
+            fifos: design.fifo_links().map(fifo).collect(),
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! The control module: the registers, and the instruments behind them.
+
+mod layout;
+mod meter;
+
+use askama::Template;
+
+use super::devices::PortSignal;
+use super::names;
+use super::registers::{self, Access, RegisterMap};
+use super::rtl::{Cell, LOAD_BUS};
+use super::weights::store::LoadBus;
+use crate::bits::bits_for;
+use crate::dataflow::control::CONTROL;
+use crate::dataflow::{Design, Format};
+use crate::error::{Error, Result};
+use crate::network::Network;
+use crate::passes::Compiled;
+use layout::MOST_WATCHED;
+use meter::Meter;
+
+/// In the top module, the stream from the input port to the control module.
+pub const PORT_STREAM: &str = "port";
+
+struct Checksum {
+    name: String,
+    format: Format,
+}
+
+#[derive(Template)]
+#[template(path = "control.v")]
+pub struct Control {
+    top: String,
+    pub map: RegisterMap,
+    pub meter: Option<Meter>,
+    checksums: Vec<Checksum>,
+    loader: Option<LoadBus>,
+    axil: Vec<PortSignal>,
+    ports: Vec<PortSignal>,
+    /// The top module's signal for each of the ports.
+    connections: Vec<String>,
+}
+
+pub fn fill_bits(design: &Design, link: usize) -> usize {
+    bits_for(design.links[link].depth as u128) as usize
+}
+
+impl Control {
+    /// `None` for a design without registers.
+    pub fn of(compiled: &Compiled, network: &Network, top: &str) -> Result<Option<Self>> {
+        let design = &compiled.design;
+        if !design.control.is_needed() {
+            return Ok(None);
+        }
+        let refusal = |message: String, remedy| Err(Error::input("instrumentation", message, remedy));
+        if compiled.floorplan.is_cut() {
+            let message = "a design that is cut across devices has no registers, which instrumentation, `output_hook` and \
+                           `runtime_writeable_weights` need";
+            return refusal(message.to_string(), "leave them out, or build for one device");
+        }
+        if design.control.watches() && design.blocks.len().max(design.fifo_links().count()) > MOST_WATCHED {
+            let message = format!("the registers have room for {MOST_WATCHED} layers and as many FIFOs");
+            return refusal(message, "leave out --instrument and `output_hook`");
+        }
+        let mut control = Self {
+            top: top.to_string(),
+            map: RegisterMap { instrumentation: None, registers: layout::registers(design) },
+            meter: None,
+            checksums: Vec::new(),
+            loader: LoadBus::of(design),
+            axil: registers::port_signals(),
+            ports: Vec::new(),
+            connections: Vec::new(),
+        };
+        for signal in registers::port_signals() {
+            control.connect(&signal.name, signal.width, signal.enters, &signal.name);
+        }
+        if let Some(bus) = control.loader {
+            control.connect(LOAD_BUS, bus.width(), false, LOAD_BUS);
+        }
+        if let Some(asked) = design.control.instrumentation {
+            control.add_meter(design, Meter::new(design, network, asked)?);
+        }
+        for &block in &design.control.hooked {
+            design.links_out_of(block).for_each(|link| control.add_checksum(design, &design.blocks[block].name, link));
+        }
+        Ok(Some(control))
+    }
+
+    fn connect(&mut self, name: &str, width: usize, enters: bool, outside: &str) {
+        self.ports.push(PortSignal { name: name.to_string(), width, enters });
+        self.connections.push(outside.to_string());
+    }
+
+    fn add_checksum(&mut self, design: &Design, subject: &str, link: usize) {
+        let (name, stream) = (format!("{subject}_checksum"), names::between_blocks(design, link));
+        let format = design.links[link].format;
+        self.connect(&format!("{name}_moves"), 1, true, &format!("{stream}_valid && {stream}_ready"));
+        self.connect(&format!("{name}_data"), format.width(), true, &format!("{stream}_data"));
+        self.checksums.push(Checksum { name, format });
+    }
+
+    fn add_meter(&mut self, design: &Design, meter: Meter) {
+        for (stream, enters) in [(PORT_STREAM, true), ("input", false)] {
+            for (part, width, enters) in
+                [("data", meter.input.width(), enters), ("valid", 1, enters), ("ready", 1, !enters)]
+            {
+                self.connect(&format!("{stream}_{part}"), width, enters, &format!("{stream}_{part}"));
+            }
+        }
+        let output = design.links.len() - 1;
+        let stream = names::between_blocks(design, output);
+        self.connect("generates", 1, false, "generates");
+        self.connect("frame_ends", 1, true, &format!("{stream}_valid && {stream}_ready && m_axis_tlast"));
+        for state in ["busy", "blocked"] {
+            let wires = design.blocks.iter().map(|block| format!("{}_{state}", block.name));
+            self.connect(state, meter.layers, true, &super::concatenation(wires));
+        }
+        self.add_checksum(design, "output", output);
+        meter.fifos.iter().for_each(|fifo| self.connect(&fifo.name, fifo.width, true, &fifo.name));
+        self.map.instrumentation = Some(meter.generator);
+        self.meter = Some(meter);
+    }
+
+    pub fn module(&self) -> String {
+        format!("{}_{CONTROL}", self.top)
+    }
+
+    /// The modules of the library that it instantiates.
+    pub(super) fn library(&self) -> Vec<&'static str> {
+        let source = super::render(self);
+        let is_used = |name: &&str| source.contains(&format!("  {}_{name} ", self.top));
+        super::library::names().filter(is_used).collect()
+    }
+
+    /// Its instance in the top module.
+    pub(super) fn cell(&self) -> Cell {
+        let parameters = Vec::from_iter(self.meter.as_ref().map(|_| ("STREAM_PORTS", "STREAM_PORTS".to_string())));
+        let mut cell = Cell::new(self.module(), CONTROL.to_string(), parameters);
+        cell.connections.extend(self.ports.iter().map(|port| port.name.clone()).zip(self.connections.clone()));
+        cell
+    }
+}
