@@ -11,6 +11,13 @@ pub const NEVER: i64 = i64::MIN / 4;
 /// A link's FIFO: its depth, or `None` for one without limit.
 pub type Depth = Option<usize>;
 
+/// The cycles of a frame's first and last beat on a stream.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    pub first: i64,
+    pub last: i64,
+}
+
 pub struct Model<'a> {
     pub design: &'a Design<'a>,
     timings: Vec<Timing>,
@@ -162,6 +169,12 @@ impl Graph {
     /// The sequence at a link's producer, or at its consumer for the input port.
     pub fn at_producer(&self, link: usize) -> usize {
         self.ends[link].into_iter().flatten().next().expect("a link has an end")
+    }
+
+    /// When a frame's first and last beat leave a link's producer.
+    pub fn span(&self, link: usize, times: &[i64]) -> Span {
+        let beats = self.sequences[self.at_producer(link)].of(times);
+        Span { first: beats[0], last: beats[beats.len() - 1] }
     }
 
     /// Gives each event of a frame its earliest time, in `ticks` to a cycle, from the remembered times of

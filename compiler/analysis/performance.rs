@@ -56,8 +56,7 @@ pub fn least_latency(design: &Design) -> i64 {
     let graph = model.graph(model.all_units(), &vec![None; design.links.len()]);
     let mut times = graph.blank_times();
     graph.sweep(&mut times, 1);
-    let output = graph.ends[design.links.len() - 1][0].map(|sequence| &graph.sequences[sequence]);
-    output.map_or(0, |output| times[output.start + output.count - 1])
+    graph.span(design.links.len() - 1, &times).last
 }
 
 /// Moves the frame's times into the past, and returns all that is remembered.
@@ -73,9 +72,8 @@ pub fn predict(model: &Model, depths: &[usize], interval: Interval) -> Performan
     let graph = model.graph(model.all_units(), &depths.iter().copied().map(Some).collect::<Vec<_>>());
     let mut times = graph.blank_times();
     graph.sweep(&mut times, 1);
-    let at_producer = |link: usize| &graph.sequences[graph.at_producer(link)];
-    let first = |times: &[i64], link: usize| times[at_producer(link).start];
-    let last = |times: &[i64], link: usize| times[at_producer(link).start + at_producer(link).count - 1];
+    let first = |times: &[i64], link: usize| graph.span(link, times).first;
+    let last = |times: &[i64], link: usize| graph.span(link, times).last;
     let block_latency = |block: usize| {
         let entered = design.links_into(block).map(|link| first(&times, link)).min().unwrap_or(0);
         design.links_out_of(block).map(|link| last(&times, link)).max().unwrap_or(0) - entered

@@ -4,17 +4,11 @@ use std::collections::VecDeque;
 
 use serde::Serialize;
 
+pub use super::events::Span;
 use super::events::{Graph, Model, Wait};
 use super::pace::{Work, pacing_unit};
 use crate::dataflow::Design;
 use crate::dataflow::rules::Events;
-
-/// The cycles of a frame's first and last beat on a stream.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Span {
-    pub first: i64,
-    pub last: i64,
-}
 
 /// A block's cycles in a run, by the state of its pacing unit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -94,8 +88,7 @@ impl<'a> Run<'a> {
 
     /// The latest frame, at the link's producer.
     pub fn on_link(&self, link: usize) -> Span {
-        let beats = self.events(self.graph.at_producer(link));
-        Span { first: beats[0], last: beats[beats.len() - 1] }
+        self.graph.span(link, &self.times)
     }
 
     /// Of all frames so far. They are empty unless the run is `counting`.
