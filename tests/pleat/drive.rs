@@ -55,7 +55,9 @@ fn ask(port: &mut TTYPort, request: &[u8]) -> Vec<u8> {
         port.read_exact(&mut byte).unwrap();
         wire.extend(byte);
     }
-    let (mut bytes, mut reply) = (wire[2..wire.len() - 2].iter(), Vec::new());
+    // The last client may have left before the second closing byte of its reply came.
+    let start = wire.iter().rposition(|&byte| byte == 0x7e).unwrap() + 1;
+    let (mut bytes, mut reply) = (wire[start..wire.len() - 2].iter(), Vec::new());
     while let Some(&byte) = bytes.next() {
         reply.push(if byte == 0x7d { bytes.next().unwrap() ^ 0x20 } else { byte });
     }

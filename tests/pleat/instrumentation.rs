@@ -75,6 +75,10 @@ fn the_counters_of_a_residual_network_equal_the_testbench_and_the_timing_model()
         (&(4 * interval).into(), &estimate["latency_cycles"])
     );
     assert!(sweep[sweep.len() - 1]["latency_cycles"].as_u64() > sweep[0]["latency_cycles"].as_u64());
+
+    project.edit(&format!("out/report/{REPORT}.json"), |text| text.replace("simulated", "measured"));
+    project.pleat("sim out").succeeds().prints("keeps what was measured");
+    assert_eq!(project.report(REPORT)["level"], "measured");
 }
 
 #[test]

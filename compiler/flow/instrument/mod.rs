@@ -123,7 +123,11 @@ impl<'a> Instruments<'a> {
     /// The self-test and the throttle sweep, with their report. `level` is "simulated" or "measured".
     pub fn measure(&self, bus: &mut dyn Bus, level: &str) -> Result<()> {
         let (folder, design) = (self.folder, &self.folder.design);
-        folder.remove_report(INSTRUMENTATION)?;
+        let keeps_measured =
+            level != "measured" && folder.report(INSTRUMENTATION).is_ok_and(|old| old["level"] == "measured");
+        if !keeps_measured {
+            folder.remove_report(INSTRUMENTATION)?;
+        }
         let readings = self.self_test(bus)?;
         let mut sweep = Vec::new();
         for load in LOADS {
@@ -138,7 +142,10 @@ impl<'a> Instruments<'a> {
         let differences = predicted.map(|predicted| readings.differences(&predicted));
         report["equals_timing_model"] = differences.as_ref().ok().map(Vec::is_empty).into();
         report["load_sweep"] = sweep.into();
-        folder.write_report(INSTRUMENTATION, &report)?;
+        match keeps_measured {
+            true => say(format!("{INSTRUMENTATION} keeps what was measured on a board")),
+            false => folder.write_report(INSTRUMENTATION, &report)?,
+        }
         say(summary(&report));
         match differences {
             Ok(differences) if differences.is_empty() => say("The timers and counters equal the timing model"),
