@@ -1,9 +1,7 @@
 // The registers behind the AXI4-Lite port, and the instruments that they show. registers.json lists them.
 `default_nettype none
 
-module {{ top }}_control {% if meter.is_some() %}#(
-    parameter STREAM_PORTS = 1
-) {% endif %}(
+module {{ top }}_control (
     input wire clk,
     input wire rst_n
 {%- for port in ports %},
@@ -63,7 +61,7 @@ module {{ top }}_control {% if meter.is_some() %}#(
   wire [63:0] lat_sum, int_sum;
 
   {{ top }}_source #(
-      .LANES({{ meter.input.lanes }}), .BITS({{ meter.input.bits }}), .BEATS({{ meter.input.beats() }}), .HAS_PORTS(STREAM_PORTS),
+      .LANES({{ meter.input.lanes }}), .BITS({{ meter.input.bits }}), .BEATS({{ meter.input.beats() }}),
       .LOW({{ meter.input.bits }}'d{{ meter.generator.low }}), .HIGH({{ meter.input.bits }}'d{{ meter.generator.high }})
   ) source (
       .clk(clk), .rst_n(rst_n), .start(start), .stop(stop), .period(period), .seed(seed), .frames(frames),

@@ -37,8 +37,8 @@ module {{ module }} {% if let Some(has_ports) = stream_ports %}#(
 {%- endif %}
 {%- if let Some(input) = input %}
   assign {{ input.stream }}_data = s_axis_tdata[{{ input.width - 1 }}:0]{{ input.inversion }};
-  assign {{ input.stream }}_valid = s_axis_tvalid;
-  assign s_axis_tready = {{ input.stream }}_ready;
+  assign {{ input.stream }}_valid = s_axis_tvalid{% if stream_ports.is_some() %} && STREAM_PORTS != 0{% endif %};
+  assign s_axis_tready = {{ input.stream }}_ready{% if stream_ports.is_some() %} && STREAM_PORTS != 0{% endif %};
 {%- endif %}
 {%- if let Some(output) = output %}
   assign m_axis_tdata = {% if output.port_width > output.width %}{ {{- output.port_width - output.width }}'b0, result}{% else %}result{% endif %};

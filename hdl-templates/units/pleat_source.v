@@ -7,8 +7,7 @@ module pleat_source #(
     parameter BITS = 1,
     parameter [BITS-1:0] LOW = 0,
     parameter [BITS-1:0] HIGH = 1,
-    parameter BEATS = 1,
-    parameter HAS_PORTS = 1
+    parameter BEATS = 1
 ) (
     input wire clk,
     input wire rst_n,
@@ -38,9 +37,9 @@ module pleat_source #(
   wire [2*BEAT_BITS-1:0] unused_beats;
   wire [LANES*BITS-1:0] generated;
   wire push = out_valid && out_ready;
-  wire is_open = HAS_PORTS != 0 && !owns && !(is_pending && is_first);
+  wire is_open = !owns && !(is_pending && is_first);
   wire is_drained = is_first && !is_occupied && !generates && !restart && !restarted;
-  assign out_data = HAS_PORTS != 0 && !owns ? in_data : generated;
+  assign out_data = owns ? generated : in_data;
   assign out_valid = is_open ? in_valid : owns && (!is_first || generates && is_rested);
   assign in_ready = is_open && out_ready;
   assign begins = push && is_first;

@@ -150,9 +150,13 @@ fn a_bitstream_exists_only_if_its_clock_is_met() {
 #[test]
 fn synthesis_counts_the_registers_apart() {
     let project = tiny_project();
-    project.build_with("layers: {dense_0: {pe: 1, simd: 1, output_hook: checksum}}", "--board icebreaker").succeeds();
+    project
+        .build_with("layers: {dense_0: {pe: 1, simd: 1, output_hook: checksum}}", "--board icebreaker --instrument")
+        .succeeds();
     project.pleat("synth out --no-route").succeeds().prints("\ncontrol ");
     let cells = project.report("post_synth_resources");
     let flip_flops = |name: &str| cells[name]["FF"].as_u64().expect(name);
     assert!(flip_flops("control") >= 32 && flip_flops("control") + flip_flops("dense_0") <= flip_flops("(top)"));
+    let luts = |report: &str| project.report(report)["control"]["LUT"].as_f64().unwrap();
+    assert!((0.8..1.25).contains(&(luts("estimate_layer_resources") / luts("post_synth_resources"))));
 }

@@ -133,10 +133,9 @@ impl Control {
         super::library::names().filter(is_used).collect()
     }
 
-    /// Its instance in the top module.
+    /// Its instance in the top module. It has no parameter, with which Yosys would rename it and not count it apart.
     pub(super) fn cell(&self) -> Cell {
-        let parameters = Vec::from_iter(self.meter.as_ref().map(|_| ("STREAM_PORTS", "STREAM_PORTS".to_string())));
-        let mut cell = Cell::new(self.module(), CONTROL.to_string(), parameters);
+        let mut cell = Cell::new(self.module(), CONTROL.to_string(), Vec::new());
         cell.connections.extend(self.ports.iter().map(|port| port.name.clone()).zip(self.connections.clone()));
         cell
     }
