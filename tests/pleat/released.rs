@@ -77,6 +77,19 @@ fn assert_keeps(found: &Value, recorded: &Value, place: &str) {
     }
 }
 
+/// Holds the build in `out` against an earlier one's `interface.json` and `estimate_network_performance.json`.
+#[track_caller]
+fn assert_keeps_ports_and_pace(project: &Project, interface: &Value, performance: &Value) {
+    let rebuilt = project.json("out/interface.json");
+    for place in ["/ports", "/input/port", "/output/port"] {
+        // The first release did not list the signals.
+        let Some(recorded) = interface.pointer(place) else { continue };
+        assert_keeps(rebuilt.pointer(place).unwrap(), recorded, place);
+    }
+    let interval = number(&project.report("estimate_network_performance")["interval_cycles"]);
+    assert!(interval <= number(&performance["interval_cycles"]), "the interval has grown to {interval}");
+}
+
 fn figures(project: &Project) -> Value {
     serde_json::from_str(&project.pleat("report out --json").succeeds().out).unwrap()
 }
@@ -144,12 +157,13 @@ fn a_released_folder_is_synthesized_and_has_its_toggles_counted() {
 #[test]
 fn a_released_folder_takes_a_retrained_model_in_its_own_encodings() {
     for project in releases_with("retrained") {
+        let format = project.json("out/interface.json")["format_version"].clone();
         let verilog = project.contents("out/rtl");
         let first_weights = project.contents("out/weights");
         project.pleat("reload out retrained/model.onnx -o out").succeeds();
         assert_eq!(project.contents("out/rtl"), verilog);
         assert_eq!(project.contents("out/weights"), project.contents("retrained/weights"));
-        assert_eq!(project.json("out/interface.json")["format_version"], 1);
+        assert_eq!(project.json("out/interface.json")["format_version"], format);
         project.pleat(&format!("run out {RETRAINED}")).succeeds().prints("are as expected");
 
         project.pleat("reload out model.onnx -o back").succeeds();
@@ -160,15 +174,16 @@ fn a_released_folder_takes_a_retrained_model_in_its_own_encodings() {
 
 #[test]
 fn a_released_board_is_driven_with_both_its_models() {
-    let project = release("0.1.0-board");
-    project.pleat("reload out retrained/model.onnx -o second").succeeds();
-    for kept in ["board/bitstream.bin", "report/bitstream.json"] {
-        let bytes = |folder: &str| std::fs::read(project.path(folder).join(kept)).unwrap();
-        assert_eq!(bytes("second"), bytes("out"), "{kept}");
+    for project in releases_with("out/board") {
+        project.pleat("reload out retrained/model.onnx -o second").succeeds();
+        for kept in ["board/bitstream.bin", "report/bitstream.json"] {
+            let bytes = |folder: &str| std::fs::read(project.path(folder).join(kept)).unwrap();
+            assert_eq!(bytes("second"), bytes("out"), "{kept}");
+        }
+        let board = Served::start(&project, "");
+        board.drive("out", CHECKED).succeeds().prints("are as expected");
+        board.drive("second", RETRAINED).succeeds().prints("are as expected");
     }
-    let board = Served::start(&project, "");
-    board.drive("out", CHECKED).succeeds().prints("are as expected");
-    board.drive("second", RETRAINED).succeeds().prints("are as expected");
 }
 
 /// Gives every text in `out` the line ends that Git gives it on Windows.
@@ -275,10 +290,25 @@ fn a_released_folders_design_is_never_guessed() {
 fn a_released_folder_is_built_again_with_its_folding_file() {
     for project in releases() {
         let cycles = project.report("estimate_layer_cycles");
+        let interface = project.json("out/interface.json");
+        let performance = project.report("estimate_network_performance");
         let flags = format!("--folding out/folding.yaml {}", project.read("flags.txt"));
         assert_eq!(project.build(&flags).succeeds().err, "");
         assert_eq!(project.report("estimate_layer_cycles"), cycles);
         assert_eq!(project.json("out/interface.json")["format_version"], 2);
+        assert_keeps_ports_and_pace(&project, &interface, &performance);
+        project.reference_is_exact();
+    }
+}
+
+#[test]
+fn a_released_folding_file_with_the_least_fifos_keeps_its_ports_and_its_pace() {
+    for stored in ["pe_2", "pe_6"] {
+        let project = release("format2-fifos");
+        assert_eq!(project.build(&format!("--folding {stored}/folding.yaml")).succeeds().err, "");
+        let interface = project.json(&format!("{stored}/interface.json"));
+        let performance = project.json(&format!("{stored}/estimate_network_performance.json"));
+        assert_keeps_ports_and_pace(&project, &interface, &performance);
         project.reference_is_exact();
     }
 }

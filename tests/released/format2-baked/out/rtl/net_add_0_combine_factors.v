@@ -1,0 +1,15 @@
+// The factors of add_0.combine. Each bank gives its word in the cycle after its address.
+`default_nettype none
+
+module net_add_0_combine_factors (
+    input wire clk,
+    input wire [0:0] address,
+    output wire [3:0] data
+);
+  wire [0:0] lut_address = address;
+  wire unused = &{1'b0, clk, lut_address};
+
+  assign data[0+:4] = 4'h0;
+endmodule
+
+`default_nettype wire

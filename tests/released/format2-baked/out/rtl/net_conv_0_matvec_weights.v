@@ -1,0 +1,20 @@
+// The weights of conv_0.matvec. Each bank gives its word in the cycle after its address.
+`default_nettype none
+
+module net_conv_0_matvec_weights (
+    input wire clk,
+    input wire [0:0] address,
+    output wire [71:0] data
+);
+  wire [0:0] lut_address = address;
+  wire unused = &{1'b0, clk, lut_address};
+
+  (* rom_block = "logic", rom_style = "distributed" *) reg [71:0] bank0[0:1];
+  reg [71:0] word0;
+  always @(posedge clk) word0 <= bank0[lut_address[0+:1]];
+  assign data[0+:72] = word0;
+  initial bank0[0] = 72'hd5d37fffd117fdd3f5;
+  initial bank0[1] = 72'hcdf03d50cf77570dfd;
+endmodule
+
+`default_nettype wire

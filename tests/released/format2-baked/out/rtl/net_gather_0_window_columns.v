@@ -1,0 +1,22 @@
+// The columns of gather_0.window. Each bank gives its word in the cycle after its address.
+`default_nettype none
+
+module net_gather_0_window_columns (
+    input wire clk,
+    input wire [1:0] address,
+    output wire [19:0] data
+);
+  wire [1:0] lut_address = address;
+  wire unused = &{1'b0, clk, lut_address};
+
+  (* rom_block = "logic", rom_style = "distributed" *) reg [19:0] bank0[0:3];
+  reg [19:0] word0;
+  always @(posedge clk) word0 <= bank0[lut_address[0+:2]];
+  assign data[0+:20] = word0;
+  initial bank0[0] = 20'h84081;
+  initial bank0[1] = 20'h84081;
+  initial bank0[2] = 20'h80015;
+  initial bank0[3] = 20'h80015;
+endmodule
+
+`default_nettype wire

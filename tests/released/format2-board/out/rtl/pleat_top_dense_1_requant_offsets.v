@@ -1,0 +1,28 @@
+// The offsets of dense_1.requant, which a host loads. interface.json lists the memories.
+`default_nettype none
+
+module pleat_top_dense_1_requant_offsets (
+    input wire clk,
+    input wire [42:0] load,
+    input wire [1:0] address,
+    output wire [18:0] data
+);
+  wire unused = &{1'b0, address};
+
+  pleat_top_loaded_table #(
+      .WIDTH(19),
+      .DEPTH(3),
+      .STYLE(0),
+      .CYCLES(1),
+      .FIRST_MEMORY(6),
+      .MEMORY_BITS(3),
+      .POSITION_BITS(7)
+  ) bank0 (
+      .clk(clk),
+      .load(load),
+      .address(address[0+:2]),
+      .data(data[0+:19])
+  );
+endmodule
+
+`default_nettype wire
