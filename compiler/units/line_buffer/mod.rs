@@ -1,107 +1,26 @@
-//! The line buffer (`pleat_line_buffer`), and the schedule that its tables hold.
+//! The line buffer (`pleat_line_buffer`).
 
-use std::borrow::Cow;
+mod schedule;
+mod timing;
 
+use self::schedule::Marks;
+pub use self::schedule::Schedule;
 use super::bank::Bank;
 use super::credit_queue::CreditQueue;
 use super::encoding::{Encoding, padding_word};
 use super::instance::Instance;
-use super::max_plus::{Events, Pattern, Timing};
+use super::max_plus::{Events, Timing};
 use super::memory::{Memory, RamStyle, read_cycles};
 use super::parts::{counters, selection};
 use super::{Format, Movement, Unit};
 use crate::bits::{Bits, index_bits, signed_bits};
-use crate::integer::window::{Axis, Window};
+use crate::integer::window::Axis;
 use crate::target::{Device, Resources, Term};
 
 /// From the cycle that starts a read to its address at the memory.
 const ADDRESS_CYCLES: usize = 2;
 /// A read reaches the memory two cycles after its word was given up, so the writer stays that far behind.
 const GUARD_WORDS: usize = 2;
-
-/// Input pixels: that of the first tap, the last that is read, and the first that is read now or later.
-#[derive(Clone, Copy)]
-struct Marks {
-    base: i64,
-    need: i64,
-    keep: i64,
-}
-
-fn axis_marks(axis: &Axis) -> Vec<Marks> {
-    let mut marks: Vec<Marks> = (axis.origins.iter().enumerate())
-        .map(|(position, origin)| {
-            let nearest = (*origin).clamp(0, axis.extent - 1) * axis.pitch;
-            let inside = axis.offsets(position).flatten();
-            Marks {
-                base: origin * axis.pitch,
-                need: inside.clone().max().unwrap_or(nearest),
-                keep: inside.min().unwrap_or(nearest),
-            }
-        })
-        .collect();
-    for position in (1..marks.len()).rev() {
-        marks[position - 1].keep = marks[position - 1].keep.min(marks[position].keep);
-    }
-    marks
-}
-
-/// The marks of every output pixel, as a share of its row plus a share of its column.
-pub struct Schedule<'a> {
-    pub window: Cow<'a, Window>,
-    input_pixels: i64,
-    rows: Vec<Marks>,
-    columns: Vec<Marks>,
-    /// The pixels that the ring holds.
-    capacity: usize,
-}
-
-impl<'a> Schedule<'a> {
-    pub fn new(window: Cow<'a, Window>, input_pixels: usize) -> Self {
-        let rows = axis_marks(&window.rows);
-        let columns = axis_marks(&window.columns);
-        let mut schedule = Self { window, input_pixels: input_pixels as i64, rows, columns, capacity: 0 };
-        // Room for pixels to come at an even pace and leave at an even pace, from one frame into the next.
-        // Times are in input pixels, multiplied by the number of output pixels.
-        let inputs = schedule.input_pixels;
-        let outputs = schedule.window.pixels() as i64;
-        let lag =
-            (0..outputs).map(|pixel| (schedule.marks(pixel).need + 1) * outputs - pixel * inputs).max().unwrap_or(0);
-        let held =
-            |pixel: i64| ((pixel + 1) * inputs + lag + outputs - 1).div_euclid(outputs) - schedule.marks(pixel).keep;
-        schedule.capacity = (0..outputs).map(held).max().unwrap_or(1) as usize;
-        schedule
-    }
-
-    /// Whether pixels are given up along this row. They are not where the next row reads them again.
-    fn releases_along(&self, row: usize) -> bool {
-        let next = self.rows.get(row + 1).map_or(self.input_pixels + self.rows[0].keep, |next| next.keep);
-        self.rows[row].keep + self.columns[self.columns.len() - 1].keep <= next + self.columns[0].keep
-    }
-
-    /// Pixels are counted on through earlier and later frames.
-    fn marks(&self, pixel: i64) -> Marks {
-        let outputs = self.window.pixels() as i64;
-        let start = pixel.div_euclid(outputs) * self.input_pixels;
-        let pixel = pixel.rem_euclid(outputs) as usize;
-        let row = pixel / self.columns.len();
-        let down = self.rows[row];
-        let across = self.columns[pixel % self.columns.len()];
-        let keep = if self.releases_along(row) { across.keep } else { self.columns[0].keep };
-        Marks {
-            base: start + down.base + across.base,
-            need: start + down.need + across.need,
-            keep: start + down.keep + keep,
-        }
-    }
-
-    /// The marks before and after the move from the end of each row, and from each column.
-    fn moves(&self) -> [Vec<(Marks, Marks)>; 2] {
-        let width = self.columns.len() as i64;
-        let rows = (1..=self.rows.len() as i64).map(|row| (self.marks(row * width - 1), self.marks(row * width)));
-        let next_columns = self.columns.iter().skip(1).chain(self.columns.last());
-        [rows.collect(), self.columns.iter().copied().zip(next_columns.copied()).collect()]
-    }
-}
 
 pub struct LineBuffer<'a> {
     pub schedule: &'a Schedule<'a>,
@@ -173,30 +92,10 @@ impl Unit for LineBuffer<'_> {
         vec![self.output]
     }
 
-    /// The steps are the reads.
     fn timing(&self) -> Timing {
         let reads = self.output.beats();
-        let words = self.input.beats();
-        let beats = self.pixel_beats() as i64;
-        let folds = self.folds();
-        let written = Pattern::new(reads, words, |read| {
-            (read % beats == 0).then(|| (self.schedule.marks(read / beats).need + 1) * folds - 1)
-        });
-        let fits = |word: i64, pixel: i64| word < self.schedule.marks(pixel).keep * folds + self.capacity() as i64;
-        let mut pixel = 0;
-        while fits(0, pixel - 1) {
-            pixel -= 1;
-        }
-        let freed = Pattern::new(words, reads, |word| {
-            while !fits(word, pixel) {
-                pixel += 1;
-            }
-            Some(pixel * beats - 1)
-        });
-        self.credit_queue()
-            .rules(Timing::with_steps(reads), Events::Step)
-            .wait(Events::Step, Events::In(0), 1, written)
-            .wait(Events::In(0), Events::Step, 1, freed)
+        let timing = self.credit_queue().rules(Timing::with_steps(reads), Events::Step);
+        timing::add_ring_rules(timing, self.schedule, self.input.row_beats(), self.pixel_beats(), self.capacity())
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {
