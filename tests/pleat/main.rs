@@ -50,3 +50,4 @@ mod synthesis;
 mod totals;
 mod verilog;
 mod weights;
+mod windows;

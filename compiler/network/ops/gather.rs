@@ -1,17 +1,14 @@
 //! Reorders, repeats or drops pixels, by copying the one under a window of one tap.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
 use super::lowering::{Context, Lowering};
 use super::operator::{ChannelUse, Operator, Rows};
+use super::windows::{Request, Windows};
 use crate::error::Result;
 use crate::integer::Stream;
 use crate::integer::window::Window;
 use crate::network::folding::Folding;
-use crate::units::line_buffer::{LineBuffer, Schedule};
-use crate::units::memory::RamStyle;
 use crate::units::subgraph::Subgraph;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +27,7 @@ impl Operator for Gather {
     }
 
     fn lowering<'a>(&'a self, context: &Context<'a>) -> Box<dyn Lowering + 'a> {
-        Box::new(GatherLowering { schedule: Schedule::new(Cow::Borrowed(&self.window), context.operands[0].rows) })
+        Box::new(GatherLowering { windows: Windows::new(&self.window, context.operands[0].rows) })
     }
 
     fn padding_code(&self) -> Option<i64> {
@@ -51,21 +48,14 @@ impl Operator for Gather {
     }
 }
 
-struct GatherLowering<'a> {
-    schedule: Schedule<'a>,
+struct GatherLowering {
+    windows: Windows,
 }
 
-impl Lowering for GatherLowering<'_> {
+impl Lowering for GatherLowering {
     fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
-        Subgraph::of(Box::new(LineBuffer {
-            schedule: &self.schedule,
-            input: context.operand_format(0, folding.pe),
-            output: context.result_format(folding.pe),
-            groups: 1,
-            ports: 1,
-            ram_style: RamStyle::Auto,
-            is_loaded: context.is_loaded(),
-            device: context.device,
-        }))
+        let output = context.result_format(folding.pe);
+        let request = Request::channelwise(folding.pe, output.beats());
+        Subgraph::of(Box::new(self.windows.line_buffer(context, request, 1, output)))
     }
 }

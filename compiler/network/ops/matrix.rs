@@ -1,11 +1,11 @@
 //! Dense and convolutional layers.
 
-use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use super::lowering::{Context, Lowering};
 use super::operator::{ChannelUse, Kept, Operator, ReloadBounds, Rows, sum_bits};
+use super::windows::{IdleLanes, Request, Windows};
 use crate::bits::{divisors, signed_bits};
 use crate::error::Result;
 pub use crate::integer::Matrix;
@@ -14,7 +14,7 @@ use crate::integer::window::Window;
 use crate::integer::{Range, Stream};
 use crate::network::folding::{Folding, useful_lanes};
 use crate::units::dot::{Dot, Form, ResType};
-use crate::units::line_buffer::{LineBuffer, Schedule};
+use crate::units::line_buffer::LineBuffer;
 use crate::units::matvec::{MatVec, groups_per_vector};
 use crate::units::memory::RamStyle;
 use crate::units::subgraph::{Subgraph, cheapest};
@@ -87,7 +87,7 @@ impl Operator for Matrix {
         Box::new(MatrixLowering {
             matrix: self,
             weights: reloadable.unwrap_or_else(|| WeightSet::of(&self.weights)),
-            schedule: self.window.as_ref().map(|window| Schedule::new(Cow::Borrowed(window), context.operands[0].rows)),
+            windows: self.window.as_ref().map(|window| Windows::new(window, context.operands[0].rows)),
             dots: RefCell::default(),
             unrolled: OnceCell::new(),
         })
@@ -174,17 +174,25 @@ impl Operator for Matrix {
 struct MatrixLowering<'a> {
     matrix: &'a Matrix,
     weights: WeightSet,
-    schedule: Option<Schedule<'a>>,
+    windows: Option<Windows>,
     /// The circuits that have been built, by their lanes, their outputs and their kind of resource.
     dots: RefCell<HashMap<(usize, usize, ResType), Dot>>,
     unrolled: OnceCell<Unrolled>,
 }
 
-/// The line buffer and the gearbox ahead of a convolution's arithmetic.
+/// The units that bring the windows to a convolution's arithmetic.
 struct Feeders<'a> {
     units: Subgraph<'a>,
     /// The channels of a group that they read at a time.
     fold_channels: usize,
+}
+
+/// How a line buffer reads a convolution's windows, one by one.
+struct Reading<'a> {
+    request: Request,
+    buffer: LineBuffer<'a>,
+    /// That buffer, and the gearbox behind it.
+    units: Subgraph<'a>,
 }
 
 /// Loaded weights take the layer's `ram_style` themselves.
@@ -200,7 +208,7 @@ impl MatrixLowering<'_> {
     fn unrolled(&self, context: &Context, folding: Folding) -> Option<&Unrolled> {
         let build = || {
             // Behind a window, a requantizer of its own may have fewer lanes, and a port has to keep those.
-            let may_widen_port = context.feeds_port && self.schedule.is_some();
+            let may_widen_port = context.feeds_port && self.windows.is_some();
             let plan = context.requantizer.as_ref().filter(|plan| !may_widen_port || plan.is_plain_shift());
             let shift = plan.and_then(|plan| plan.as_shift());
             Unrolled::new(self.matrix, &context.operands[0], context.result, shift, context.device)
@@ -235,31 +243,29 @@ impl MatrixLowering<'_> {
         }
     }
 
-    /// The cheapest that keep up with the `consumer`.
-    fn feeders<'s>(&'s self, context: &'s Context<'s>, folding: Folding, consumer: &dyn Unit) -> Feeders<'s> {
+    /// The cheapest that keeps up with the `consumer`. An input port takes its words, and a stored folding file keeps its
+    /// ports, so banks and tap registers have no say in this.
+    fn reading<'s>(
+        &self,
+        context: &Context<'s>,
+        windows: &Windows,
+        folding: Folding,
+        consumer: &dyn Unit,
+    ) -> Reading<'s> {
         let group_inputs = self.group_inputs(context);
-        let Some(schedule) = &self.schedule else {
-            return Feeders { units: Subgraph::default(), fold_channels: group_inputs };
-        };
         let vectors = consumer.inputs()[0];
         let groups = groups_per_vector(self.matrix, folding.pe);
         // The other styles are for the weights.
         let ram_style =
             if buffer_style(context, folding) == RamStyle::Ultra { RamStyle::Ultra } else { RamStyle::Auto };
+        let pace = consumer.cycles();
         let option = |fold_channels: usize, ports: usize| {
+            let request = Request { pixels: 1, word_channels: groups * fold_channels, groups, pace, ram_style };
             let output = Format { lanes: fold_channels * ports, ..vectors };
-            let mut units = Subgraph::of(Box::new(LineBuffer {
-                schedule,
-                input: context.operand_format(0, groups * fold_channels),
-                output,
-                groups,
-                ports,
-                ram_style,
-                is_loaded: context.is_loaded(),
-                device: context.device,
-            }));
+            let buffer = windows.line_buffer(context, request, ports, output);
+            let mut units = Subgraph::of(Box::new(buffer.clone()));
             units.convert(output, vectors, context.device);
-            Feeders { units, fold_channels }
+            Reading { request, buffer, units }
         };
         // The line buffer reads part of a pixel, or a whole one, or several taps of whole ones.
         let may_cut = groups == 1 && !self.is_fully_parallel(context, folding);
@@ -267,7 +273,18 @@ impl MatrixLowering<'_> {
         let enough = folding.simd.div_ceil(group_inputs);
         let taps = useful_lanes(self.matrix.taps()).filter(|&ports| ports < enough).chain([enough]);
         let options = parts.map(|channels| option(channels, 1)).chain(taps.map(|ports| option(group_inputs, ports)));
-        cheapest(options, |feeders| &feeders.units, consumer.cycles(), context.device)
+        cheapest(options, |reading| &reading.units, pace, context.device)
+    }
+
+    fn feeders<'s>(&'s self, context: &'s Context<'s>, folding: Folding, consumer: &dyn Unit) -> Feeders<'s> {
+        let Some(windows) = &self.windows else {
+            return Feeders { units: Subgraph::default(), fold_channels: self.group_inputs(context) };
+        };
+        let Reading { request, buffer, .. } = self.reading(context, windows, folding, consumer);
+        Feeders {
+            units: windows.one_by_one(context, request, buffer, consumer.inputs()[0], IdleLanes::Ignored),
+            fold_channels: request.word_channels / request.groups,
+        }
     }
 }
 
@@ -293,7 +310,8 @@ impl Lowering for MatrixLowering<'_> {
     fn quick_cycles(&self, context: &Context, folding: Folding) -> Option<usize> {
         let smallest = self.dot(context, Folding { pe: 1, simd: 1, res_type: ResType::Lut, ..folding });
         let matvec = self.matvec(context, folding, smallest);
-        Some(self.feeders(context, folding, &matvec).units.cycles().max(matvec.cycles()))
+        let reading = self.windows.as_ref().map(|windows| self.reading(context, windows, folding, &matvec));
+        Some(reading.map_or(0, |reading| reading.units.cycles()).max(matvec.cycles()))
     }
 
     fn is_fully_parallel(&self, context: &Context, folding: Folding) -> bool {

@@ -3,6 +3,7 @@
 
 mod lowering;
 mod operator;
+mod windows;
 
 use std::ops::{Deref, DerefMut};
 

@@ -1,6 +1,6 @@
 //! Concatenates and selects channels.
 
-use std::borrow::Cow;
+use std::rc::Rc;
 
 use num_integer::Integer;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use crate::integer::Stream;
 use crate::integer::window::Window;
 use crate::network::folding::Folding;
 use crate::units::Format;
-use crate::units::line_buffer::{LineBuffer, Schedule};
+use crate::units::line_buffer::{Banks, LineBuffer, Steering};
 use crate::units::memory::RamStyle;
 use crate::units::pick::{Join, StreamMux};
 use crate::units::subgraph::Subgraph;
@@ -59,7 +59,7 @@ impl Operator for Pick {
 struct Reordering {
     /// The operand, in rows of one run.
     runs: Stream,
-    schedule: Schedule<'static>,
+    steering: Rc<Steering>,
 }
 
 impl Reordering {
@@ -74,7 +74,7 @@ impl Reordering {
             pixels.extend(starts.map(|channel| ((row * operand.channels() + channel) / run) as i64));
         }
         let runs = operand.regrouped(run);
-        Self { schedule: Schedule::new(Cow::Owned(Window::visiting(&pixels)), runs.rows), runs }
+        Self { steering: Rc::new(Steering::new(Window::visiting(&pixels), runs.rows)), runs }
     }
 }
 
@@ -86,13 +86,14 @@ struct PickLowering<'a> {
 impl PickLowering<'_> {
     /// Absent where a beat of `pe` channels would have to be taken apart.
     fn line_buffer<'s>(&'s self, context: &'s Context<'s>, pe: usize, ram_style: RamStyle) -> Option<LineBuffer<'s>> {
-        let Reordering { runs, schedule } = self.reordering.as_ref()?;
+        let Reordering { runs, steering } = self.reordering.as_ref()?;
         runs.channels().is_multiple_of(pe).then(|| LineBuffer {
-            schedule,
+            steering: steering.clone(),
             input: Format::of(runs, pe),
             output: context.result_format(pe),
             groups: 1,
             ports: 1,
+            banks: Banks::default(),
             ram_style,
             is_loaded: false,
             device: context.device,
@@ -119,6 +120,6 @@ impl Lowering for PickLowering<'_> {
     fn reordering_memory(&self, context: &Context, pe: usize) -> Option<RamStyle> {
         let row_bits = context.operands[0].channels().max(self.sources.len()) * context.result.bits as usize;
         let buffer = self.line_buffer(context, pe, RamStyle::Auto).filter(|_| row_bits > MOST_WIRED_BITS)?;
-        Some(buffer.ring().chosen_style(context.device))
+        Some(buffer.memory().chosen_style(context.device))
     }
 }

@@ -1,17 +1,14 @@
 //! For each channel, the greatest or the sum of the codes under a window.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
 use super::lowering::{Context, Lowering};
 use super::operator::{ChannelUse, Operator, ReloadBounds, Rows, sum_bits};
+use super::windows::{IdleLanes, Request, Windows};
 use crate::error::Result;
 use crate::integer::window::Window;
 use crate::integer::{Range, Reduction, Stream};
 use crate::network::folding::Folding;
-use crate::units::line_buffer::{LineBuffer, Schedule};
-use crate::units::memory::RamStyle;
 use crate::units::subgraph::Subgraph;
 use crate::units::{Format, pool};
 
@@ -65,9 +62,9 @@ impl Operator for Pool {
     }
 
     fn lowering<'a>(&'a self, context: &Context<'a>) -> Box<dyn Lowering + 'a> {
-        let schedule =
-            self.window.as_ref().map(|window| Schedule::new(Cow::Borrowed(window), context.operands[0].rows));
-        Box::new(PoolLowering { reduction: self.reduction, schedule })
+        let windows =
+            self.window.as_ref().map(|window| Windows::new(window, context.operands[0].rows).with_fixed_padding());
+        Box::new(PoolLowering { reduction: self.reduction, windows })
     }
 
     fn max_simd(&self) -> Option<usize> {
@@ -104,36 +101,29 @@ impl Operator for Pool {
     }
 }
 
-struct PoolLowering<'a> {
+struct PoolLowering {
     reduction: Reduction,
-    schedule: Option<Schedule<'a>>,
+    windows: Option<Windows>,
 }
 
-impl Lowering for PoolLowering<'_> {
+impl Lowering for PoolLowering {
     fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
         let reduction = self.reduction;
         let input = context.operand_format(0, folding.pe);
         let output = context.result_format(folding.pe);
-        let Some(schedule) = &self.schedule else {
+        let Some(windows) = &self.windows else {
             return Subgraph::of(Box::new(pool::Pool { reduction, input, output, taps: 1, folds: output.row_beats() }));
         };
         // To the pool, a whole word of the line buffer is one element.
         let patches = Format {
             rows: output.beats(),
-            channels: schedule.window.taps(),
+            channels: windows.window().taps(),
             lanes: folding.simd,
             bits: input.width() as u32,
         };
-        let mut units = Subgraph::of(Box::new(LineBuffer {
-            schedule,
-            input,
-            output: patches,
-            groups: 1,
-            ports: folding.simd,
-            ram_style: RamStyle::Auto,
-            is_loaded: false,
-            device: context.device,
-        }));
+        let request = Request::channelwise(folding.pe, patches.beats());
+        let buffer = windows.line_buffer(context, request, folding.simd, patches);
+        let mut units = windows.one_by_one(context, request, buffer, patches, IdleLanes::Padding);
         units.push(Box::new(pool::Pool { reduction, input: patches, output, taps: folding.simd, folds: 1 }));
         units
     }

@@ -1,20 +1,25 @@
 //! The line buffer (`pleat_line_buffer`).
 
+mod banks;
 mod schedule;
+mod steering;
 mod timing;
 
-use self::schedule::Marks;
-pub use self::schedule::Schedule;
+use std::rc::Rc;
+
+pub use self::banks::Banks;
+use self::schedule::Schedule;
+use self::steering::Entry;
+pub use self::steering::Steering;
 use super::bank::Bank;
 use super::credit_queue::CreditQueue;
-use super::encoding::{Encoding, padding_word};
 use super::instance::Instance;
 use super::max_plus::{Events, Timing};
 use super::memory::{Memory, RamStyle, read_cycles};
-use super::parts::{counters, selection};
+use super::padding::Padding;
+use super::parts::{counters, registers, selection};
 use super::{Format, Movement, Unit};
 use crate::bits::{Bits, index_bits, signed_bits};
-use crate::integer::window::Axis;
 use crate::target::{Device, Resources, Term};
 
 /// From the cycle that starts a read to its address at the memory.
@@ -22,56 +27,111 @@ const ADDRESS_CYCLES: usize = 2;
 /// A read reaches the memory two cycles after its word was given up, so the writer stays that far behind.
 const GUARD_WORDS: usize = 2;
 
+#[derive(Clone)]
 pub struct LineBuffer<'a> {
-    pub schedule: &'a Schedule<'a>,
-    /// Its lanes are the channels of a word.
+    pub steering: Rc<Steering>,
+    /// A beat is a word.
     pub input: Format,
     /// How the consumer sees the beats.
     pub output: Format,
     pub groups: usize,
     pub ports: usize,
+    pub banks: Banks,
     pub ram_style: RamStyle,
-    /// Whether a host loads the padding's code, which follows the zero point of the input.
+    /// Whether a host loads the padding's code.
     pub is_loaded: bool,
     pub device: &'a Device,
 }
 
 impl LineBuffer<'_> {
-    fn folds(&self) -> i64 {
-        self.input.row_beats() as i64
+    /// The same buffer, in the banks that make it cheapest, or with copies of a ring that is too small for banks to pay.
+    pub fn banked(self) -> Self {
+        let options = Banks::options(&self.steering, self.folds(), self.ports);
+        let in_banks: Vec<Self> = options.into_iter().map(|banks| Self { banks, ..self.clone() }).collect();
+        let price = |buffer: &Self| buffer.device.price(buffer.logic_cost(buffer.device)) as u64;
+        [self].into_iter().chain(in_banks).min_by_key(price).expect("there is the buffer itself")
     }
 
-    fn pixel_beats(&self) -> usize {
-        self.input.row_beats() * self.schedule.window.taps().div_ceil(self.ports)
+    fn schedule(&self) -> &Schedule<'static> {
+        &self.steering.schedule
+    }
+
+    /// The words of a pixel.
+    fn folds(&self) -> usize {
+        self.input.beats() / self.schedule().input_pixels as usize
+    }
+
+    fn turns(&self) -> usize {
+        self.steering.window().taps().div_ceil(self.ports)
     }
 
     /// In words. Two more cover the cycle that a word takes to be seen, and its place to be seen free.
     fn capacity(&self) -> usize {
-        self.schedule.capacity * self.input.row_beats() + 2
+        self.schedule().capacity * self.folds() + 2
     }
 
-    pub fn ring(&self) -> Memory {
-        Memory { style: self.ram_style, ..Memory::ram(self.capacity() + GUARD_WORDS, self.input.width()) }
+    /// It matters only where gaps follow the rows.
+    fn row_words(&self) -> usize {
+        self.steering.image_width.filter(|_| self.banks.row_gap > 0).map_or(1, |width| width * self.folds())
+    }
+
+    /// Of the whole ring, with its gaps.
+    fn depth(&self) -> usize {
+        let words = self.capacity() + GUARD_WORDS;
+        let with_gaps = words + words.div_ceil(self.row_words()) * self.banks.row_gap;
+        with_gaps.max(2 * self.banks.count()).next_multiple_of(self.banks.count() << self.banks.shift)
+    }
+
+    /// One bank, or one copy of the ring.
+    pub fn memory(&self) -> Memory {
+        Memory { style: self.ram_style, ..Memory::ram(self.depth() / self.banks.count(), self.input.width()) }
     }
 
     fn credit_queue(&self) -> CreditQueue {
-        CreditQueue::new(ADDRESS_CYCLES + read_cycles([self.ring()], self.device), 1)
+        CreditQueue::new(ADDRESS_CYCLES + read_cycles([self.memory()], self.device), 1)
     }
 
     fn mark_bits(&self) -> u32 {
-        let longest = |(from, to): &(Marks, Marks)| (to.need - from.need).abs() + (to.keep - from.keep).abs();
-        let longest = self.schedule.moves().iter().flatten().map(longest).max().unwrap_or(0);
-        let bound = 2 * self.capacity() as i64 + (longest + self.schedule.marks(0).need + 1) * self.folds();
+        let furthest = self.steering.longest_move() + self.schedule().marks(0).need + 1;
+        let bound = 2 * self.capacity() as i64 + furthest * self.folds() as i64;
         signed_bits((-bound).into(), bound.into())
     }
 
     fn table_memories(&self) -> [Memory; 2] {
-        let window = &self.schedule.window;
-        let moves = (index_bits(self.ring().depth) + 2 * self.mark_bits()) as usize;
+        let window = self.steering.window();
+        let moves = (index_bits(self.depth()) + 2 * self.mark_bits()) as usize;
         [
-            Memory::rom(window.rows.positions(), moves + window.rows.taps + 1),
-            Memory::rom(window.columns.positions(), moves + window.columns.taps),
+            Memory::rom(self.steering.rows.entries.len(), moves + window.rows.taps + 1),
+            Memory::rom(self.steering.columns.entries.len(), moves + window.columns.taps),
         ]
+    }
+
+    fn in_ring(&self, words: i64) -> i64 {
+        words.rem_euclid(self.depth() as i64)
+    }
+
+    /// The words that lie between two pixels, so many pixels and input rows apart.
+    fn distance(&self, pixels: i64, rows: i64) -> i64 {
+        pixels * self.folds() as i64 + rows * self.banks.row_gap as i64
+    }
+
+    fn tables(&self, device: &Device) -> [Bank; 2] {
+        let folds = self.folds() as i64;
+        let address_bits = index_bits(self.depth());
+        let mark_bits = self.mark_bits();
+        let encode = |entry: &Entry, word: &mut Bits| {
+            word.push(self.in_ring(self.distance(entry.base, entry.rows) - (folds - 1)).into(), address_bits);
+            word.push((entry.need * folds).into(), mark_bits);
+            word.push((entry.keep * folds).into(), mark_bits);
+            entry.is_inside.iter().for_each(|&is_inside| word.push(is_inside.into(), 1));
+        };
+        let [row_memory, column_memory] = self.table_memories();
+        let rows = Bank::new(row_memory, device, |index, word| {
+            let entry = &self.steering.rows.entries[index];
+            encode(entry, word);
+            word.push(entry.releases.into(), 1);
+        });
+        [rows, Bank::new(column_memory, device, |index, word| encode(&self.steering.columns.entries[index], word))]
     }
 }
 
@@ -81,7 +141,7 @@ impl Unit for LineBuffer<'_> {
     }
 
     fn movement(&self) -> Option<Movement> {
-        (self.schedule.window.taps() == 1).then_some(Movement::Pixels)
+        (self.steering.window().taps() == 1).then_some(Movement::Pixels)
     }
 
     fn inputs(&self) -> Vec<Format> {
@@ -93,25 +153,26 @@ impl Unit for LineBuffer<'_> {
     }
 
     fn timing(&self) -> Timing {
-        let reads = self.output.beats();
-        let timing = self.credit_queue().rules(Timing::with_steps(reads), Events::Step);
-        timing::add_ring_rules(timing, self.schedule, self.input.row_beats(), self.pixel_beats(), self.capacity())
+        let timing = self.credit_queue().rules(Timing::with_steps(self.output.beats()), Events::Step);
+        timing::add_ring_rules(timing, self.schedule(), self.folds(), self.folds() * self.turns(), self.capacity())
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {
-        let address = f64::from(index_bits(self.ring().depth));
+        let address = f64::from(index_bits(self.depth()));
         let marks = f64::from(self.mark_bits());
-        let window = &self.schedule.window;
-        let ring = self.ring();
-        let turns = window.taps().div_ceil(self.ports);
-        let port = ring.cost(device)
-            + selection(1 + usize::from(window.is_padded()), ring.width, device)
-            + device.logic(Term::WindowPorts, address * if turns > 1 { 4.0 } else { 3.0 }, 2.0 * address + 4.0);
-        port * self.ports
-            + counters(
-                [ring.depth, turns, self.folds() as usize, window.rows.positions(), window.columns.positions()],
-                device,
-            )
+        let banks = self.banks.count();
+        let offset_varies = self.turns() > 1 || banks > 1;
+        let memory = self.memory().cost(device)
+            + device.logic(Term::WindowPorts, address * if offset_varies { 4.0 } else { 3.0 }, 2.0 * address + 4.0);
+        let port = selection(banks + usize::from(self.steering.is_padded), self.input.width(), device)
+            + registers(self.banks.bits as usize * self.credit_queue().delay, device);
+        let skipping_gaps = counters([self.row_words()], device) + device.logic(Term::Windows, 2.0 * address, 0.0);
+        memory * if banks > 1 { banks } else { self.ports }
+            + port * self.ports
+            + skipping_gaps * usize::from(self.banks.row_gap > 0)
+            + counters([self.depth(), self.turns(), self.folds()], device)
+            + self.steering.rows.counter_cost(device)
+            + self.steering.columns.counter_cost(device)
             + self.credit_queue().cost(self.output.width(), device)
             + device.logic(Term::Windows, 4.0 * address + 6.0 * marks, address + 2.0 * marks)
     }
@@ -122,62 +183,41 @@ impl Unit for LineBuffer<'_> {
     }
 
     fn instance(&self, device: &Device) -> Instance {
-        let window = &self.schedule.window;
-        let depth = self.ring().depth;
-        let folds = self.folds();
-        let address_bits = index_bits(depth);
-        let mark_bits = self.mark_bits();
-        let in_ring = |words: i64| words.rem_euclid(depth as i64);
-        let entry = |(from, to): (Marks, Marks), axis: &Axis, position: usize, word: &mut Bits| {
-            word.push(in_ring((to.base - from.base) * folds - (folds - 1)).into(), address_bits);
-            word.push(((to.need - from.need) * folds).into(), mark_bits);
-            word.push(((to.keep - from.keep) * folds).into(), mark_bits);
-            axis.offsets(position).for_each(|tap| word.push(tap.is_some().into(), 1));
-        };
-        let [row_moves, column_moves] = self.schedule.moves();
-        let [row_memory, column_memory] = self.table_memories();
-        let rows = Bank::new(row_memory, device, |row, word| {
-            entry(row_moves[row], &window.rows, row, word);
-            word.push(self.schedule.releases_along(row).into(), 1);
-        });
-        let columns =
-            Bank::new(column_memory, device, |column, word| entry(column_moves[column], &window.columns, column, word));
-        let pitch = |axis: &Axis| in_ring(axis.dilation * axis.pitch * folds) as usize;
-        let first = self.schedule.marks(0);
-        let loads_padding = self.is_loaded && window.is_padded();
-        let mut instance = Instance::of("line_buffer").numbers([
-            ("LANES", self.input.lanes),
-            ("CODE_BITS", self.input.bits as usize),
-            ("LOADED_PADDING", loads_padding.into()),
-            ("GROUPS", self.groups),
-            ("FOLDS", folds as usize),
-            ("PORTS", self.ports),
-            ("KERNEL_ROWS", window.rows.taps),
-            ("KERNEL_COLUMNS", window.columns.taps),
-            ("ROW_PITCH", pitch(&window.rows)),
-            ("COLUMN_PITCH", pitch(&window.columns)),
-            ("ROWS", window.rows.positions()),
-            ("COLUMNS", window.columns.positions()),
-            ("DEPTH", depth),
-            ("STYLE", self.ring().style_number(device)),
-            ("MARK_BITS", mark_bits as usize),
-            ("CREDITS", self.credit_queue().credits),
-        ]);
-        if loads_padding {
-            let code_bits = self.input.bits;
-            let register = Memory::table(1, code_bits as usize, true);
-            let padding = Bank::holding(padding_word(window.padding, code_bits), register, device);
-            instance = instance.rom("padding", padding, 1).encoded(Encoding::Padding { code_bits });
-        } else {
-            // No tap of a loaded window reads it, and the Verilog must not follow the model.
-            instance = instance.sized("PADDING", if self.is_loaded { 0 } else { window.padding }, self.input.bits);
-            instance = instance.idle_output("padding_address", 1).idle_input("padding_data", self.input.bits as usize);
-        }
-        instance
-            .sized("FIRST_BASE", in_ring(first.base * folds), address_bits)
-            .sized("FIRST_LEAD", -(first.need + 1) * folds, mark_bits)
-            .sized("FIRST_ROOM", first.keep * folds + self.capacity() as i64 - 1, mark_bits)
-            .rom("rows", rows, 1)
-            .rom("columns", columns, 1)
+        let Steering { rows, columns, is_padded, .. } = &*self.steering;
+        let window = self.steering.window();
+        let [row_pitch, column_pitch] = banks::pitches(&self.steering, self.folds(), self.banks.row_gap);
+        let instance = Instance::of("line_buffer")
+            .numbers([
+                ("LANES", self.input.lanes),
+                ("GROUPS", self.groups),
+                ("FOLDS", self.folds()),
+                ("PORTS", self.ports),
+                ("BANK_BITS", self.banks.bits as usize),
+                ("BANK_SHIFT", self.banks.shift as usize),
+                ("ROW_WORDS", self.row_words()),
+                ("ROW_GAP", self.banks.row_gap),
+                ("KERNEL_ROWS", window.rows.taps),
+                ("KERNEL_COLUMNS", window.columns.taps),
+                ("ROW_PITCH", self.in_ring(row_pitch) as usize),
+                ("COLUMN_PITCH", self.in_ring(column_pitch) as usize),
+                ("DEPTH", self.depth()),
+                ("STYLE", self.memory().style_number(device)),
+                ("MARK_BITS", self.mark_bits() as usize),
+                ("CREDITS", self.credit_queue().credits),
+            ])
+            .numbers(rows.parameters(["ROW_ENTRIES", "ROW_LOOP_FIRST", "ROW_LOOP_LAST", "ROW_TRIPS"]))
+            .numbers(columns.parameters(["COLUMN_ENTRIES", "COLUMN_LOOP_FIRST", "COLUMN_LOOP_LAST", "COLUMN_TRIPS"]));
+        let padding = Padding { code: window.padding, code_bits: self.input.bits, is_loaded: self.is_loaded };
+        let first = self.schedule().marks(0);
+        let first_base = self.in_ring(self.distance(first.base, window.rows.origins[0]));
+        let folds = self.folds() as i64;
+        let [row_table, column_table] = self.tables(device);
+        padding
+            .attach(instance, *is_padded, device)
+            .sized("FIRST_BASE", first_base, index_bits(self.depth()))
+            .sized("FIRST_LEAD", -(first.need + 1) * folds, self.mark_bits())
+            .sized("FIRST_ROOM", first.keep * folds + self.capacity() as i64 - 1, self.mark_bits())
+            .rom("rows", row_table, 1)
+            .rom("columns", column_table, 1)
     }
 }

@@ -1,0 +1,101 @@
+//! Line buffers and tap registers, on images that are wide enough for banks and loops to pay.
+
+use std::sync::Mutex;
+
+use fastrand::Rng;
+
+use crate::random_graphs::for_each_seed;
+use crate::support::net::{Flow, Net};
+use crate::support::operators::{Quantizer, Slide};
+use crate::support::{Project, number};
+
+fn any_slide(image: &[usize], is_pool: bool, random: &mut Rng) -> Slide {
+    loop {
+        let mut pair = |options: &[usize]| [0; 2].map(|_| *random.choice(options).unwrap());
+        let kernel = pair(&[1, 2, 3, 3, 3, 4, 5]);
+        let strides = pair(&[1, 1, 1, 2, 3]);
+        let dilations = pair(&[1, 1, 1, 2, 3]);
+        let pads = [0, 1, 0, 1].map(|axis| random.usize(..kernel[axis] + usize::from(!is_pool)));
+        let slide = Slide { kernel, strides, dilations, pads, ceil_mode: is_pool && random.bool() };
+        let pixels: usize = slide.output(image).iter().product();
+        let sees_image = |pixel| slide.taps(image, pixel).iter().any(|tap| tap.0.is_some());
+        if pixels > 0 && kernel != [1, 1] && (!is_pool || (0..pixels).all(sees_image)) {
+            return slide;
+        }
+    }
+}
+
+/// One convolution or pool, and a folding that takes several of its taps at once.
+fn any_window(seed: u64, random: &mut Rng) -> (Project, String) {
+    let channels = random.usize(1..=6);
+    let shape = [channels, random.usize(3..20), random.choice([5, 16, 23, 32, 47, 64]).unwrap()];
+    let mut net = Net::new(seed, &shape, 3);
+    let x = net.quantized_input(random.i32(2..=6));
+    let is_pool = random.u8(..3) == 0;
+    let slide = any_slide(&shape, is_pool, random);
+    let taps = slide.kernel[0] * slide.kernel[1];
+    let mut at_once = |most: usize| if random.bool() { most } else { random.usize(1..=most) };
+    if is_pool {
+        let folding = format!("maxpool_0: {{pe: {}, simd: {}}}", at_once(channels), at_once(taps));
+        let pooled = net.pool(&x, "max", slide);
+        return (net.project(&pooled), folding);
+    }
+    let groups = if seed.is_multiple_of(3) { channels } else { 1 };
+    let outputs = groups.max(2);
+    let outputs = outputs.next_multiple_of(groups);
+    let folding = format!("conv_0: {{pe: {}, simd: {}}}", at_once(outputs), at_once(taps * channels / groups));
+    let sums = net.conv(&x, outputs, groups, slide, Quantizer::signed(3));
+    (net.project(&sums), folding)
+}
+
+#[test]
+fn windows_are_exact_in_values_and_cycles() {
+    let verilog = Mutex::new(String::new());
+    for_each_seed(0..14, |seed| {
+        let mut random = Rng::with_seed(seed);
+        let (project, layer) = any_window(seed, &mut random);
+        let device = random.choice(["ecp5-85k", "xc7z020", "ice40-hx8k"]).unwrap();
+        project.build_with(&format!("layers:\n  {layer}\n"), &format!("--device {device}")).succeeds();
+        project.lint_is_clean();
+        project.hardware_is_exact(&format!("--stall 0.4 --seed {seed}"));
+        if seed % 4 == 0 {
+            project.icarus_agrees("+frames=2 +stall=20000");
+        }
+        let mut verilog = verilog.lock().unwrap();
+        for name in ["conv_0", "maxpool_0"] {
+            *verilog += &std::fs::read_to_string(project.path(&format!("out/rtl/model_{name}.v"))).unwrap_or_default();
+        }
+    });
+    let verilog = verilog.into_inner().unwrap();
+    for (parameter, plain) in [("BANK_BITS", 0), ("BANK_SHIFT", 0), ("ROW_GAP", 0), ("COLUMN_TRIPS", 1), ("AHEAD", 0)] {
+        let count = |text: String| verilog.matches(&text).count();
+        assert!(count(format!(".{parameter}(")) > count(format!(".{parameter}({plain})")), "no seed uses {parameter}");
+    }
+}
+
+fn filter(width: usize) -> (Net, Flow) {
+    let mut net = Net::new(1, &[4, 5, width], 1);
+    let x = net.quantized_input(8);
+    let sums = net.conv(&x, 2, 1, Slide::square(3, 1, 1), Quantizer::signed(3));
+    (net, sums)
+}
+
+#[test]
+fn a_window_stores_two_rows_once_and_has_no_table_as_long_as_a_row() {
+    let built = |width: usize| {
+        let (net, sums) = filter(width);
+        let project = net.project(&sums);
+        project.build(&format!("--device xc7z020 --target-cycles {}", 5 * width)).succeeds();
+        project
+    };
+    let wide = built(2000);
+    // Two rows of 32 bits a pixel fill seven blocks of 18 Kibit, and blocks come in widths of 9 bits.
+    assert_eq!(number(&wide.report("estimate_layer_resources")["total"]["BRAM_18K"]), 8.0);
+    let table_bytes = |project: &Project| {
+        let files = std::fs::read_dir(project.path("out/rtl")).unwrap().map(|file| file.unwrap());
+        let tables = files
+            .filter(|file| ["columns", "steps"].iter().any(|name| file.file_name().to_str().unwrap().contains(name)));
+        tables.map(|file| file.metadata().unwrap().len()).sum::<u64>()
+    };
+    assert!((1..2 * table_bytes(&built(40))).contains(&table_bytes(&wide)));
+}
