@@ -137,6 +137,10 @@ pub struct Design {
 }
 
 impl Design {
+    pub fn allows_tap_registers(&self) -> bool {
+        self.foldings.iter().all(|folding| !folding.reads_each_tap)
+    }
+
     pub fn format(&self, port: &Port) -> Format {
         self.links[port.link].format
     }

@@ -23,7 +23,14 @@ fn design() -> Design {
         ..PlacedUnit::default()
     };
     let pin = |unit: usize| Some(Pin { unit, index: 0 });
-    let folding = Folding { pe: 1, simd: 1, ram_style: Default::default(), res_type: ResType::Lut, is_external: false };
+    let folding = Folding {
+        pe: 1,
+        simd: 1,
+        ram_style: Default::default(),
+        res_type: ResType::Lut,
+        is_external: false,
+        reads_each_tap: false,
+    };
     let cost = Resources::logic(10.0, 4.0);
     Design {
         device: Device::named("ecp5-25k").unwrap().clone(),

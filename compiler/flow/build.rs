@@ -34,7 +34,9 @@ fn set_fifos(options: &BuildOptions, settings: &mut Settings, warnings: &mut Vec
     } else {
         settings.sizes_fifos = options.sizes_fifos.unwrap_or(settings.sizes_fifos);
     }
-    options.fifo_file.iter().try_for_each(|path| finn::fifos::read(path, settings, warnings))
+    options.fifo_file.iter().try_for_each(|path| finn::fifos::read(path, settings, warnings))?;
+    settings.decide_tap_registers();
+    Ok(())
 }
 
 pub fn build(options: &BuildOptions) -> Result<Outcome<BuildSummary>> {

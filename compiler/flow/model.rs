@@ -26,6 +26,7 @@ pub struct Loaded {
 pub fn load(model: &Path, options: &ImportOptions, folding: &FoldingOptions, device: &Device) -> Result<Loaded> {
     let mut loaded = import(&Loader { model, options, folding, device })?;
     loaded.settings.build_section.clone_from(&folding.build_section);
+    loaded.settings.decide_tap_registers();
     if folding.cuts_anew {
         loaded.settings.sites.iter_mut().for_each(|site| site.device_id = None);
     }

@@ -13,6 +13,9 @@ pub struct Folding {
     pub res_type: ResType,
     /// Whether the weights come through a port of their own.
     pub is_external: bool,
+    /// Whether its line buffer reads every tap of a window, so that it has no tap registers.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reads_each_tap: bool,
 }
 
 /// The numbers of lanes that are the fewest for some number of beats.

@@ -114,13 +114,13 @@ impl Sizer<'_> {
     }
 }
 
-/// Whether a stream's name is that of a gearbox or a requantizer, which the compiler adds to a layer as it sees fit.
+/// Whether a stream's name is that of a gearbox, of tap registers or of a requantizer, which the compiler adds to a layer as it sees fit.
 fn comes_and_goes(design: &Design, name: &str) -> bool {
     let Some((layer, unit)) = name.split_once('.') else { return false };
     let Some(block) = design.blocks.iter().position(|block| block.name == layer) else { return false };
     match unit.strip_suffix("_gearbox") {
-        None => unit == "requant",
-        Some("requant") => true,
+        None => ["requant", "taps"].contains(&unit),
+        Some("requant" | "taps") => true,
         Some(fed) => design.units_of(block).iter().any(|own| own.name == fed.trim_end_matches(char::is_numeric)),
     }
 }

@@ -135,6 +135,8 @@ struct NetworkPerformance<'a> {
 
 #[derive(Serialize)]
 struct FifoSizing {
+    /// Whether the depths are for windows that may have them.
+    tap_registers: bool,
     fifo_depths: ByName<usize>,
     fifo_sizes: ByName<usize>,
     fifo_sizes_effective: ByName<usize>,
@@ -196,6 +198,7 @@ fn fifo_sizing(design: &Design) -> FifoSizing {
     FifoSizing {
         total_kib: kib(&sizes),
         total_effective_kib: kib(&effective),
+        tap_registers: design.allows_tap_registers(),
         fifo_depths: by_fifo(design, |link| link.depth),
         fifo_sizes: sizes,
         fifo_sizes_effective: effective,

@@ -91,6 +91,10 @@ pub fn folding() -> Value {
                 "description": "What becomes of the channels that are constant or unread.",
                 "enum": ["auto", "keep", "remove"]
             },
+            "tap_registers": {
+                "description": "Whether windows may keep their taps in registers. auto is on, unless the file sets FIFO depths.",
+                "enum": ["auto", "on", "off", true, false]
+            },
             "defaults": {"description": "Settings for each layer that has the key.", "$ref": "#/$defs/layer"},
             "layers": {
                 "description": "Settings by layer, such as conv_0 or dense_1.",

@@ -55,7 +55,9 @@ fn windows_are_exact_in_values_and_cycles() {
         let mut random = Rng::with_seed(seed);
         let (project, layer) = any_window(seed, &mut random);
         let device = random.choice(["ecp5-85k", "xc7z020", "ice40-hx8k"]).unwrap();
-        project.build_with(&format!("layers:\n  {layer}\n"), &format!("--device {device}")).succeeds();
+        let tap_registers = if seed % 4 == 3 { "off" } else { "on" };
+        let folding = format!("tap_registers: {tap_registers}\nlayers:\n  {layer}\n");
+        project.build_with(&folding, &format!("--device {device}")).succeeds();
         project.lint_is_clean();
         project.hardware_is_exact(&format!("--stall 0.4 --seed {seed}"));
         if seed % 4 == 0 {
@@ -63,7 +65,8 @@ fn windows_are_exact_in_values_and_cycles() {
         }
         let mut verilog = verilog.lock().unwrap();
         for name in ["conv_0", "maxpool_0"] {
-            *verilog += &std::fs::read_to_string(project.path(&format!("out/rtl/model_{name}.v"))).unwrap_or_default();
+            *verilog +=
+                &std::fs::read_to_string(project.path(&format!("out/rtl/pleat_top_{name}.v"))).unwrap_or_default();
         }
     });
     let verilog = verilog.into_inner().unwrap();
@@ -98,4 +101,21 @@ fn a_window_stores_two_rows_once_and_has_no_table_as_long_as_a_row() {
         tables.map(|file| file.metadata().unwrap().len()).sum::<u64>()
     };
     assert!((1..2 * table_bytes(&built(40))).contains(&table_bytes(&wide)));
+}
+
+#[test]
+fn a_file_that_sets_depths_gets_tap_registers_only_if_it_asks_for_them() {
+    let (net, sums) = filter(200);
+    let project = net.project(&sums);
+    let has_registers = |folding: &str| {
+        project.build_with(folding, "--device xc7z020 --target-cycles 1000").succeeds();
+        project.read("out/report/design.txt").contains("unit taps")
+    };
+    assert!(has_registers("fifo_sizing: auto"));
+    assert!(has_registers(&project.read("out/folding.yaml").replace("  # conv_0.", "  conv_0.")));
+    assert!(!has_registers("fifo_sizing: off"));
+    assert!(!has_registers("fifos: {conv_0.matvec: 2}"));
+    assert!(!has_registers(&project.read("out/folding.yaml").replace("  conv_0.matvec", "  # conv_0.matvec")));
+    assert!(has_registers("tap_registers: on\nfifos: {conv_0.matvec: 2}"));
+    project.build_with("tap_registers: of", "").exits(2, &["folding.yaml:1", "off"]);
 }

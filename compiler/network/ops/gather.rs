@@ -55,7 +55,7 @@ struct GatherLowering {
 impl Lowering for GatherLowering {
     fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
         let output = context.result_format(folding.pe);
-        let request = Request::channelwise(folding.pe, output.beats());
+        let request = Request::channelwise(folding, output.beats());
         Subgraph::of(Box::new(self.windows.line_buffer(context, request, 1, output)))
     }
 }

@@ -260,7 +260,12 @@ impl MatrixLowering<'_> {
             if buffer_style(context, folding) == RamStyle::Ultra { RamStyle::Ultra } else { RamStyle::Auto };
         let pace = consumer.cycles();
         let option = |fold_channels: usize, ports: usize| {
-            let request = Request { pixels: 1, word_channels: groups * fold_channels, groups, pace, ram_style };
+            let request = Request {
+                word_channels: groups * fold_channels,
+                groups,
+                ram_style,
+                ..Request::channelwise(folding, pace)
+            };
             let output = Format { lanes: fold_channels * ports, ..vectors };
             let buffer = windows.line_buffer(context, request, ports, output);
             let mut units = Subgraph::of(Box::new(buffer.clone()));

@@ -121,7 +121,7 @@ impl Lowering for PoolLowering {
             lanes: folding.simd,
             bits: input.width() as u32,
         };
-        let request = Request::channelwise(folding.pe, patches.beats());
+        let request = Request::channelwise(folding, patches.beats());
         let buffer = windows.line_buffer(context, request, folding.simd, patches);
         let mut units = windows.one_by_one(context, request, buffer, patches, IdleLanes::Padding);
         units.push(Box::new(pool::Pool { reduction, input: patches, output, taps: folding.simd, folds: 1 }));

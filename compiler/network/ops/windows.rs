@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::lowering::Context;
 use crate::integer::window::{Axis, Window};
+use crate::network::folding::Folding;
 use crate::units::Format;
 use crate::units::line_buffer::{Banks, LineBuffer, Steering};
 use crate::units::memory::RamStyle;
@@ -29,12 +30,15 @@ pub struct Request {
     /// The cycles that a frame may take.
     pub pace: usize,
     pub ram_style: RamStyle,
+    /// Whether single windows must do without tap registers.
+    pub reads_each_tap: bool,
 }
 
 impl Request {
     /// For a layer that treats each channel alone.
-    pub fn channelwise(word_channels: usize, pace: usize) -> Self {
-        Self { pixels: 1, word_channels, groups: 1, pace, ram_style: RamStyle::Auto }
+    pub fn channelwise(folding: Folding, pace: usize) -> Self {
+        let Folding { pe, reads_each_tap, .. } = folding;
+        Self { pixels: 1, word_channels: pe, groups: 1, pace, ram_style: RamStyle::Auto, reads_each_tap }
     }
 }
 
@@ -176,14 +180,18 @@ impl Windows {
         &'s self,
         context: &Context<'s>,
         request: Request,
-        buffer: LineBuffer<'s>,
+        mut buffer: LineBuffer<'s>,
         wanted: Format,
         idle_lanes: IdleLanes,
     ) -> Subgraph<'s> {
+        if request.reads_each_tap {
+            // Banks of the same kind of memory leave the timing as it is with copies.
+            buffer.ram_style = buffer.memory().chosen_style(context.device);
+        }
         let whole = Format { lanes: wanted.channels, ..wanted };
         // A gearbox may leave anything in idle lanes.
         let takes_gearbox = idle_lanes == IdleLanes::Ignored || wanted.last_lanes() == wanted.lanes;
-        let may_slide = buffer.ports > 1 && self.window().columns.taps > 1 && takes_gearbox;
+        let may_slide = buffer.ports > 1 && self.window().columns.taps > 1 && takes_gearbox && !request.reads_each_tap;
         let feeds = if may_slide { self.feeds(1) } else { Vec::new() };
         let formats = [buffer.input, whole];
         let sliding = feeds.into_iter().filter_map(|feed| self.through_registers(context, request, feed, formats));
@@ -197,6 +205,7 @@ impl Windows {
 
     /// Takes several whole pixels in a beat, and gives the whole windows of as many neighbours in a beat: for each
     /// window its words' channels in turn, and for each of those the taps. A row's last beat may be short.
+    #[expect(dead_code)]
     pub fn abreast<'s>(&'s self, context: &Context<'s>, request: Request) -> Subgraph<'s> {
         let window = self.window();
         let operand = &context.operands[0];

@@ -118,7 +118,7 @@ impl Target<'_> {
 
     /// The settings, in the words of a folding file.
     pub fn pairs(&self) -> Vec<String> {
-        let Pinned { pe, simd, ram_style, res_type, is_reloadable, is_external } = *self.pinned;
+        let Pinned { pe, simd, ram_style, res_type, is_reloadable, is_external, .. } = *self.pinned;
         let pairs = [
             pe.map(|pe| format!("pe: {}", pe.min(self.layer.max_pe()))),
             simd.zip(self.layer.max_simd()).map(|(simd, most)| format!("simd: {}", simd.min(most))),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::nodes::{FIFO, Node};
 use crate::error::{Code, Error, Result};
-use crate::passes::folding_file::{FifoSetting, IdleChannels, Settings};
+use crate::passes::folding_file::{FifoSetting, IdleChannels, Settings, TAP_REGISTERS};
 use crate::units::fifo::MAX_DEPTH;
 use crate::yaml::Document;
 
@@ -15,13 +15,16 @@ pub fn read(path: &Path, settings: &mut Settings, warnings: &mut Vec<Error>) -> 
     let document = Document::read(path, Code::Folding, "the report/fifo_sizing.json of a build")?;
     let root = document.root();
     let mut errors = Vec::new();
-    let Some(section) = root.entries(&mut errors).into_iter().find(|entry| entry.key == DEPTHS) else {
+    let sections = root.entries(&mut errors);
+    let Some(section) = sections.iter().find(|entry| entry.key == DEPTHS) else {
         return Err(root.fault(format!("the file has no `{DEPTHS}`"), "use a report/fifo_sizing.json"));
     };
     // The depths come from a build, and must not change which channels this one has.
     if settings.removes_idle_channels() {
         settings.idle_channels = Some(IdleChannels::Remove);
     }
+    let stated = sections.iter().find(|entry| entry.key == TAP_REGISTERS);
+    settings.tap_registers = settings.tap_registers.or(stated.map(|entry| entry.text() == "true"));
     let mut of_finn = 0;
     for entry in section.entries(&mut errors) {
         match entry.count(0, MAX_DEPTH) {

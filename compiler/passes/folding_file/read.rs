@@ -1,6 +1,7 @@
 //! Reads a folding file in pleat's own format.
 
 use super::counterparts::counterpart;
+use super::settings::TAP_REGISTERS;
 use super::{BUILD_SECTION, FifoSetting, KEYS, Pinned, SITE_KEYS, Settings, Site, VERSION, applicable_keys, weights};
 use crate::error::{Error, Result, suggest};
 use crate::network::Layer;
@@ -10,7 +11,8 @@ use crate::units::fifo::MAX_DEPTH;
 use crate::units::memory::RamStyle;
 use crate::yaml::Entry;
 
-const SECTIONS: [&str; 7] = ["version", BUILD_SECTION, "idle_channels", "defaults", "layers", "fifo_sizing", "fifos"];
+const SECTIONS: [&str; 8] =
+    ["version", BUILD_SECTION, "idle_channels", TAP_REGISTERS, "defaults", "layers", "fifo_sizing", "fifos"];
 
 struct Reader<'a> {
     layers: &'a [Layer],
@@ -159,6 +161,13 @@ impl Reader<'_> {
                 ("fifo_sizing", text) => self
                     .errors
                     .push(section.fault(format!("`fifo_sizing` cannot be `{text}`"), suggest(text, ["auto", "off"]))),
+                (TAP_REGISTERS, "auto") => {}
+                (TAP_REGISTERS, "on" | "true") => settings.tap_registers = Some(true),
+                (TAP_REGISTERS, "off" | "false") => settings.tap_registers = Some(false),
+                (TAP_REGISTERS, text) => self.errors.push(
+                    section
+                        .fault(format!("`{TAP_REGISTERS}` cannot be `{text}`"), suggest(text, ["auto", "on", "off"])),
+                ),
                 ("idle_channels", _) => match section.choice(&["auto", "keep", "remove"]) {
                     Ok(choice) => settings.idle_channels = choice,
                     Err(error) => self.errors.push(error),

@@ -11,6 +11,7 @@ use crate::units::memory::RamStyle;
 pub const VERSION: usize = 1;
 /// The key under which the file holds the other settings of its build, such as the device.
 pub const BUILD_SECTION: &str = "build";
+pub const TAP_REGISTERS: &str = "tap_registers";
 pub const KEYS: [&str; 6] = ["pe", "simd", "ram_style", "res_type", weights::RELOADABLE, weights::MODE];
 
 /// What the file sets for one layer.
@@ -22,6 +23,7 @@ pub struct Pinned {
     pub res_type: Option<ResType>,
     pub is_reloadable: bool,
     pub is_external: bool,
+    pub reads_each_tap: bool,
 }
 
 impl Pinned {
@@ -68,6 +70,8 @@ pub struct Settings {
     /// The text of that section, for the files that are written.
     pub build_section: String,
     pub idle_channels: Option<IdleChannels>,
+    /// Whether windows may have tap registers, if the file says so.
+    pub tap_registers: Option<bool>,
     pub layers: Vec<Pinned>,
     /// For each layer.
     pub sites: Vec<Site>,
@@ -97,6 +101,7 @@ impl Settings {
         Self {
             build_section: String::new(),
             idle_channels: None,
+            tap_registers: None,
             layers: vec![Pinned::default(); layers],
             sites: vec![Site::default(); layers],
             instrumentation: None,
@@ -110,6 +115,13 @@ impl Settings {
     pub fn removes_idle_channels(&self) -> bool {
         let sets_nothing = self.fifos.is_empty() && !self.sets_lanes();
         self.idle_channels.map_or(sets_nothing, |choice| choice == IdleChannels::Remove)
+    }
+
+    /// Tap registers change a window's timing. So depths that a file sets are meant for windows without them, unless it
+    /// says otherwise.
+    pub fn decide_tap_registers(&mut self) {
+        let are_allowed = self.tap_registers.unwrap_or(self.sizes_fifos && self.fifos.is_empty());
+        self.layers.iter_mut().for_each(|pinned| pinned.reads_each_tap = !are_allowed);
     }
 
     pub fn sets_lanes(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::settings::{KEYS, Settings, VERSION, applicable_keys};
+use super::settings::{KEYS, Settings, TAP_REGISTERS, VERSION, applicable_keys};
 use super::weights;
 use crate::design::Design;
 use crate::network::Layer;
@@ -14,6 +14,9 @@ impl Settings {
         text += &self.build_section;
         if let Some(choice) = self.idle_channels {
             text += &format!("idle_channels: {choice:?}\n").to_lowercase();
+        }
+        if layers.iter().any(|layer| layer.op.kernel().is_some()) {
+            let _ = writeln!(text, "{TAP_REGISTERS}: {}", if design.allows_tap_registers() { "on" } else { "off" });
         }
         text += "layers:\n";
         for ((layer, folding), site) in layers.iter().zip(&design.foldings).zip(&self.sites) {

@@ -95,6 +95,7 @@ impl<'a> Catalog<'a> {
             ram_style: pinned.ram_style.or(reordering).unwrap_or_default(),
             res_type: ResType::Lut,
             is_external: pinned.is_external && plan.layer.has_weights(),
+            reads_each_tap: pinned.reads_each_tap,
         };
         // Constant weights are a few adders each.
         let multiplies = is_wide && self.device.capacity.dsp > 0.0 && !plan.is_fully_parallel(folding);

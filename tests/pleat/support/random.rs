@@ -350,7 +350,8 @@ pub fn branching_graph_with(seed: u64, several_ports: bool) -> Project {
 
 /// Random settings for each layer of a written folding file, within the limits that its comments give.
 pub fn folding(written: &str, random: &mut Rng, has_multipliers: bool) -> String {
-    let mut text = format!("idle_channels: {}\nlayers:\n", random.choice(["keep", "remove", "remove"]).unwrap());
+    let idle_channels = random.choice(["keep", "remove", "remove"]).unwrap();
+    let mut text = format!("idle_channels: {idle_channels}\ntap_registers: on\nlayers:\n");
     let layers: Vec<&str> = written.lines().filter(|line| line.contains("# pe up to")).collect();
     assert!(!layers.is_empty(), "no layer states its limits in:\n{written}");
     for line in layers {
