@@ -35,14 +35,6 @@ pub struct Bits {
 }
 
 impl Bits {
-    pub fn from_hex(text: &str) -> Option<Self> {
-        let mut bits = Self::default();
-        for digit in text.chars().rev() {
-            bits.push(digit.to_digit(16)?.into(), 4);
-        }
-        Some(bits)
-    }
-
     pub fn len(&self) -> usize {
         self.length
     }
@@ -99,6 +91,6 @@ mod tests {
         bits.push(0xabc, 60);
         bits.push(-2, 10);
         assert_eq!(bits.hex(0, 70), "3fe000000000000abc");
-        assert_eq!(Bits::from_hex("3fe000000000000abc").unwrap().field(60, 10), 0x3fe);
+        assert_eq!(bits.field(60, 10), 0x3fe);
     }
 }

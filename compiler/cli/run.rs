@@ -4,12 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::terminal;
 use crate::error::Result;
-use crate::flow::run::{self, OutputValues, Ran};
+use crate::flow::run::{self, Ran};
 use crate::frames::DataFiles;
 use crate::report::wording::figure;
-
-const SHOWN_FRAMES: usize = 8;
-const SHOWN_VALUES: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Results {
@@ -50,12 +47,11 @@ impl Arguments {
 /// The first values of the first frames.
 fn sample(ran: &Ran) -> Vec<String> {
     let mut lines = Vec::new();
-    for frame in 0..ran.frames.min(SHOWN_FRAMES) {
-        for OutputValues { tensor, values } in &ran.outputs {
+    for (frame, outputs) in ran.sample.iter().enumerate() {
+        for (tensor, values) in ran.outputs.iter().zip(outputs) {
             let name = if ran.outputs.len() > 1 { format!(", {:?}", tensor.name) } else { String::new() };
-            let shown = &values[frame * tensor.elements()..][..tensor.elements().min(SHOWN_VALUES)];
-            let shown: Vec<String> = shown.iter().map(|&value| (value as f32).to_string()).collect();
-            let more = if tensor.elements() > SHOWN_VALUES { " ..." } else { "" };
+            let shown: Vec<String> = values.iter().map(|&value| (value as f32).to_string()).collect();
+            let more = if tensor.elements() > values.len() { " ..." } else { "" };
             lines.push(format!("frame {frame}{name}: {}{more}", shown.join(" ")));
         }
     }
@@ -66,7 +62,7 @@ fn sample(ran: &Ran) -> Vec<String> {
 pub fn show_run(folder: &Path, input: &Path, files: &DataFiles) -> Result<()> {
     terminal::show(run::run(folder, input, files)?, |ran| {
         let mut lines = vec![format!("Ran {} frames on the CPU reference", figure(ran.frames as f64))];
-        if files.output.is_none() && files.expect.is_none() && files.labels.is_none() {
+        if !files.take_results() {
             lines.extend(sample(ran));
             lines.push("--output saves all values".to_string());
         }

@@ -1,32 +1,39 @@
 //! Runs frames through the compiled testbench, and checks them against the reference.
 
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::instrument::Readings;
+use super::run::reference_outputs;
 use crate::analysis::timeline::Span;
 use crate::backend::registers::RegisterMap;
 use crate::backend::weights;
 use crate::error::{Code, Error, Result};
 use crate::folder::output;
-use crate::folder::{DesignSummary, Folder, PortSummary};
-use crate::frames::{Difference, Packing, PortCodes};
+use crate::folder::{DesignSummary, Folder};
+use crate::frames::{Difference, Frames, Packing, PortCodes, Results};
 use crate::network::{Network, reference};
 use crate::progress::{self, Extent};
-use crate::tools::verilator::{self, Log};
+use crate::tools::testbench_log::{Beats, Log};
+use crate::tools::verilator;
 
 const NETLIST_REMEDY: &str = "run `pleat sim` without --netlist; if that passes, the fault is in synthesis or in a \
                               cell's model: please report it with the model and the version of Yosys";
 
+/// A frame's beats are unpacked in pieces of about this many, since each takes far more memory than its codes.
+const BEATS_AT_ONCE: usize = 1 << 12;
+
 pub struct Bench<'a> {
     pub design: &'a DesignSummary,
-    pub network: &'a Network,
     pub registers: Option<RegisterMap>,
     pub program: PathBuf,
     /// A netlist can be watched only at its ports.
     pub is_netlist: bool,
     /// The frames repeat where a run needs more of them.
-    pub inputs: &'a [PortCodes],
-    pub expected: &'a [PortCodes],
+    pub frames: &'a Frames<'a>,
+    /// How many of a run's last frames have their cycles in its log.
+    pub timed_frames: usize,
 }
 
 /// Tells a `program` within the folder, which runs where it lies, the way to the weights.
@@ -36,34 +43,46 @@ pub fn weights_argument(folder: &Folder, program: &Path) -> String {
 }
 
 /// Adds a line for each beat of a frame, with its 64-bit words from the lowest on.
-fn add_beats(text: &mut String, packing: &Packing, codes: &[i64]) {
-    for beat in packing.beats(codes) {
-        text.extend((0..packing.format.width()).step_by(64).map(|start| format!("{:x} ", beat.field(start, 64))));
-        text.push('\n');
+fn write_beats(file: &mut impl Write, packing: &Packing, mut codes: Vec<i64>) -> io::Result<()> {
+    for beat in packing.beats(&mut codes) {
+        for start in (0..packing.format.width()).step_by(64) {
+            write!(file, "{:x} ", beat.field(start, 64))?;
+        }
+        file.write_all(b"\n")?;
     }
+    Ok(())
 }
 
-/// Writes the files for a run of up to so many frames beside the testbench's `program`. Gives the arguments that
-/// name them.
-pub fn stimulus(
-    folder: &Folder,
-    network: &Network,
-    program: &Path,
-    inputs: &[PortCodes],
-    frames: usize,
-) -> Result<Vec<String>> {
-    let mut arguments = vec![weights_argument(folder, program)];
-    let packings = Packing::of_inputs(&folder.summary, network);
-    for (number, port) in folder.summary.inputs.iter().enumerate() {
-        let mut text = String::new();
-        for frame in inputs.iter().cycle().take(frames) {
-            add_beats(&mut text, &packings[number], &frame[number]);
+/// Writes the beats of so many frames to the file of each input.
+fn write_inputs(paths: &[PathBuf], packings: &[Packing], frames: &Frames, count: usize) -> Result<()> {
+    let mut files = Vec::new();
+    for path in paths {
+        // The old file may have a second name, in a copy of the folder.
+        output::remove(path)?;
+        files.push(BufWriter::new(File::create(path).map_err(Error::file("write", path))?));
+    }
+    let task = progress::begin("writing the testbench's input", Extent::Frames(count as u64));
+    for (frame, done) in frames.codes(count).zip(1..) {
+        for (input, codes) in frame?.into_iter().enumerate() {
+            write_beats(&mut files[input], &packings[input], codes).map_err(Error::file("write", &paths[input]))?;
         }
+        task.reach(done);
+    }
+    files.iter_mut().zip(paths).try_for_each(|(file, path)| file.flush().map_err(Error::file("write", path)))
+}
+
+/// Writes the files for a run of up to `count` frames beside the testbench's `program`. Gives the arguments that
+/// name them.
+pub fn stimulus(folder: &Folder, program: &Path, frames: &Frames, count: usize) -> Result<Vec<String>> {
+    let mut arguments = vec![weights_argument(folder, program)];
+    let mut paths = Vec::new();
+    for (number, port) in folder.summary.inputs.iter().enumerate() {
         // Labels may differ only in case, which some file systems ignore.
         let file = if port.label.is_some() { format!("input{number}.hex") } else { "input.hex".to_string() };
-        output::replace(&program.with_file_name(&file), text.as_bytes())?;
+        paths.push(program.with_file_name(&file));
         arguments.push(format!("+{}={file}", port.named("input")));
     }
+    write_inputs(&paths, &Packing::of_inputs(&folder.summary, frames.network), frames, count)?;
     if let Some(map) = folder.registers()? {
         let mut commands = "frames\n".to_string();
         commands.extend(map.readable().map(|register| format!("read {:x}\n", register.offset)));
@@ -73,34 +92,76 @@ pub fn stimulus(
     Ok(arguments)
 }
 
-/// The frames that have passed a probe.
-pub fn probed_frames(log: &Log, probe: &str) -> Vec<Span> {
-    log.frames.get(probe).into_iter().flatten().map(|&(first, last)| Span { first, last }).collect()
+/// How many frames have passed a probe.
+pub fn probed_frames(log: &Log, probe: &str) -> usize {
+    log.frames.get(probe).map_or(0, |passages| passages.count)
 }
 
-/// For each frame that has left at all outputs, the cycles of its first beat on any input and its last on any output.
-pub fn frame_spans(log: &Log, design: &DesignSummary) -> Vec<Span> {
-    let probed = |ports: &[PortSummary], stem: &str| -> Vec<Vec<Span>> {
-        ports.iter().map(|port| probed_frames(log, &port.named(stem))).collect()
-    };
-    let inputs = probed(&design.inputs, "input");
-    let outputs = probed(&design.outputs, "output");
-    let span = |frame: usize| {
-        let first = inputs.iter().filter_map(|port| Some(port.get(frame)?.first)).min()?;
-        let ends: Option<Vec<i64>> = outputs.iter().map(|port| Some(port.get(frame)?.last)).collect();
-        Some(Span { first, last: ends?.into_iter().max()? })
-    };
-    (0..).map_while(span).collect()
+/// The cycles in which a frame passed a probe, if the log has them.
+pub fn probed_span(log: &Log, probe: &str, frame: usize) -> Option<Span> {
+    log.frames.get(probe)?.get(frame).map(|(first, last)| Span { first, last })
 }
 
-/// For each output, all codes that have left there.
-pub fn output_codes(log: &Log, design: &DesignSummary, network: &Network) -> Vec<Vec<i64>> {
-    let mut outputs = Vec::new();
-    for (port, packing) in design.outputs.iter().zip(Packing::of_outputs(design, network)) {
-        let beats = log.beats.get(&port.named("output"));
-        outputs.push(beats.map_or(Vec::new(), |beats| packing.codes(beats)));
+/// The cycle of a frame's last beat on any output, if it has left at all of them.
+pub fn frame_end(log: &Log, design: &DesignSummary, frame: usize) -> Option<i64> {
+    let ends = design.outputs.iter().map(|port| Some(probed_span(log, &port.named("output"), frame)?.last));
+    ends.collect::<Option<Vec<i64>>>()?.into_iter().max()
+}
+
+/// From a frame's first beat on any input to its end.
+pub fn frame_span(log: &Log, design: &DesignSummary, frame: usize) -> Option<Span> {
+    let entries = design.inputs.iter().filter_map(|port| probed_span(log, &port.named("input"), frame));
+    Some(Span { first: entries.map(|span| span.first).min()?, last: frame_end(log, design, frame)? })
+}
+
+/// The codes that have passed a probe, to be read a frame at a time.
+pub struct ProbedCodes {
+    beats: Beats,
+    packing: Packing,
+}
+
+impl ProbedCodes {
+    /// One for each output.
+    pub fn of_outputs(log: &mut Log, design: &DesignSummary, network: &Network) -> Result<Vec<Self>> {
+        let ports = design.outputs.iter().zip(Packing::of_outputs(design, network));
+        ports.map(|(port, packing)| Ok(Self { beats: log.take_beats(&port.named("output"))?, packing })).collect()
     }
-    outputs
+
+    /// How many are still to be read.
+    pub fn left(&self) -> usize {
+        let format = self.packing.format;
+        self.beats.left / format.row_beats() * format.channels + self.beats.left % format.row_beats() * format.lanes
+    }
+
+    /// The next frame, or as much of it as has passed.
+    pub fn frame(&mut self) -> Result<Vec<i64>> {
+        let format = self.packing.format;
+        let piece = BEATS_AT_ONCE.next_multiple_of(format.row_beats());
+        let mut codes = Vec::with_capacity(format.rows * format.channels);
+        for done in (0..format.beats()).step_by(piece) {
+            codes.extend(self.packing.codes(&self.beats.take(piece.min(format.beats() - done))?));
+        }
+        Ok(codes)
+    }
+}
+
+/// Holds the `outputs` against the reference in so many frames. Gives the first output that is wrong, and where.
+/// `take` gets each frame ahead of that.
+pub fn first_difference(
+    outputs: &mut [ProbedCodes],
+    frames: &Frames,
+    count: usize,
+    mut take: impl FnMut(&PortCodes) -> Result<()>,
+) -> Result<Option<(usize, Difference)>> {
+    for (frame, expected) in reference_outputs(frames, count).enumerate() {
+        let expected = expected?;
+        let found: PortCodes = outputs.iter_mut().map(ProbedCodes::frame).collect::<Result<_>>()?;
+        if let Some(difference) = Difference::among_outputs(frame, &found, &expected) {
+            return Ok(Some(difference));
+        }
+        take(&expected)?;
+    }
+    Ok(None)
 }
 
 impl Bench<'_> {
@@ -108,17 +169,17 @@ impl Bench<'_> {
         let cycles = self.design.performance.cycles_for(frames);
         let task = progress::begin("simulating", Extent::Cycles(cycles as u64));
         let arguments = [&[format!("+frames={frames}")], arguments].concat();
-        verilator::run(&self.program, &arguments, |cycle| task.reach(cycle))
+        verilator::run(&self.program, &arguments, self.timed_frames, |cycle| task.reach(cycle))
     }
 
     /// Names an output in a message, if there are several.
     fn of_output(&self, output: usize) -> String {
-        let outputs = &self.network.outputs;
+        let outputs = &self.frames.network.outputs;
         if outputs.len() > 1 { format!(" of {:?}", outputs[output].tensor.name) } else { String::new() }
     }
 
     fn hang(&self, log: &Log, cycle: u64, frames: usize) -> Error {
-        let at_outputs = self.design.outputs.iter().map(|port| probed_frames(log, &port.named("output")).len());
+        let at_outputs = self.design.outputs.iter().map(|port| probed_frames(log, &port.named("output")));
         let progress = format!("by cycle {cycle}, {} of {frames} frames had come out", at_outputs.min().unwrap_or(0));
         if self.is_netlist {
             return Error::check(Code::Hang, format!("the netlist hangs: {progress}"), NETLIST_REMEDY);
@@ -133,26 +194,28 @@ impl Bench<'_> {
         Error::check(Code::Hang, message, remedy)
     }
 
-    /// Runs the frames, and fails unless every output is the reference's.
-    pub fn check(&self, frames: usize, arguments: &[String]) -> Result<Log> {
-        let log = self.simulate(frames, arguments)?;
+    /// Runs the frames, and fails unless every output is the reference's. The `results` get the outputs.
+    pub fn check(&self, frames: usize, arguments: &[String], mut results: Option<&mut Results>) -> Result<Log> {
+        let mut log = self.simulate(frames, arguments)?;
         if let Some(cycle) = log.hang_cycle {
             return Err(self.hang(&log, cycle, frames));
         }
         let remedy = if self.is_netlist { NETLIST_REMEDY } else { "build the design again" };
-        if let Some(fault) = log.faults.first() {
+        if let Some(fault) = &log.fault {
             return Err(Error::check(Code::Mismatch, format!("the testbench found a fault: {fault}"), remedy));
         }
-        let codes = output_codes(&log, self.design, self.network);
-        for (output, one_frame) in self.expected[0].iter().enumerate() {
-            let found = codes[output].len();
-            let wanted = frames * one_frame.len();
+        let network = self.frames.network;
+        let mut outputs = ProbedCodes::of_outputs(&mut log, self.design, network)?;
+        for (output, codes) in outputs.iter().enumerate() {
+            let found = codes.left();
+            let wanted = frames * network.stream(network.outputs[output].layer).elements();
             if found != wanted {
                 let message = format!("{found} values{} came out, not {wanted}", self.of_output(output));
                 return Err(Error::check(Code::Mismatch, message, remedy));
             }
         }
-        let Some((output, difference)) = Difference::among_outputs(&codes, self.expected) else {
+        let take = |codes: &PortCodes| results.iter_mut().try_for_each(|results| results.add_codes(codes));
+        let Some((output, difference)) = first_difference(&mut outputs, self.frames, frames, take)? else {
             self.check_registers(&log, frames)?;
             return Ok(log);
         };
@@ -174,21 +237,31 @@ impl Bench<'_> {
         let logged = |offset| Ok(log.counts.get(&format!("register_{offset}")).copied().unwrap_or(0));
         let readings = Readings::new(map, logged)?;
         readings.check_flags()?;
-        readings.check_checksums(self.design, self.network, self.inputs.iter().cycle().take(frames))
+        readings.check_checksums(self.design, self.frames.network, self.frames.codes(frames))
     }
 
     /// Runs again up to a wrong frame with every stream recorded, to name the first layer that goes wrong.
     fn locate(&self, output: usize, at_output: Difference, arguments: &[String]) -> Result<Error> {
         let frames = at_output.frame + 1;
-        let log = self.simulate(frames, &[arguments, &["+dump".to_string()]].concat())?;
-        let inputs = self.inputs.iter().take(frames);
-        let streams: Vec<_> = inputs.map(|codes| reference::run(self.network, codes.clone())).collect();
-        let in_layer = self.design.blocks.iter().find_map(|block| {
-            let layer = block.layer?;
-            let found = block.output_format.unpack(log.beats.get(block.outputs.first()?)?);
-            let difference = Difference::first(&found, streams.iter().cycle().map(|streams| &streams[layer]))?;
-            Some(mismatch_in(&block.name, block.output_format.channels, difference))
-        });
+        let mut log = self.simulate(frames, &[arguments, &["+dump".to_string()]].concat())?;
+        // The layers ahead of the first that is known to go wrong.
+        let mut suspects = Vec::new();
+        for block in &self.design.blocks {
+            let Some((layer, probe)) = block.layer.zip(block.outputs.first()) else { continue };
+            let codes = ProbedCodes { beats: log.take_beats(probe)?, packing: Packing::plain(block.output_format) };
+            suspects.push((&block.name, layer, codes));
+        }
+        let mut in_layer = None;
+        for (frame, inputs) in self.frames.codes(frames).enumerate() {
+            let streams = reference::run(self.frames.network, inputs?);
+            for (place, (name, layer, codes)) in suspects.iter_mut().enumerate() {
+                if let Some(difference) = Difference::first(frame, &codes.frame()?, &streams[*layer]) {
+                    in_layer = Some(mismatch_in(name, codes.packing.format.channels, difference));
+                    suspects.truncate(place);
+                    break;
+                }
+            }
+        }
         let port = format!("the output port{}", self.of_output(output));
         Ok(in_layer.unwrap_or_else(|| mismatch_in(&port, self.design.outputs[output].format.channels, at_output)))
     }

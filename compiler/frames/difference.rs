@@ -10,28 +10,15 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// `found` has the codes frame after frame, and may end anywhere.
-    pub fn first<'a>(found: &[i64], expected_frames: impl Iterator<Item = &'a Vec<i64>>) -> Option<Self> {
-        let mut found = found.iter();
-        for (frame, codes) in expected_frames.enumerate() {
-            for (element, &expected) in codes.iter().enumerate() {
-                let found = *found.next()?;
-                if found != expected {
-                    return Some(Self { frame, element, found, expected });
-                }
-            }
-        }
-        None
+    /// In the codes of one frame, of which `found` may lack the end.
+    pub fn first(frame: usize, found: &[i64], expected: &[i64]) -> Option<Self> {
+        let element = found.iter().zip(expected).position(|(found, expected)| found != expected)?;
+        Some(Self { frame, element, found: found[element], expected: expected[element] })
     }
 
-    /// The number of the output that goes wrong in the earliest frame, and where. `found` has all codes of each output.
-    /// The `expected` frames have the codes of each, and repeat as needed.
-    pub fn among_outputs(found: &[Vec<i64>], expected: &[Vec<Vec<i64>>]) -> Option<(usize, Self)> {
-        let differences = found.iter().enumerate().filter_map(|(output, codes)| {
-            let frames = expected.iter().cycle().map(|frame| &frame[output]);
-            Some((output, Self::first(codes, frames)?))
-        });
-        differences.min_by_key(|(_, difference)| difference.frame)
+    /// The number of the first output that is wrong in a frame, and where.
+    pub fn among_outputs(frame: usize, found: &[Vec<i64>], expected: &[Vec<i64>]) -> Option<(usize, Self)> {
+        (0..found.len()).find_map(|output| Some((output, Self::first(frame, &found[output], &expected[output])?)))
     }
 }
 
@@ -40,13 +27,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_output_that_goes_wrong_in_the_earliest_frame_is_named() {
-        let expected = [vec![vec![1], vec![2, 3]], vec![vec![4], vec![5, 6]]];
-        assert!(Difference::among_outputs(&[vec![1, 4, 1], vec![2, 3, 5]], &expected).is_none());
+    fn the_first_wrong_code_is_named_with_its_output() {
+        let expected = [vec![4], vec![5, 6]];
+        assert!(Difference::among_outputs(1, &[vec![4], vec![5]], &expected).is_none());
 
-        let found = [vec![1, 4, 0], vec![2, 3, 5, 7, 2, 3]];
-        let (output, difference) = Difference::among_outputs(&found, &expected).unwrap();
-        assert_eq!([output, difference.frame, difference.element], [1, 1, 1]);
+        let (output, difference) = Difference::among_outputs(3, &[vec![4], vec![5, 7]], &expected).unwrap();
+        assert_eq!([output, difference.frame, difference.element], [1, 3, 1]);
         assert_eq!([difference.found, difference.expected], [7, 6]);
     }
 }

@@ -47,20 +47,16 @@ fn taken_value(value: f64, is_float: bool, input: &Input) -> Result<f64, Refusal
     Ok(value)
 }
 
-/// The stream's codes for each frame.
-pub fn codes(frames: &TensorFrames, input: &Input) -> Result<Vec<Vec<i64>>> {
-    let mut codes = Vec::with_capacity(frames.count);
-    for (frame, values) in frames.values.chunks(input.tensor.elements()).enumerate() {
-        let mut taken = Vec::with_capacity(values.len());
-        for (element, &value) in values.iter().enumerate() {
-            taken.push(taken_value(value, frames.is_float, input).map_err(|Refusal { problem, remedy }| {
-                frames.fault(format!("element {element} of frame {frame} is {value}, {problem}"), remedy)
-            })?);
-        }
-        codes.push(input.encode(taken).map_err(|element| {
-            let message = format!("the model is undefined for element {element} of the input stream in frame {frame}");
-            frames.fault(message, "replace it")
-        })?);
+/// The stream's codes for one of the frames.
+pub fn codes(frames: &TensorFrames, frame: usize, input: &Input) -> Result<Vec<i64>> {
+    let mut values = frames.frame(frame)?;
+    for (element, value) in values.iter_mut().enumerate() {
+        *value = taken_value(*value, frames.is_float(), input).map_err(|Refusal { problem, remedy }| {
+            frames.fault(format!("element {element} of frame {frame} is {value}, {problem}"), remedy)
+        })?;
     }
-    Ok(codes)
+    input.encode(values).map_err(|element| {
+        let message = format!("the model is undefined for element {element} of the input stream in frame {frame}");
+        frames.fault(message, "replace it")
+    })
 }

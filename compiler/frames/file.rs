@@ -1,42 +1,45 @@
-//! A file with the frames of one side of a model: an `.npy` for one tensor, or an `.npz` keyed by tensor name.
+//! Reads a file with the frames of one side of a model: an `.npy` for one tensor, or an `.npz` keyed by tensor name.
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufReader, Read};
 use std::path::Path;
-
-use indexmap::IndexMap;
 
 use super::npy::{self, Array};
 use super::npz::{self, Archive};
 use crate::error::{Code, Error, Result, suggest};
-use crate::folder::output;
 use crate::network::datatype::Element;
 use crate::network::host::ModelTensor;
 
 /// What a file holds for one tensor.
 pub struct TensorFrames {
-    /// How errors name the array.
-    pub place: String,
+    array: Array,
+    frame_shape: Vec<usize>,
     pub count: usize,
-    /// Frame after frame.
-    pub values: Vec<f64>,
-    pub is_float: bool,
 }
 
 impl TensorFrames {
     pub fn fault(&self, message: impl Display, remedy: impl Display) -> Error {
-        Error::input(Code::Npy, message, remedy).at(&self.place)
+        Error::input(Code::Npy, message, remedy).at(&self.array.place)
+    }
+
+    pub fn is_float(&self) -> bool {
+        self.array.is_float()
+    }
+
+    /// The values of one of the frames.
+    pub fn frame(&self, frame: usize) -> Result<Vec<f64>> {
+        self.array.frame(frame, &self.frame_shape)
     }
 
     /// The array must hold frames of the tensor. Axes of one element may be missing or added.
-    fn new(place: String, array: Array, tensor: &ModelTensor) -> Result<Self> {
-        let Array { shape, values, is_float } = array;
-        let frames = Self { place, count: values.len() / tensor.elements(), values, is_float };
+    fn new(array: Array, tensor: &ModelTensor) -> Result<Self> {
+        let shape = array.shape().to_vec();
+        let frames = Self { count: array.values() / tensor.elements(), array, frame_shape: tensor.shape.clone() };
         let wanted = without_ones(&tensor.shape);
         // The array has a frame for each step along its first axis, or is one frame.
         let candidates = [without_ones(shape.get(1..).unwrap_or_default()), without_ones(&shape)];
-        let remedy = if frames.values.is_empty() {
+        let remedy = if frames.array.values() == 0 {
             "it is empty: save at least one frame"
         } else if candidates.contains(&wanted) {
             return Ok(frames);
@@ -64,11 +67,11 @@ fn sorted(shape: &[usize]) -> Vec<usize> {
     sorted
 }
 
-fn quoted<'a>(names: impl Iterator<Item = &'a str>) -> String {
+pub fn quoted<'a>(names: impl Iterator<Item = &'a str>) -> String {
     names.map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ")
 }
 
-fn names<'a>(tensors: &[&'a ModelTensor]) -> impl Iterator<Item = &'a str> + Clone {
+pub fn names<'a>(tensors: &[&'a ModelTensor]) -> impl Iterator<Item = &'a str> + Clone {
     tensors.iter().map(|tensor| tensor.name.as_str())
 }
 
@@ -88,23 +91,32 @@ fn open(path: &Path, tensors: &[&ModelTensor], side: &str) -> Result<Contents> {
     let mut file = File::open(path).map_err(Error::file("read", path))?;
     let mut bytes = Vec::new();
     file.by_ref().take(npz::MAGIC.len() as u64).read_to_end(&mut bytes).map_err(Error::file("read", path))?;
+    let metadata = file.metadata().map_err(Error::file("read", path))?;
     if bytes == npz::MAGIC {
-        file.read_to_end(&mut bytes).map_err(Error::file("read", path))?;
-        return Archive::new(path, bytes).map(Contents::Named);
+        if !metadata.is_file() {
+            let source = BufReader::new(bytes.as_slice().chain(file));
+            (file, _) = npy::temporary_copy(source, |cause| Error::file("read", path)(cause))?;
+        }
+        return Archive::new(path, file).map(Contents::Named);
     }
     if tensors.len() > 1 {
         let message = format!("it is not an .npz file, but the model has several {side}s: {}", quoted(names(tensors)));
         let remedy = format!("save each array under its tensor's name: {}", savez(tensors));
         return Err(Error::input(Code::Npy, message, remedy).at(path.display()));
     }
-    npy::read(bytes.as_slice().chain(file), &path.display().to_string()).map(Contents::One)
+    let place = path.display().to_string();
+    if metadata.is_file() {
+        Array::in_file(file, 0..metadata.len(), &place).map(Contents::One)
+    } else {
+        Array::copied_from(bytes.as_slice().chain(file), &place).map(Contents::One)
+    }
 }
 
 /// The frames of each of the `tensors`, which are the model's inputs or outputs as `side` says. An archive may hold
 /// other arrays too.
 pub fn read(path: &Path, tensors: &[&ModelTensor], side: &str) -> Result<Vec<TensorFrames>> {
     let mut archive = match open(path, tensors, side)? {
-        Contents::One(array) => return Ok(vec![TensorFrames::new(path.display().to_string(), array, tensors[0])?]),
+        Contents::One(array) => return Ok(vec![TensorFrames::new(array, tensors[0])?]),
         Contents::Named(archive) => archive,
     };
     let missing: Vec<&str> = names(tensors).filter(|name| !archive.has(name)).collect();
@@ -120,7 +132,7 @@ pub fn read(path: &Path, tensors: &[&ModelTensor], side: &str) -> Result<Vec<Ten
     }
     let mut all = Vec::new();
     for tensor in tensors {
-        all.push(TensorFrames::new(archive.place(&tensor.name), archive.array(&tensor.name)?, tensor)?);
+        all.push(TensorFrames::new(archive.array(&tensor.name)?, tensor)?);
     }
     Ok(all)
 }
@@ -129,7 +141,7 @@ pub fn read(path: &Path, tensors: &[&ModelTensor], side: &str) -> Result<Vec<Ten
 pub fn read_labels(path: &Path, outputs: &[&ModelTensor]) -> Result<Vec<Option<TensorFrames>>> {
     let label = ModelTensor { name: "--labels".to_string(), shape: Vec::new(), element: Element::Int64 };
     let mut archive = match open(path, outputs, "output")? {
-        Contents::One(array) => return Ok(vec![Some(TensorFrames::new(path.display().to_string(), array, &label)?)]),
+        Contents::One(array) => return Ok(vec![Some(TensorFrames::new(array, &label)?)]),
         Contents::Named(archive) => archive,
     };
     // Outputs may go without labels, so a misspelt key would otherwise pass unnoticed.
@@ -140,38 +152,7 @@ pub fn read_labels(path: &Path, outputs: &[&ModelTensor]) -> Result<Vec<Option<T
     let mut all = Vec::new();
     for name in names(outputs) {
         let array = archive.has(name).then(|| archive.array(name)).transpose()?;
-        all.push(array.map(|array| TensorFrames::new(archive.place(name), array, &label)).transpose()?);
+        all.push(array.map(|array| TensorFrames::new(array, &label)).transpose()?);
     }
     Ok(all)
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
-/// Fails if the file's name promises what `write` cannot put there.
-pub fn check_name(path: &Path, outputs: &[&ModelTensor]) -> Result<()> {
-    if outputs.len() > 1 && has_extension(path, "npy") {
-        let message =
-            format!("an .npy file holds one array, but the model has several outputs: {}", quoted(names(outputs)));
-        let remedy = format!("give --output {}", path.with_extension("npz").display());
-        return Err(Error::input(Code::Npy, message, remedy).at(path.display()));
-    }
-    Ok(())
-}
-
-/// `values` has all frames of each of the `outputs`.
-pub fn write(path: &Path, outputs: &[&ModelTensor], values: &[Vec<f64>]) -> Result<()> {
-    let encode = || {
-        let mut arrays = IndexMap::new();
-        for (tensor, values) in outputs.iter().zip(values) {
-            let shape = [&[values.len() / tensor.elements()], tensor.shape.as_slice()].concat();
-            arrays.insert(tensor.name.as_str(), npy::bytes(&shape, values, tensor.element)?);
-        }
-        if outputs.len() > 1 || has_extension(path, "npz") {
-            return npz::bytes(&arrays);
-        }
-        Ok(arrays.into_values().next().expect("a model has an output"))
-    };
-    output::replace(path, &encode().map_err(Error::file("write", path))?)
 }

@@ -1,22 +1,19 @@
-//! Arrays in NumPy's `.npy` format.
+//! Arrays in NumPy's `.npy` format, which stay in their files and are read a frame at a time.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 
 use half::f16;
-use npyz::{DType, NpyFile, Order, TypeChar, WriterBuilder};
+use npyz::{DType, Deserialize, NpyHeader, Order, TypeChar, TypeRead};
 
 use crate::error::{Code, Error, Result};
 use crate::limits::ARRAY_VALUES;
-use crate::network::datatype::Element;
-use crate::network::host::Indices;
 
-pub struct Array {
-    pub shape: Vec<usize>,
-    /// In row-major order.
-    pub values: Vec<f64>,
-    pub is_float: bool,
-}
-
+/// Small frames are read together, up to this many bytes.
+const BLOCK_BYTES: usize = 1 << 20;
 /// The header of a plain array is far shorter.
 const HEADER_ROOM: u64 = 1 << 12;
 
@@ -41,87 +38,212 @@ fn announced_values(start: &[u8]) -> io::Result<usize> {
     size.ok_or(io::Error::other("its shape is damaged"))
 }
 
-fn decode(source: impl BufRead) -> io::Result<Array> {
-    fn all<T: npyz::Deserialize>(file: NpyFile<impl Read>, convert: impl Fn(T) -> f64) -> io::Result<Vec<f64>> {
-        let values = file.data::<T>().map_err(io::Error::other)?;
-        // Not `collect`, which would trust a damaged header with the size to allocate.
-        values.into_iter().try_fold(Vec::new(), |mut all, value| {
-            all.push(convert(
-                value.map_err(|cause| io::Error::other(format!("its values are cut short or damaged: {cause}")))?,
-            ));
-            Ok(all)
+pub fn unusable(place: &str, cause: impl Display) -> Error {
+    let message = format!("{place} is not a usable .npy file: {cause}");
+    Error::input(Code::Npy, message, "save one array of numbers with numpy.save")
+}
+
+/// Gives the numbers in some bytes of an array.
+type Decoder = Box<dyn Fn(&[u8]) -> io::Result<Vec<f64>>>;
+
+fn decoder_for<T: Deserialize + 'static>(dtype: &DType, convert: impl Fn(T) -> f64 + 'static) -> Option<Decoder> {
+    let reader = T::reader(dtype).ok()?;
+    let value_bytes = dtype.num_bytes()?;
+    Some(Box::new(move |bytes| {
+        let mut values = Vec::with_capacity(bytes.len() / value_bytes);
+        for value in bytes.chunks_exact(value_bytes) {
+            values.push(convert(reader.read_one(value)?));
+        }
+        Ok(values)
+    }))
+}
+
+fn decoder(dtype: &DType) -> Option<Decoder> {
+    let DType::Plain(kind) = dtype else { return None };
+    match (kind.type_char(), kind.size_field()) {
+        (TypeChar::Float, 2) => decoder_for::<f16>(dtype, f64::from),
+        (TypeChar::Float, 4) => decoder_for::<f32>(dtype, f64::from),
+        (TypeChar::Float, 8) => decoder_for::<f64>(dtype, f64::from),
+        (TypeChar::Int, 1) => decoder_for::<i8>(dtype, f64::from),
+        (TypeChar::Int, 2) => decoder_for::<i16>(dtype, f64::from),
+        (TypeChar::Int, 4) => decoder_for::<i32>(dtype, f64::from),
+        (TypeChar::Int, 8) => decoder_for(dtype, |value: i64| value as f64),
+        (TypeChar::Uint, 1) => decoder_for::<u8>(dtype, f64::from),
+        (TypeChar::Uint, 2) => decoder_for::<u16>(dtype, f64::from),
+        (TypeChar::Uint, 4) => decoder_for::<u32>(dtype, f64::from),
+        (TypeChar::Uint, 8) => decoder_for(dtype, |value: u64| value as f64),
+        (TypeChar::Bool, 1) => decoder_for::<bool>(dtype, f64::from),
+        _ => None,
+    }
+}
+
+/// What the start of a file says of its array.
+struct Header {
+    /// Its own, after which the values begin.
+    bytes: u64,
+    shape: Vec<usize>,
+    order: Order,
+    value_bytes: usize,
+    is_float: bool,
+    decode: Decoder,
+}
+
+impl Header {
+    /// Also gives the bytes that it has taken from `source`, which may go beyond the header.
+    fn read(source: impl Read, place: &str) -> Result<(Self, Vec<u8>)> {
+        let unusable = |cause: io::Error| unusable(place, cause);
+        let mut start = Vec::new();
+        source.take(HEADER_ROOM).read_to_end(&mut start).map_err(unusable)?;
+        ARRAY_VALUES.check(announced_values(&start).map_err(unusable)?).map_err(|error| error.at(place))?;
+        let mut rest = start.as_slice();
+        let parsed = NpyHeader::from_reader(&mut rest).map_err(unusable)?;
+        let dtype = parsed.dtype();
+        let Some((decode, value_bytes)) = decoder(&dtype).zip(dtype.num_bytes()) else {
+            let cause = format!("its type {} is not an integer or a float of up to 64 bits", dtype.descr());
+            return Err(unusable(io::Error::other(cause)));
+        };
+        let header = Self {
+            bytes: (start.len() - rest.len()) as u64,
+            shape: parsed.shape().iter().map(|&extent| extent as usize).collect(),
+            order: parsed.order(),
+            value_bytes,
+            is_float: matches!(dtype, DType::Plain(kind) if kind.type_char() == TypeChar::Float),
+            decode,
+        };
+        Ok((header, start))
+    }
+
+    fn values(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    fn file_bytes(&self) -> u64 {
+        self.bytes + (self.values() * self.value_bytes) as u64
+    }
+}
+
+/// The bytes of some frames in a row, each in the file's order of axes.
+#[derive(Default)]
+struct Block {
+    frames: Range<usize>,
+    bytes: Vec<u8>,
+}
+
+pub struct Array {
+    /// How errors name it.
+    pub place: String,
+    header: Header,
+    file: File,
+    /// Where its values begin in the file.
+    start: u64,
+    block: RefCell<Block>,
+}
+
+/// The `values` of an array whose first axis varies fastest, in the order in which its last one does.
+fn to_row_major(values: &[f64], shape: &[usize]) -> Vec<f64> {
+    let mut places = vec![0];
+    for &extent in shape {
+        let stride = places.len();
+        places = places.iter().flat_map(|place| (0..extent).map(move |step| place + step * stride)).collect();
+    }
+    places.iter().map(|&place| values[place]).collect()
+}
+
+impl Array {
+    /// The array in these `bytes` of a file.
+    pub fn in_file(mut file: File, bytes: Range<u64>, place: &str) -> Result<Self> {
+        let length = bytes.end - bytes.start;
+        file.seek(SeekFrom::Start(bytes.start)).map_err(|cause| unusable(place, cause))?;
+        let (header, _) = Header::read((&file).take(length), place)?;
+        if length < header.file_bytes() {
+            let cause =
+                format!("its values are cut short or damaged: it has {length} of {} bytes", header.file_bytes());
+            return Err(unusable(place, cause));
+        }
+        Ok(Self {
+            place: place.to_string(),
+            start: bytes.start + header.bytes,
+            header,
+            file,
+            block: RefCell::default(),
         })
     }
-    let file = NpyFile::new(source)?;
-    let shape: Vec<usize> = file.shape().iter().map(|&extent| extent as usize).collect();
-    let order = file.order();
-    let strides = file.strides().iter().map(|&stride| stride as i64).collect();
-    let unsupported =
-        io::Error::other(format!("its type {} is not an integer or a float of up to 64 bits", file.dtype().descr()));
-    let DType::Plain(kind) = file.dtype() else { return Err(unsupported) };
-    let mut values = match (kind.type_char(), kind.size_field()) {
-        (TypeChar::Float, 2) => all::<f16>(file, f64::from),
-        (TypeChar::Float, 4) => all::<f32>(file, f64::from),
-        (TypeChar::Float, 8) => all::<f64>(file, f64::from),
-        (TypeChar::Int, 1) => all::<i8>(file, f64::from),
-        (TypeChar::Int, 2) => all::<i16>(file, f64::from),
-        (TypeChar::Int, 4) => all::<i32>(file, f64::from),
-        (TypeChar::Int, 8) => all(file, |value: i64| value as f64),
-        (TypeChar::Uint, 1) => all::<u8>(file, f64::from),
-        (TypeChar::Uint, 2) => all::<u16>(file, f64::from),
-        (TypeChar::Uint, 4) => all::<u32>(file, f64::from),
-        (TypeChar::Uint, 8) => all(file, |value: u64| value as f64),
-        (TypeChar::Bool, 1) => all::<bool>(file, f64::from),
-        _ => Err(unsupported),
-    }?;
-    if order == Order::Fortran && !values.is_empty() {
-        values = Indices::Strided { counts: shape.clone(), strides, start: 0 }
-            .list()
-            .iter()
-            .map(|&at| values[at as usize])
-            .collect();
+
+    /// The array in a `source` that can be read only once, which goes to a temporary file.
+    pub fn copied_from(mut source: impl Read, place: &str) -> Result<Self> {
+        let (header, start) = Header::read(&mut source, place)?;
+        let mut source = BufReader::new(start.as_slice().chain(source));
+        let (file, length) = temporary_copy(source.by_ref().take(header.file_bytes()), |cause| unusable(place, cause))?;
+        // An archive checks its member's CRC only when a read meets the member's end.
+        source.fill_buf().map_err(|cause| unusable(place, cause))?;
+        Self::in_file(file, 0..length, place)
     }
-    Ok(Array { shape, values, is_float: kind.type_char() == TypeChar::Float })
+
+    pub fn shape(&self) -> &[usize] {
+        &self.header.shape
+    }
+
+    pub fn values(&self) -> usize {
+        self.header.values()
+    }
+
+    pub fn is_float(&self) -> bool {
+        self.header.is_float
+    }
+
+    /// The block that begins with the frame `first`.
+    fn read_block(&self, first: usize, frame_values: usize) -> io::Result<Block> {
+        let value_bytes = self.header.value_bytes;
+        let frame_bytes = frame_values * value_bytes;
+        let all_frames = self.values() / frame_values;
+        let count = (BLOCK_BYTES / frame_bytes).clamp(1, all_frames - first);
+        let mut bytes = vec![0; count * frame_bytes];
+        let mut reader = BufReader::new(&self.file);
+        if self.header.order == Order::C {
+            reader.seek(SeekFrom::Start(self.start + (first * frame_bytes) as u64))?;
+            reader.read_exact(&mut bytes)?;
+        } else {
+            // The file has one element of all frames, and then the next element.
+            reader.seek(SeekFrom::Start(self.start + (first * value_bytes) as u64))?;
+            for element in 0..frame_values {
+                for frame in bytes.chunks_exact_mut(frame_bytes) {
+                    reader.read_exact(&mut frame[element * value_bytes..][..value_bytes])?;
+                }
+                reader.seek_relative(((all_frames - count) * value_bytes) as i64)?;
+            }
+        }
+        Ok(Block { frames: first..first + count, bytes })
+    }
+
+    /// One frame's values in row-major order. The array is one frame of this `shape`, or has such frames along axis 0.
+    pub fn frame(&self, frame: usize, shape: &[usize]) -> Result<Vec<f64>> {
+        let damaged = |cause| unusable(&self.place, format!("its values are cut short or damaged: {cause}"));
+        let frame_values = shape.iter().product();
+        let mut block = self.block.borrow_mut();
+        if !block.frames.contains(&frame) {
+            *block = Block::default();
+            *block = self.read_block(frame, frame_values).map_err(damaged)?;
+        }
+        let frame_bytes = frame_values * self.header.value_bytes;
+        let bytes = &block.bytes[(frame - block.frames.start) * frame_bytes..][..frame_bytes];
+        let values = (self.header.decode)(bytes).map_err(damaged)?;
+        Ok(if self.header.order == Order::C { values } else { to_row_major(&values, shape) })
+    }
 }
 
-/// `place` names the source in errors.
-pub fn read(mut source: impl Read, place: &str) -> Result<Array> {
-    let unusable = |cause: io::Error| {
-        let message = format!("{place} is not a usable .npy file: {cause}");
-        Error::input(Code::Npy, message, "save one array of numbers with numpy.save")
-    };
-    let mut start = Vec::new();
-    source.by_ref().take(HEADER_ROOM).read_to_end(&mut start).map_err(unusable)?;
-    ARRAY_VALUES.check(announced_values(&start).map_err(unusable)?).map_err(|error| error.at(place))?;
-    let mut source = BufReader::new(start.as_slice().chain(source));
-    let array = decode(&mut source).map_err(unusable)?;
-    // An archive checks its member's CRC only when a read meets the member's end.
-    source.fill_buf().map_err(unusable)?;
-    Ok(array)
-}
-
-fn encode<T: npyz::AutoSerialize>(shape: &[usize], values: &[f64], convert: impl Fn(f64) -> T) -> io::Result<Vec<u8>> {
-    let shape: Vec<u64> = shape.iter().map(|&extent| extent as u64).collect();
-    let mut bytes = Vec::new();
-    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(&mut bytes).begin_nd()?;
-    writer.extend(values.iter().copied().map(convert))?;
-    writer.finish()?;
-    Ok(bytes)
-}
-
-/// The contents of a file with such an array.
-pub fn bytes(shape: &[usize], values: &[f64], element: Element) -> io::Result<Vec<u8>> {
-    match element {
-        Element::Float16 => encode(shape, values, f16::from_f64),
-        Element::Float32 => encode(shape, values, |value| value as f32),
-        Element::Float64 => encode(shape, values, |value| value),
-        Element::Int8 => encode(shape, values, |value| value.round() as i8),
-        Element::Int16 => encode(shape, values, |value| value.round() as i16),
-        Element::Int32 => encode(shape, values, |value| value.round() as i32),
-        Element::Int64 => encode(shape, values, |value| value.round() as i64),
-        Element::Uint8 => encode(shape, values, |value| value.round() as u8),
-        Element::Uint16 => encode(shape, values, |value| value.round() as u16),
-        Element::Uint32 => encode(shape, values, |value| value.round() as u32),
-        Element::Uint64 => encode(shape, values, |value| value.round() as u64),
+/// A file without a name that has all of `source`, and its length. `unreadable` words a fault of the source.
+pub fn temporary_copy(mut source: impl BufRead, unreadable: impl Fn(io::Error) -> Error) -> Result<(File, u64)> {
+    let folder = std::env::temp_dir();
+    let mut file = tempfile::tempfile().map_err(Error::file("write in", &folder))?;
+    let mut length = 0;
+    loop {
+        let bytes = source.fill_buf().map_err(&unreadable)?;
+        if bytes.is_empty() {
+            return Ok((file, length));
+        }
+        file.write_all(bytes).map_err(Error::file("write in", &folder))?;
+        let taken = bytes.len();
+        source.consume(taken);
+        length += taken as u64;
     }
 }

@@ -1,22 +1,23 @@
 //! Named arrays in NumPy's `.npz` format: a ZIP archive with one `.npy` file for each.
 
-use std::io::{self, Cursor, Write};
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
+use zip::{CompressionMethod, ZipArchive};
 
 use super::npy::{self, Array};
 use crate::error::{Code, Error, Result};
 
 /// How every ZIP archive starts.
 pub const MAGIC: &[u8] = b"PK";
-const MEMBER_SUFFIX: &str = ".npy";
+pub const MEMBER_SUFFIX: &str = ".npy";
 
 pub struct Archive {
     path: PathBuf,
-    zip: ZipArchive<Cursor<Vec<u8>>>,
+    file: File,
+    zip: ZipArchive<File>,
     /// The number of each array's member, by its key.
     members: IndexMap<String, usize>,
 }
@@ -27,8 +28,9 @@ fn unusable(path: &Path, cause: impl std::fmt::Display) -> Error {
 }
 
 impl Archive {
-    pub fn new(path: &Path, bytes: Vec<u8>) -> Result<Self> {
-        let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| unusable(path, cause))?;
+    pub fn new(path: &Path, file: File) -> Result<Self> {
+        let reader = file.try_clone().map_err(Error::file("read", path))?;
+        let mut zip = ZipArchive::new(reader).map_err(|cause| unusable(path, cause))?;
         let mut members = IndexMap::new();
         for number in 0..zip.len() {
             let member = zip.by_index_raw(number).map_err(|cause| unusable(path, cause))?;
@@ -39,7 +41,7 @@ impl Archive {
         if members.is_empty() {
             return Err(unusable(path, "it is an archive without NumPy arrays, as torch.save writes"));
         }
-        Ok(Self { path: path.to_path_buf(), zip, members })
+        Ok(Self { path: path.to_path_buf(), file, zip, members })
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> + Clone {
@@ -51,29 +53,19 @@ impl Archive {
     }
 
     /// How errors name one of its arrays.
-    pub fn place(&self, key: &str) -> String {
+    fn place(&self, key: &str) -> String {
         format!("{}[{key:?}]", self.path.display())
     }
 
     /// The array under a key that it `has`.
     pub fn array(&mut self, key: &str) -> Result<Array> {
         let place = self.place(key);
-        let member = self.zip.by_index(self.members[key]).map_err(|cause| unusable(&self.path, cause))?;
-        npy::read(member, &place)
+        let mut member = self.zip.by_index(self.members[key]).map_err(|cause| unusable(&self.path, cause))?;
+        let Some(start) = member.data_start().filter(|_| member.compression() == CompressionMethod::Stored) else {
+            return Array::copied_from(member, &place);
+        };
+        // Reading it to its end checks the CRC.
+        let length = io::copy(&mut member, &mut io::sink()).map_err(|cause| npy::unusable(&place, cause))?;
+        Array::in_file(self.file.try_clone().map_err(Error::file("read", &self.path))?, start..start + length, &place)
     }
-}
-
-/// The contents of an archive, from those of its `.npy` files. They depend on nothing else, such as the time.
-pub fn bytes(arrays: &IndexMap<&str, Vec<u8>>) -> io::Result<Vec<u8>> {
-    let options = SimpleFileOptions::default()
-        .compression_method(CompressionMethod::Stored)
-        .last_modified_time(DateTime::default())
-        .system(System::Unix);
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (key, array) in arrays {
-        let is_large = array.len() >= u32::MAX as usize;
-        zip.start_file(format!("{key}{MEMBER_SUFFIX}"), options.large_file(is_large))?;
-        zip.write_all(array)?;
-    }
-    Ok(zip.finish()?.into_inner())
 }

@@ -31,9 +31,15 @@ impl Packing {
         port_width(self.format) / 8
     }
 
-    pub fn beats(&self, codes: &[i64]) -> Vec<Bits> {
-        let elements: Vec<i64> = codes.iter().map(|code| code ^ self.inverted).collect();
-        self.format.pack(&elements).collect()
+    /// For a stream between two layers, which carries the codes as they are.
+    pub fn plain(format: Format) -> Self {
+        Self { format, inverted: 0 }
+    }
+
+    /// The codes are spoilt: they become the port's elements.
+    pub fn beats<'a>(&self, codes: &'a mut [i64]) -> impl Iterator<Item = Bits> + 'a {
+        codes.iter_mut().for_each(|code| *code ^= self.inverted);
+        self.format.pack(codes)
     }
 
     pub fn codes(&self, beats: &[Bits]) -> Vec<i64> {
@@ -41,22 +47,19 @@ impl Packing {
     }
 
     /// Each beat's low byte comes first.
-    pub fn bytes(&self, codes: &[i64]) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        for beat in self.beats(codes) {
+    pub fn add_bytes(&self, mut codes: Vec<i64>, bytes: &mut Vec<u8>) {
+        for beat in self.beats(&mut codes) {
             bytes.extend((0..self.beat_bytes()).map(|byte| beat.field(8 * byte, 8) as u8));
         }
-        bytes
+    }
+
+    pub fn frame_bytes(&self) -> usize {
+        self.format.beats() * self.beat_bytes()
     }
 
     pub fn codes_in_bytes(&self, bytes: &[u8]) -> Vec<i64> {
-        let mut codes = Vec::new();
-        // A frame at a time, since a long run's beats would take far more room than its bytes.
-        for frame in bytes.chunks(self.format.beats() * self.beat_bytes()) {
-            let beats: Vec<Bits> = frame.chunks(self.beat_bytes()).map(beat_of).collect();
-            codes.extend(self.codes(&beats));
-        }
-        codes
+        let beats: Vec<Bits> = bytes.chunks(self.beat_bytes()).map(beat_of).collect();
+        self.codes(&beats)
     }
 }
 

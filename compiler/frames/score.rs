@@ -31,16 +31,27 @@ pub fn classes(output: &Output, stream: &Stream) -> Option<Range> {
     }
 }
 
-/// How many frames among the output's `results` agree with their labels. `stream` is the one that it reads.
-pub fn right_answers(output: &Output, stream: &Stream, results: &[f64], labels: &[f64]) -> usize {
-    let level = decision_level(output, stream);
-    let is_right = |result: &[f64], label: f64| match result {
-        _ if output.ranked => result[0] == label,
-        [score] => (*score > level) == (label > 0.0),
-        scores => top_indices(scores, 1)[0] as f64 == label,
-    };
-    let frames = results.chunks(output.tensor.elements()).zip(labels);
-    frames.filter(|&(result, &label)| is_right(result, label)).count()
+/// Counts the frames in which an output agrees with the label.
+pub struct RightAnswers {
+    is_ranked: bool,
+    level: f64,
+    pub count: usize,
+}
+
+impl RightAnswers {
+    /// `stream` is the one that the output reads.
+    pub fn new(output: &Output, stream: &Stream) -> Self {
+        Self { is_ranked: output.ranked, level: decision_level(output, stream), count: 0 }
+    }
+
+    pub fn add(&mut self, result: &[f64], label: f64) {
+        let is_right = match result {
+            _ if self.is_ranked => result[0] == label,
+            [score] => (*score > self.level) == (label > 0.0),
+            scores => top_indices(scores, 1)[0] as f64 == label,
+        };
+        self.count += usize::from(is_right);
+    }
 }
 
 fn agrees(result: f64, expected: f64, element: Element) -> bool {
@@ -55,22 +66,40 @@ fn agrees(result: f64, expected: f64, element: Element) -> bool {
     }
 }
 
-pub fn compare(tensor: &ModelTensor, results: &[f64], expected: &[f64]) -> Result<()> {
-    let wrong: Vec<usize> =
-        (0..results.len()).filter(|&at| !agrees(results[at], expected[at], tensor.element)).collect();
-    let Some(&first) = wrong.first() else { return Ok(()) };
-    let widest = wrong.iter().map(|&at| (results[at] - expected[at]).abs()).fold(f64::NAN, f64::max);
-    let message = format!(
-        "{} of {} values are not as expected, by up to {}; element {} of frame {} is {}, not {}",
-        wrong.len(),
-        results.len(),
-        widest as f32,
-        first % tensor.elements(),
-        first / tensor.elements(),
-        results[first],
-        expected[first]
-    );
-    let remedy = "pleat computes in real numbers; a runtime can round a value near a step the other way, as \
-                  docs/operators.md tells";
-    Err(Error::check(Code::Mismatch, message, remedy))
+/// Counts the values of an output that are not as expected.
+#[derive(Default)]
+pub struct Deviations {
+    pub compared: usize,
+    wrong: usize,
+    widest: f64,
+    /// In words.
+    first: Option<String>,
+}
+
+impl Deviations {
+    /// Takes the next frame.
+    pub fn add(&mut self, tensor: &ModelTensor, results: &[f64], expected: &[f64]) {
+        for (element, (&result, &expected)) in results.iter().zip(expected).enumerate() {
+            if agrees(result, expected, tensor.element) {
+                continue;
+            }
+            let distance = (result - expected).abs();
+            if self.first.is_none() {
+                let frame = self.compared / results.len();
+                self.first = Some(format!("element {element} of frame {frame} is {result}, not {expected}"));
+                self.widest = distance;
+            }
+            self.widest = self.widest.max(distance);
+            self.wrong += 1;
+        }
+        self.compared += results.len();
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let Self { compared, wrong, widest, first: Some(first) } = self else { return Ok(()) };
+        let message = format!("{wrong} of {compared} values are not as expected, by up to {}; {first}", *widest as f32);
+        let remedy = "pleat computes in real numbers; a runtime can round a value near a step the other way, as \
+                      docs/operators.md tells";
+        Err(Error::check(Code::Mismatch, message, remedy))
+    }
 }

@@ -79,6 +79,11 @@ impl Network {
         layer.operands.iter().map(|&operand| self.operand(operand)).collect()
     }
 
+    /// The model's values of each output in one frame, from its codes.
+    pub fn decode(&self, outputs: &[Vec<i64>]) -> Vec<Vec<f64>> {
+        self.outputs.iter().zip(outputs).map(|(output, codes)| output.decode(codes)).collect()
+    }
+
     /// A table with what `value` gives for each stream.
     pub fn by_stream<T>(&self, value: impl Fn(StreamId) -> T) -> ByStream<T> {
         ByStream {

@@ -36,6 +36,18 @@ pub fn run_layer(layer: &Layer, streams: &ByStream<Vec<i64>>) -> Vec<i64> {
 
 /// The codes of each output for one frame, from those of each input.
 pub fn outputs(network: &Network, inputs: Vec<Vec<i64>>) -> Vec<Vec<i64>> {
-    let streams = run(network, inputs);
+    let mut readers = network.readers();
+    let mut streams = ByStream { inputs, layers: Vec::new() };
+    for layer in &network.layers {
+        let codes = run_layer(layer, &streams);
+        streams.layers.push(codes);
+        // One stream of a video frame can take a hundred megabytes, so none outlasts its last reader.
+        for operand in &layer.operands {
+            readers[operand.stream] -= 1;
+            if readers[operand.stream] == 0 {
+                streams[operand.stream] = Vec::new();
+            }
+        }
+    }
     network.outputs.iter().map(|output| streams[output.layer].clone()).collect()
 }

@@ -6,6 +6,7 @@ pub mod nextpnr;
 mod process;
 pub mod slurm;
 pub mod sta;
+pub mod testbench_log;
 mod tool;
 pub mod verilator;
 pub mod yosys;

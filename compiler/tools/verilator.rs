@@ -1,14 +1,13 @@
-//! Builds the testbench with Verilator, runs it, and reads its log.
+//! Builds the testbench with Verilator, and runs it.
 
-use std::collections::HashMap;
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::interrupt::{Scratch, uninterrupted};
+use super::testbench_log::Log;
 use super::{Tool, cache_folder, catalog, files_in, spawn};
-use crate::bits::Bits;
 use crate::error::{Code, Error, Result};
 use crate::progress;
 
@@ -170,41 +169,6 @@ pub fn build(folder: &Path, traces: bool, cycles: f64) -> Result<PathBuf> {
     Ok(work.join(name(level)))
 }
 
-/// What the testbench printed.
-#[derive(Default)]
-pub struct Log {
-    /// For each probe, the cycles of every frame's first and last beat.
-    pub frames: HashMap<String, Vec<(i64, i64)>>,
-    pub beats: HashMap<String, Vec<Bits>>,
-    /// What the testbench counted, and the registers that it read.
-    pub counts: HashMap<String, u64>,
-    pub faults: Vec<String>,
-    pub hang_cycle: Option<u64>,
-    pub blocked: Vec<String>,
-    pub starved: Vec<String>,
-    pub is_done: bool,
-}
-
-impl Log {
-    fn read(&mut self, line: &str, progress: &mut impl FnMut(u64)) -> Option<()> {
-        match line.split_whitespace().collect::<Vec<_>>()[..] {
-            ["beat", probe, digits] => self.beats.entry(probe.to_string()).or_default().push(Bits::from_hex(digits)?),
-            ["frame", probe, first, last] => {
-                self.frames.entry(probe.to_string()).or_default().push((first.parse().ok()?, last.parse().ok()?))
-            }
-            ["count", name, count] => drop(self.counts.insert(name.to_string(), count.parse().ok()?)),
-            ["cycle", cycle] => progress(cycle.parse().ok()?),
-            ["hang", cycle] => self.hang_cycle = cycle.parse().ok(),
-            ["blocked", stream] => self.blocked.push(stream.to_string()),
-            ["starved", stream] => self.starved.push(stream.to_string()),
-            ["fault", ref words @ ..] => self.faults.push(words.join(" ")),
-            ["done:", ..] => self.is_done = true,
-            _ => {}
-        }
-        Some(())
-    }
-}
-
 pub fn failed(detail: impl std::fmt::Display) -> Error {
     Error::tool(Code::ToolFailed, format!("the simulator failed: {detail}"), "remove sim/work and try again")
 }
@@ -216,14 +180,16 @@ pub fn command(program: &Path) -> Result<Command> {
     Ok(command)
 }
 
-/// Runs the testbench to its end, and tells `progress` the cycle now and then.
-pub fn run(program: &Path, arguments: &[String], mut progress: impl FnMut(u64)) -> Result<Log> {
+/// Runs the testbench to its end, and tells `progress` the cycle now and then. The log has the cycles of each probe's
+/// first frame and of its last `timed_frames`.
+pub fn run(program: &Path, arguments: &[String], timed_frames: usize, mut progress: impl FnMut(u64)) -> Result<Log> {
     let mut child = spawn(command(program)?.arg("+log").args(arguments).stdin(Stdio::null())).map_err(failed)?;
-    let mut log = Log::default();
-    for line in child.stdout.take().into_iter().flat_map(|out| BufReader::new(out).lines().map_while(Result::ok)) {
-        if log.read(&line, &mut progress).is_none() {
-            log.faults.push(format!("it printed {line:?}"));
-        }
+    let mut log = Log::new(program.parent().unwrap_or(program), timed_frames);
+    let mut printed = BufReader::new(child.stdout.take().expect("it is piped"));
+    let mut line = Vec::new();
+    while printed.read_until(b'\n', &mut line).map_err(failed)? > 0 {
+        log.read(String::from_utf8_lossy(&line).trim_end(), &mut progress)?;
+        line.clear();
     }
     let status = child.wait().map_err(failed)?;
     if status.success() && (log.is_done || log.hang_cycle.is_some()) { Ok(log) } else { Err(failed(status)) }

@@ -42,7 +42,9 @@ fn files() {
         project.capped(&format!("{command} huge -o out")).exits(2, &["bytes of a YAML or JSON file"]);
     }
     project.capped("run out --input huge").exits(2, &["not a usable .npy file"]);
-    for shape in ["(100000000, 12)", "(4294967296, 4294967296, 12)"] {
+    project.write("huge", npy("'<f4'", false, "(100000000, 12)", []));
+    project.capped("run out --input huge").exits(2, &["its values are cut short"]);
+    for shape in ["(100000000000, 12)", "(4294967296, 4294967296, 12)"] {
         project.write("huge", npy("'<f4'", false, shape, []));
         project.capped("run out --input huge").exits(2, &["values of a .npy file"]);
     }

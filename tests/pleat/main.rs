@@ -31,6 +31,7 @@ mod instrumentation;
 mod layout;
 mod limits;
 mod manual;
+mod many_frames;
 mod mutations;
 mod page;
 mod per_tensor;

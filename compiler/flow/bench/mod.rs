@@ -11,7 +11,8 @@ use crate::bits::Bits;
 use crate::design::Design;
 use crate::error::{Code, Error, Outcome, Result};
 use crate::folder::Folder;
-use crate::frames::{DataFiles, Frames, PortCodes};
+use crate::frames::{DataFiles, Frames, Results};
+use crate::progress::{self, Extent};
 use crate::report::BENCH;
 use crate::report::bench::scenarios::{Plan, Runs};
 use crate::report::bench::{Accuracy, Bench, Host};
@@ -60,11 +61,11 @@ fn time_host(Built { network, design, .. }: &Built) -> Host {
 }
 
 /// Offers the frames to the Verilog in the cycles that the timing model chose, and takes their ends from there.
-fn simulate(folder: &Folder, inputs: &[PortCodes], runs: &mut Runs, warnings: &mut Vec<Error>) -> Result<()> {
+fn simulate(folder: &Folder, inputs: &Frames, runs: &mut Runs, warnings: &mut Vec<Error>) -> Result<()> {
     let mut differs = false;
     for trace in runs.traces() {
         let arrivals: Vec<i64> = trace.arrivals.iter().map(|&arrival| arrival as i64).collect();
-        let spans = timed_run(folder, &inputs[..inputs.len().min(arrivals.len())], &arrivals)?;
+        let spans = timed_run(folder, inputs, &arrivals)?;
         let ends: Vec<f64> = spans.iter().map(|span| span.last as f64).collect();
         differs |= ends != trace.ends;
         trace.ends = ends;
@@ -101,16 +102,18 @@ pub fn bench(path: &Path, files: &DataFiles, options: &Options) -> Result<Outcom
     let built = folder.built()?;
     let mut warnings = Vec::new();
     let frames = Frames::read_or_random(built.network, files, None, RANDOM_FRAMES, options.plan.queries.seed)?;
+    let _task = progress::begin("benchmarking", Extent::Unknown);
     let design = response(built.design);
     let mut runs = Runs::new(Route::bare(&design), options.plan, built.clock_mhz);
     if options.verilator {
-        simulate(&folder, &frames.codes, &mut runs, &mut warnings)?;
+        simulate(&folder, &frames, &mut runs, &mut warnings)?;
     }
     let mut bench = Bench::new(&built, &design, &runs, options.bandwidth_mb_s, Some(time_host(&built)))
         .with_results(&folder.read_results(&mut warnings));
     if files.labels.is_some() {
-        let results = frames.results(&reference_outputs(built.network, &frames.codes));
-        for Score { output, right, frames } in frames.scores(&results) {
+        let mut results = Results::new(&frames);
+        reference_outputs(&frames, frames.count).try_for_each(|codes| results.add_codes(&codes?))?;
+        for Score { output, right, frames } in results.scores() {
             let accuracy = Accuracy { level: Level::Exact, right, frames, top_1: right as f64 / frames as f64 };
             match output {
                 Some(name) => bench.accuracies.extend([(name, accuracy)]),

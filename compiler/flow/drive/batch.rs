@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Outcome, Result};
 use crate::flow::instrument::{Bus, Readings};
 use crate::flow::run::reference_outputs;
 use crate::folder::Folder;
-use crate::frames::{DataFiles, Difference, Frames, Packing, PortCodes};
+use crate::frames::{DataFiles, Difference, Frames, Packing, PortCodes, Results};
 use crate::network::Network;
 use crate::report::drive::{BoardPowerReport, ThroughputReport, ValidationReport};
 use crate::report::frames::Delivery;
@@ -44,7 +44,7 @@ pub struct Batch<'a> {
 fn timed<T>(time: &mut Duration, work: impl FnOnce() -> T) -> T {
     let started = Instant::now();
     let result = work();
-    *time = started.elapsed();
+    *time += started.elapsed();
     result
 }
 
@@ -53,21 +53,20 @@ impl<'a> Batch<'a> {
         let network = folder.network()?;
         let started = Instant::now();
         let frames = Frames::read_or_random(network, files, count, RANDOM_FRAMES, 1)?;
-        let count = count.unwrap_or(frames.codes.len());
+        let count = count.unwrap_or(frames.count);
         Ok(Self { folder, network, frames, count, reading_time: started.elapsed() })
     }
 
-    fn all_frames(&self) -> impl Iterator<Item = &PortCodes> {
-        self.frames.codes.iter().cycle().take(self.count)
-    }
-
-    /// For each input, the bytes of all frames.
-    fn packed(&self) -> Vec<Vec<u8>> {
-        let mut inputs = Vec::new();
-        for (input, packing) in Packing::of_inputs(&self.folder.summary, self.network).iter().enumerate() {
-            inputs.push(self.all_frames().flat_map(|frame| packing.bytes(&frame[input])).collect());
+    /// For each input, the bytes of all frames. They are ready before the run, whose pace is measured.
+    fn packed(&self, host: &mut HostTimes) -> Result<Vec<Vec<u8>>> {
+        let packings = Packing::of_inputs(&self.folder.summary, self.network);
+        let mut inputs = vec![Vec::new(); packings.len()];
+        for frame in self.frames.codes(self.count) {
+            for (input, codes) in frame?.into_iter().enumerate() {
+                timed(&mut host.pack, || packings[input].add_bytes(codes, &mut inputs[input]));
+            }
         }
-        inputs
+        Ok(inputs)
     }
 
     /// Names the output, where there are several.
@@ -79,21 +78,33 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// `found` has all codes of each output.
-    fn compare(&self, found: &[Vec<i64>], expected: &[PortCodes]) -> Result<()> {
-        for (output, codes) in found.iter().enumerate() {
-            let frames = codes.len().div_ceil(expected[0][output].len());
+    /// Fails unless the `outputs` are the reference's.
+    fn compare(&self, outputs: &[Output], results: &mut Results, host: &mut HostTimes) -> Result<()> {
+        let packings = Packing::of_outputs(&self.folder.summary, self.network);
+        for (output, packing) in packings.iter().enumerate() {
+            let frames = outputs[output].bytes.len().div_ceil(packing.frame_bytes());
             if frames != self.count {
                 return Err(self.mismatch(output, format!("{frames} frames came out, not {}", self.count)));
             }
         }
-        let Some((output, difference)) = Difference::among_outputs(found, expected) else { return Ok(()) };
-        let Difference { frame, element, found, expected } = difference;
-        let message = format!(
-            "the board differs from the reference, first in frame {frame}, element {element}: \
-             its code is {found}, not {expected}"
-        );
-        Err(self.mismatch(output, message))
+        for (frame, expected) in reference_outputs(&self.frames, self.count).enumerate() {
+            let expected = expected?;
+            let mut found = PortCodes::new();
+            for (output, packing) in outputs.iter().zip(&packings) {
+                let bytes = output.bytes.chunks(packing.frame_bytes()).nth(frame).unwrap_or_default();
+                found.push(timed(&mut host.unpack, || packing.codes_in_bytes(bytes)));
+            }
+            if let Some((output, difference)) = Difference::among_outputs(frame, &found, &expected) {
+                let Difference { frame, element, found, expected } = difference;
+                let message = format!(
+                    "the board differs from the reference, first in frame {frame}, element {element}: \
+                     its code is {found}, not {expected}"
+                );
+                return Err(self.mismatch(output, message));
+            }
+            results.add_values(&timed(&mut host.unfold, || self.network.decode(&expected)))?;
+        }
+        Ok(())
     }
 
     /// No frame is in the core for longer.
@@ -108,13 +119,13 @@ impl<'a> Batch<'a> {
         board.wait(self.frame_cycles())?;
         let readings = Readings::from_bus(&map, board)?;
         readings.check_flags()?;
-        readings.check_checksums(&self.folder.summary, self.network, self.all_frames())
+        readings.check_checksums(&self.folder.summary, self.network, self.frames.codes(self.count))
     }
 
     pub fn run(&self, board: &mut Board, port: &Port, rails: &[Rail]) -> Result<Outcome<Passed>> {
         let design = &self.folder.summary;
         let mut host = HostTimes { fold: self.reading_time, ..HostTimes::default() };
-        let inputs = timed(&mut host.pack, || self.packed());
+        let inputs = self.packed(&mut host)?;
         let packings = Packing::of_outputs(design, self.network);
         let output = |packing: &Packing| Output::new(packing.beat_bytes(), self.count * packing.format.beats());
         let mut collector = Collector::new(packings.iter().map(output).collect());
@@ -125,23 +136,10 @@ impl<'a> Batch<'a> {
         streamed?;
         let after = board.link.traffic;
 
-        let found: Vec<Vec<i64>> = timed(&mut host.unpack, || {
-            packings
-                .iter()
-                .zip(&collector.outputs)
-                .map(|(packing, output)| packing.codes_in_bytes(&output.bytes))
-                .collect()
-        });
-        let expected = reference_outputs(self.network, &self.frames.codes);
+        let mut results = Results::new(&self.frames);
         // Where the outputs are wrong, the checksums can name the layer.
-        let checks = [self.compare(&found, &expected), self.check_registers(board)];
+        let checks = [self.compare(&collector.outputs, &mut results, &mut host), self.check_registers(board)];
         Error::gather(checks.into_iter().filter_map(Result::err).collect())?;
-        // The reference's outputs are the board's too, as was just checked.
-        let mut results = timed(&mut host.unfold, || self.frames.results(expected.iter().cycle().take(self.count)));
-        // The files have each frame once, however often it ran.
-        for (values, output) in results.iter_mut().zip(&self.network.outputs) {
-            values.truncate(self.frames.codes.len() * output.tensor.elements());
-        }
 
         let measurement = Measurement {
             level: board.level(),
@@ -157,7 +155,7 @@ impl<'a> Batch<'a> {
         let core_fps = frames_per_second(design.clock_mhz, design.performance.interval_cycles);
         let mut outcome = Outcome::new(Passed { throughput, core_fps, power: None, delivery: None }, Vec::new());
         let reported =
-            self.report_power(rails, &samples, &mut outcome).and_then(|()| self.deliver(&results, &mut outcome.report));
+            self.report_power(rails, &samples, &mut outcome).and_then(|()| self.deliver(results, &mut outcome.report));
         Ok(outcome.checked(reported))
     }
 
@@ -180,11 +178,11 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    fn deliver(&self, results: &[Vec<f64>], passed: &mut Passed) -> Result<()> {
-        if let Some(validation) = ValidationReport::new(passed.throughput.level, &self.frames.scores(results)) {
+    fn deliver(&self, results: Results, passed: &mut Passed) -> Result<()> {
+        if let Some(validation) = ValidationReport::new(passed.throughput.level, &results.scores()) {
             self.folder.write_report(VALIDATION, &validation)?;
         }
-        let delivered = self.frames.deliver(results)?;
+        let delivered = results.finish()?;
         passed.delivery = Some(delivered.report);
         delivered.failure.map_or(Ok(()), Err)
     }

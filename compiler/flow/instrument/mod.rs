@@ -105,7 +105,7 @@ impl<'a> Instruments<'a> {
         let design = &self.folder.summary;
         let readings = self.run(bus, self.frames(), 0)?;
         let inputs = predict::generated_frames(&design.inputs, &self.generator, SEED, self.frames());
-        readings.check_checksums(design, self.folder.network()?, &inputs)?;
+        readings.check_checksums(design, self.folder.network()?, inputs.map(Ok))?;
         Ok(readings)
     }
 

@@ -39,7 +39,12 @@ impl Noise {
 }
 
 /// The input codes of the generator's first frames.
-pub fn generated_frames(inputs: &[PortSummary], generator: &Generator, seed: u16, frames: usize) -> Vec<PortCodes> {
+pub fn generated_frames(
+    inputs: &[PortSummary],
+    generator: &Generator,
+    seed: u16,
+    frames: usize,
+) -> impl Iterator<Item = PortCodes> {
     // The words are numbered through all inputs, so that no two start alike.
     let mut starts = (1..).map(|word: u32| (word.wrapping_mul(0x9e37_79b1) | 1 << 31) ^ u32::from(seed));
     let mut sources = Vec::new();
@@ -47,7 +52,7 @@ pub fn generated_frames(inputs: &[PortSummary], generator: &Generator, seed: u16
         let states = starts.by_ref().take(port.format.width().div_ceil(WORD_BITS)).collect();
         sources.push(Noise { format: port.format, bounds, states });
     }
-    (0..frames).map(|_| sources.iter_mut().map(Noise::frame).collect()).collect()
+    (0..frames).map(move |_| sources.iter_mut().map(Noise::frame).collect())
 }
 
 /// The register of a `pleat_checksum`: a count of frames in the top byte, over their signature.

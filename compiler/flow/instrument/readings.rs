@@ -120,18 +120,18 @@ impl Readings {
 
     /// `inputs` are the codes of all frames since the checksums were cleared. A failure names the first layer whose
     /// checksum is wrong.
-    pub fn check_checksums<'a>(
+    pub fn check_checksums(
         &self,
         design: &DesignSummary,
         network: &Network,
-        inputs: impl IntoIterator<Item = &'a PortCodes>,
+        inputs: impl IntoIterator<Item = Result<PortCodes>>,
     ) -> Result<()> {
         let mut watched = self.watched(design, network);
         if watched.is_empty() {
             return Ok(());
         }
         for codes in inputs {
-            let streams = reference::run(network, codes.clone());
+            let streams = reference::run(network, codes?);
             for stream in &mut watched {
                 stream.expected.add_frame(stream.format, &streams[stream.layer]);
             }

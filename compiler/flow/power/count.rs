@@ -8,16 +8,15 @@ use super::simulator::Simulator;
 use crate::analysis::timeline::is_connected;
 use crate::error::{Code, Error, Result};
 use crate::flow::instrument::Instruments;
-use crate::flow::run::reference_outputs;
-use crate::flow::testbench::{output_codes, stimulus};
+use crate::flow::testbench::{ProbedCodes, first_difference, stimulus};
 use crate::folder::Folder;
 use crate::folder::output::remove;
-use crate::frames::{DataFiles, Difference, Frames, PortCodes};
-use crate::network::Network;
+use crate::frames::{DataFiles, Frames};
 use crate::progress::{self, Extent};
 use crate::report::power::activity::{Activity, LayerActivity, Source};
 use crate::report::power::saif::Switching;
-use crate::tools::verilator::{self, Log};
+use crate::tools::testbench_log::Log;
+use crate::tools::verilator;
 
 /// What testbenches/toggles/main.cpp writes.
 const COUNTS: &str = "toggles.txt";
@@ -41,18 +40,21 @@ fn parse(text: &str) -> Option<Counts> {
 
 struct Run<'a> {
     folder: &'a Folder,
-    network: &'a Network,
     source: Source,
-    inputs: &'a [PortCodes],
+    inputs: &'a Frames<'a>,
     frames: usize,
 }
 
 impl Run<'_> {
     /// The toggles of hardware that computes something else would mislead.
-    fn check(&self, log: &Log, expected: &[PortCodes]) -> Result<()> {
-        let found = output_codes(log, &self.folder.summary, self.network);
-        let differs = Difference::among_outputs(&found, expected).is_some();
-        let fault = match log.faults.first() {
+    fn check(&self, mut log: Log) -> Result<()> {
+        let network = self.inputs.network;
+        let mut found = ProbedCodes::of_outputs(&mut log, &self.folder.summary, network)?;
+        let outputs = found.iter().zip(&network.outputs);
+        let begun = outputs.map(|(codes, output)| codes.left().div_ceil(network.stream(output.layer).elements()));
+        let frames = begun.max().unwrap_or(0);
+        let differs = first_difference(&mut found, self.inputs, frames, |_| Ok(()))?.is_some();
+        let fault = match &log.fault {
             _ if log.hang_cycle.is_some() => "the design hangs".to_string(),
             Some(fault) => format!("the testbench found a fault: {fault}"),
             None if differs => "the hardware differs from the reference".to_string(),
@@ -68,7 +70,6 @@ impl Run<'_> {
         let performance = &design.performance;
         let cycles = performance.cycles_for(performance.frames_to_measure + self.frames);
         let program = verilator::build(&simulator.path, false, cycles)?;
-        let expected = reference_outputs(self.network, self.inputs);
         let file = program.with_file_name(COUNTS);
         let under_way = (performance.latency_cycles as f64 / performance.interval_cycles).ceil() as usize;
         let mut supply =
@@ -76,7 +77,7 @@ impl Run<'_> {
         remove(&file)?;
         // The simulator writes no counts if the input runs out first.
         while !file.is_file() {
-            let mut arguments = stimulus(self.folder, self.network, &program, self.inputs, supply)?;
+            let mut arguments = stimulus(self.folder, &program, self.inputs, supply)?;
             let settings = [
                 ("frames", supply),
                 ("warm_up", performance.frames_to_measure),
@@ -86,7 +87,7 @@ impl Run<'_> {
             ];
             arguments.extend(settings.map(|(name, value)| format!("+{name}={value}")));
             let task = progress::begin("counting toggles", Extent::Cycles(cycles as u64));
-            self.check(&verilator::run(&program, &arguments, |cycle| task.reach(cycle))?, &expected)?;
+            self.check(verilator::run(&program, &arguments, 0, move |cycle| task.reach(cycle))?)?;
             supply *= 2;
         }
         let text = fs::read_to_string(&file).map_err(Error::file("read", &file))?;
@@ -124,13 +125,13 @@ pub fn count(folder: &Folder, source: Source, input: &Path, frames: Option<usize
         return Err(Error::input(Code::Usage, message, "leave out --input, or build each network alone"));
     }
     let files = DataFiles { input: Some(input.to_path_buf()), ..DataFiles::default() };
-    let inputs = &Frames::read(network, &files, input, frames)?.codes;
+    let inputs = &Frames::read(network, &files, input, frames)?;
     // Only a whole pattern of distances between frames has the design's interval.
-    let frames = frames.unwrap_or(inputs.len()).next_multiple_of(design.performance.pattern_frames);
+    let frames = frames.unwrap_or(inputs.count).next_multiple_of(design.performance.pattern_frames);
 
     let _work = folder.reserve("sim")?;
     let simulator = Simulator::prepare(folder, source)?;
-    let counts = Run { folder, network, source, inputs, frames }.counts(&simulator)?;
+    let counts = Run { folder, source, inputs, frames }.counts(&simulator)?;
     let switching = simulator.module.switching(&simulator.nets, &counts.nets, counts.cycles);
     folder.write_file(&source.saif_file(), switching.file(&design.top, counts.cycles, design.clock_mhz))?;
     folder.write_report(&source.activity_file(), &activity(&simulator, &counts, frames))?;

@@ -8,7 +8,7 @@ use super::stopwatch::microseconds;
 use crate::backend::board;
 use crate::error::{Code, Error, Outcome, Result};
 use crate::folder::Folder;
-use crate::frames::{DataFiles, Frames};
+use crate::frames::random_frame;
 use crate::network::{Network, reference};
 use crate::passes::advice::{Advisor, Outline};
 use crate::passes::plan::NetworkPlan;
@@ -50,8 +50,7 @@ pub fn current(folder: &Folder, evidence: Evidence) -> Result<Profile> {
 }
 
 fn time_reference(network: &Network) -> CpuTimes {
-    let files = DataFiles::default();
-    let streams = reference::run(network, Frames::random(network, &files, 1, 1).codes.remove(0));
+    let streams = reference::run(network, random_frame(network, &mut fastrand::Rng::with_seed(1)));
     let time = |layer| microseconds(|| reference::run_layer(layer, &streams));
     CpuTimes::HostMicroseconds(network.layers.iter().map(|layer| (layer.name.clone(), time(layer))).collect())
 }
@@ -100,7 +99,7 @@ pub fn profile(path: &Path, options: &Options) -> Result<Outcome<Profile>> {
             counts: counts::read(file, &network.layers, &mut warnings)?,
             clock_mhz: options.cpu_mhz.unwrap_or(folder.summary.clock_mhz),
         },
-        None => time_reference(network),
+        None => progress::during("timing the reference", || time_reference(network)),
     };
     let results = folder.read_results(&mut warnings);
     let bench = folder.result(BENCH, &mut warnings);

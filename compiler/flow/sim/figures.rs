@@ -3,21 +3,45 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::formulas::frames_per_second;
-use crate::analysis::timeline::Span;
 use crate::backend::testbench::WatchedBlock;
 use crate::error::{Code, Error, Result};
-use crate::flow::testbench::{Bench, frame_spans, probed_frames};
+use crate::flow::testbench::{Bench, frame_end, frame_span, probed_frames, probed_span};
 use crate::folder::{DesignSummary, PortSummary};
 use crate::report::level::Level;
 use crate::report::number::Plain;
 use crate::report::simulation::{Activity, FifoFill, SimulatedLayer, SimulationReport};
-use crate::tools::verilator::{self, Log};
+use crate::tools::testbench_log::Log;
+use crate::tools::verilator;
 
-/// The mean distance between the ends of the last frames, over one whole pattern of distances.
-fn interval(frames: &[Span], design: &DesignSummary) -> Option<f64> {
+pub enum Timing {
+    Whole(Box<SimulationReport>),
+    /// The run was too short to show the interval.
+    Latency {
+        cycles: i64,
+        frames_to_measure: usize,
+    },
+}
+
+/// How many of a run's last frames the figures need.
+pub fn timed_frames(design: &DesignSummary) -> usize {
+    design.performance.pattern_frames + 1
+}
+
+/// The mean distance between the `end`s of the last of so many frames, over one whole pattern of distances.
+fn interval(frames: usize, end: impl Fn(usize) -> Option<i64>, design: &DesignSummary) -> Option<f64> {
     let pattern = design.performance.pattern_frames;
-    let last = frames.windows(pattern + 1).last()?;
-    Some((last[pattern].last - last[0].last) as f64 / pattern as f64)
+    let start = frames.checked_sub(pattern + 1)?;
+    Some((end(start + pattern)? - end(start)?) as f64 / pattern as f64)
+}
+
+/// That of the first frame.
+fn latency(log: &Log, design: &DesignSummary) -> Result<i64> {
+    let span = frame_span(log, design, 0).ok_or_else(too_few_frames)?;
+    Ok(span.last - span.first)
+}
+
+fn too_few_frames() -> Error {
+    verilator::failed("it timed too few frames")
 }
 
 /// The testbench of the first release counts none of this.
@@ -30,10 +54,12 @@ fn activity(log: &Log, block: &WatchedBlock) -> Option<Activity> {
 }
 
 fn layer(log: &Log, design: &DesignSummary, block: &WatchedBlock) -> SimulatedLayer {
-    let first_frame = |probe: &String| probed_frames(log, probe).first().copied();
+    let first_frame = |probe: &String| probed_span(log, probe, 0);
     let entered = block.inputs.iter().filter_map(first_frame).map(|frame| frame.first).min();
     let left = block.outputs.iter().filter_map(first_frame).map(|frame| frame.last).max();
-    let interval_cycles = block.outputs.first().and_then(|probe| interval(&probed_frames(log, probe), design));
+    let interval_cycles = block.outputs.first().and_then(|probe| {
+        interval(probed_frames(log, probe), |frame| Some(probed_span(log, probe, frame)?.last), design)
+    });
     SimulatedLayer {
         interval_cycles: interval_cycles.map(Plain),
         latency_cycles: left.zip(entered).map(|(left, entered)| left - entered),
@@ -50,20 +76,27 @@ fn fifo_fills(log: &Log) -> BTreeMap<String, FifoFill> {
 }
 
 /// Of a run of so many frames that nothing held up.
-pub fn report(bench: &Bench, log: &Log, frames: usize) -> Result<SimulationReport> {
+pub fn timing(bench: &Bench, log: &Log, frames: usize) -> Result<Timing> {
+    let frames_to_measure = bench.design.performance.frames_to_measure;
+    if frames < frames_to_measure {
+        return Ok(Timing::Latency { cycles: latency(log, bench.design)?, frames_to_measure });
+    }
+    Ok(Timing::Whole(Box::new(report(bench, log, frames)?)))
+}
+
+fn report(bench: &Bench, log: &Log, frames: usize) -> Result<SimulationReport> {
     let design = bench.design;
-    let spans = frame_spans(log, design);
-    let interval_cycles = interval(&spans, design).ok_or_else(|| verilator::failed("it timed too few frames"))?;
+    let end = |frame| frame_end(log, design, frame);
+    let interval_cycles = interval(frames, end, design).ok_or_else(too_few_frames)?;
     let throughput_fps = frames_per_second(design.clock_mhz, interval_cycles);
-    let ends = design.outputs.iter().filter_map(|port| probed_frames(log, &port.named("output")).pop());
-    let cycles = ends.map(|frame| frame.last).max().unwrap_or(0);
+    let cycles = end(frames - 1).unwrap_or(0);
     let runtime_ms = cycles as f64 / design.clock_mhz / 1e3;
     let beats = |ports: &[PortSummary]| frames * ports.iter().map(|port| port.format.beats()).sum::<usize>();
     let blocks = if bench.is_netlist { &[] } else { design.blocks.as_slice() };
     let run_cycles = log.counts.get("run_cycles").copied().filter(|_| !bench.is_netlist);
     Ok(SimulationReport {
         interval_cycles,
-        latency_cycles: spans[0].last - spans[0].first,
+        latency_cycles: latency(log, design)?,
         throughput_fps,
         level: Level::Simulated,
         frames,
@@ -81,10 +114,16 @@ pub fn report(bench: &Bench, log: &Log, frames: usize) -> Result<SimulationRepor
 }
 
 /// A warning, unless the simulated cycles are the predicted ones.
-pub fn misprediction(report: &SimulationReport, design: &DesignSummary) -> Option<Error> {
+pub fn misprediction(timing: &Timing, design: &DesignSummary) -> Option<Error> {
     let predicted = &design.performance;
-    let has_interval = (report.interval_cycles - predicted.interval_cycles).abs() <= 1e-9;
-    if has_interval && report.latency_cycles == predicted.latency_cycles {
+    let is_as_predicted = match timing {
+        Timing::Whole(report) => {
+            let has_interval = (report.interval_cycles - predicted.interval_cycles).abs() <= 1e-9;
+            has_interval && report.latency_cycles == predicted.latency_cycles
+        }
+        Timing::Latency { cycles, .. } => *cycles == predicted.latency_cycles,
+    };
+    if is_as_predicted {
         return None;
     }
     let message = format!(

@@ -7,23 +7,25 @@ use std::time::Instant;
 
 use super::instrument::{Console, Instruments};
 use super::netlist;
-use super::run::reference_outputs;
-use super::testbench::{Bench, frame_spans, stimulus};
+use super::testbench::{Bench, frame_span, stimulus};
 use crate::analysis::timeline::Span;
 use crate::error::{Code, Error, Outcome, Result};
 use crate::folder::Folder;
 use crate::folder::output::{self, WAVEFORM_FILE};
-use crate::frames::{DataFiles, Frames, PortCodes};
+use crate::frames::{DataFiles, Frames, Results};
+use crate::progress::{self, Extent};
 use crate::report::frames::Delivery;
 use crate::report::instrumentation::Measurement;
 use crate::report::level::Level;
-use crate::report::simulation::SimulationReport;
 use crate::report::{NETLIST_SIMULATION, SIMULATION};
 use crate::tools::verilator;
+pub use figures::Timing;
 
 const RANDOM_FRAMES: usize = 4;
 /// Optimizing the simulator of a netlist pays only in a run that is this many times as long as for the Verilog.
 const NETLIST_RUN_FACTOR: f64 = 5.0;
+/// Frames with so many input values are not repeated beyond `--frames` to measure the interval.
+const LARGE_FRAME_VALUES: usize = 1 << 20;
 
 pub struct Options {
     pub frames: Option<usize>,
@@ -55,7 +57,7 @@ pub enum SelfTest {
 pub struct Passed {
     pub frames: usize,
     /// Of a run without stalls.
-    pub timing: SimulationReport,
+    pub timing: Timing,
     /// Missing if the results could not be written.
     pub delivery: Option<Delivery>,
 }
@@ -67,6 +69,7 @@ fn self_test(
     is_netlist: bool,
     warnings: &mut Vec<Error>,
 ) -> Result<SelfTest> {
+    let _task = progress::begin("running the self-test", Extent::Unknown);
     let mut console = Console::start(folder, program)?;
     if is_netlist {
         instruments.self_test(&mut console)?;
@@ -77,14 +80,20 @@ fn self_test(
 }
 
 /// Checks so many frames as the options ask, and times them.
-fn run_frames(folder: &Folder, bench: &Bench, frames: usize, options: &Options) -> Result<SimulationReport> {
-    let mut arguments = stimulus(folder, bench.network, &bench.program, bench.inputs, frames)?;
+fn run_frames(
+    folder: &Folder,
+    bench: &Bench,
+    frames: usize,
+    options: &Options,
+    results: &mut Results,
+) -> Result<Timing> {
+    let mut arguments = stimulus(folder, &bench.program, bench.frames, frames)?;
     // Stalls would spoil the timing, which then gets a run of its own.
     let mut timing = None;
     if options.stall > 0.0 {
-        let steady = bench.design.performance.frames_to_measure;
+        let steady = bench.design.performance.frames_to_measure.min(frames);
         let unstalled = [arguments.clone(), vec!["+waveform=unstalled.fst".to_string()]].concat();
-        timing = Some(figures::report(bench, &bench.check(steady, &unstalled)?, steady)?);
+        timing = Some(figures::timing(bench, &bench.check(steady, &unstalled, None)?, steady)?);
     }
     arguments.push(format!("+stall={}", (options.stall * 65536.0) as u16));
     arguments.push(format!("+seed={}", options.seed));
@@ -92,8 +101,8 @@ fn run_frames(folder: &Folder, bench: &Bench, frames: usize, options: &Options) 
         let way_back = if options.netlist { netlist::WAY_BACK } else { "." };
         arguments.push(format!("+waveform=../../{way_back}/{WAVEFORM_FILE}"));
     }
-    let log = bench.check(frames, &arguments)?;
-    timing.map_or_else(|| figures::report(bench, &log, frames), Ok)
+    let log = bench.check(frames, &arguments, Some(results))?;
+    timing.map_or_else(|| figures::timing(bench, &log, frames), Ok)
 }
 
 /// The program that simulates the design, or its netlist, for a run of so many frames.
@@ -106,13 +115,23 @@ fn simulator(folder: &Folder, instruments: Option<&Instruments>, frames: usize, 
     }
 }
 
+/// How many frames to run, with those that are repeated.
+fn run_length(folder: &Folder, frames: &Frames, options: &Options) -> usize {
+    let frame_values: usize = frames.network.inputs.iter().map(|input| input.stream.elements()).sum();
+    match options.frames {
+        // A netlist's testbench may end before the last frame is all in, and so cannot time a lone one.
+        Some(asked) if frame_values >= LARGE_FRAME_VALUES && !options.netlist => asked,
+        asked => asked.unwrap_or(frames.count).max(folder.summary.performance.frames_to_measure),
+    }
+}
+
 pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<Outcome<Simulated>> {
     let started = Instant::now();
     let folder = Folder::open(path)?;
     let design = &folder.summary;
     let network = folder.network()?;
     let frames = Frames::read_or_random(network, files, options.frames, RANDOM_FRAMES, options.seed)?;
-    let count = frames.codes.len().max(design.performance.frames_to_measure).max(options.frames.unwrap_or(0));
+    let count = run_length(&folder, &frames, options);
     let report_file = if options.netlist { NETLIST_SIMULATION } else { SIMULATION };
     let _work = folder.reserve("sim")?;
     let instruments = Instruments::of(&folder)?;
@@ -133,31 +152,31 @@ pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<Outcome<
         }
     }
 
-    let expected = reference_outputs(network, &frames.codes);
     let bench = Bench {
         design,
-        network,
         registers: folder.registers()?,
         program,
         is_netlist: options.netlist,
-        inputs: &frames.codes,
-        expected: &expected,
+        frames: &frames,
+        timed_frames: figures::timed_frames(design),
     };
+    let mut results = Results::new(&frames);
     outcome.report.waveform = options.waveform.then(|| path.join(WAVEFORM_FILE));
-    let timing = match run_frames(&folder, &bench, count, options) {
+    let timing = match run_frames(&folder, &bench, count, options, &mut results) {
         Ok(timing) if faults.is_empty() => timing,
         run => {
             faults.extend(run.err());
             return Ok(outcome.checked(Error::gather(faults)));
         }
     };
-    folder.write_report(report_file, &timing)?;
+    if let Timing::Whole(report) = &timing {
+        folder.write_report(report_file, report)?;
+    }
     folder.record_time(if options.netlist { "simulate_netlist" } else { "simulate" }, started.elapsed())?;
     outcome.warnings.extend(figures::misprediction(&timing, design));
 
     let mut passed = Passed { frames: count, timing, delivery: None };
-    // The reference's outputs are the hardware's too, as was just checked.
-    match frames.deliver(&frames.results(&expected)) {
+    match results.finish() {
         Ok(delivered) => {
             passed.delivery = Some(delivered.report);
             outcome.failure = delivered.failure;
@@ -170,25 +189,24 @@ pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<Outcome<
 
 /// Runs a frame for each of the `arrivals` in Verilator, and checks the outputs. The `inputs` repeat as needed.
 /// Gives the cycles of each frame's first beat in and last beat out, as `timeline::Run` does.
-pub fn timed_run(folder: &Folder, inputs: &[PortCodes], arrivals: &[i64]) -> Result<Vec<Span>> {
+pub fn timed_run(folder: &Folder, inputs: &Frames, arrivals: &[i64]) -> Result<Vec<Span>> {
     let design = &folder.summary;
-    let network = folder.network()?;
     let frames = arrivals.len();
     let _work = folder.reserve("sim")?;
     let cycles = design.performance.cycles_for(frames).max(arrivals.last().map_or(0.0, |&last| last as f64));
     let program = verilator::build(&folder.path, false, cycles)?;
-    let mut arguments = stimulus(folder, network, &program, inputs, frames)?;
+    let mut arguments = stimulus(folder, &program, inputs, frames)?;
     let lines: String = arrivals.iter().map(|arrival| format!("{arrival}\n")).collect();
     output::replace(&program.with_file_name("arrivals.txt"), lines.as_bytes())?;
     arguments.push("+arrivals=arrivals.txt".to_string());
 
-    let expected = &reference_outputs(network, inputs);
-    let bench = Bench { design, network, registers: folder.registers()?, program, is_netlist: false, inputs, expected };
-    let log = bench.check(frames, &arguments)?;
+    let registers = folder.registers()?;
+    let bench = Bench { design, registers, program, is_netlist: false, frames: inputs, timed_frames: frames };
+    let log = bench.check(frames, &arguments, None)?;
     let origin = *log.counts.get("origin").ok_or_else(|| {
         let message = format!("the testbench in {} cannot time the arrival of frames", folder.path.display());
         Error::input(Code::OlderFolder, message, "build the design again with its folding.yaml")
     })? as i64;
-    let spans = frame_spans(&log, design).into_iter();
+    let spans = (0..frames).map_while(|frame| frame_span(&log, design, frame));
     Ok(spans.map(|span| Span { first: span.first - origin, last: span.last - origin }).collect())
 }

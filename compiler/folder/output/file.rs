@@ -1,7 +1,7 @@
 //! Writing, comparing and keeping single files.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Code, Error, Result};
@@ -55,15 +55,23 @@ pub fn create_for(path: &Path, contents: &[u8]) -> io::Result<File> {
 /// Writes a file whole or not at all, whatever it held. As in a shell, a link is followed, and a pipe or device is
 /// written to. Results in a design's folder go through `Folder::write_file` instead.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
+    replace_from(path, contents)
+}
+
+/// `replace` for contents that may be larger than the memory.
+pub fn replace_from(path: &Path, contents: impl Read) -> Result<()> {
+    let mut contents = BufReader::new(contents);
     if path.metadata().is_ok_and(|found| !found.is_file()) {
-        return fs::write(path, contents).map_err(Error::file("write", path));
+        let copied = File::create(path).and_then(|mut device| io::copy(&mut contents, &mut device));
+        return copied.map(drop).map_err(Error::file("write", path));
     }
     let target = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
     let write = || -> io::Result<()> {
         make_parent(&target)?;
         let folder = target.parent().unwrap_or(Path::new(""));
-        let mut staged = tempfile::Builder::new().make_in(folder, |staged| create_for(staged, contents))?;
-        staged.as_file_mut().write_all(contents)?;
+        let start = contents.fill_buf()?;
+        let mut staged = tempfile::Builder::new().make_in(folder, |staged| create_for(staged, start))?;
+        io::copy(&mut contents, staged.as_file_mut())?;
         Ok(staged.persist(&target).map(drop)?)
     };
     uninterrupted(write).map_err(Error::file("write", path))

@@ -12,7 +12,7 @@ mod reservation;
 mod results;
 
 pub use change::recover;
-pub use file::{as_written, digest, digest_at, is_taken, remove, replace, set_aside};
+pub use file::{as_written, digest, digest_at, is_taken, remove, replace, replace_from, set_aside};
 pub use install::{GivenFolding, install, install_copy};
 pub use manifest::{Digests, MANIFEST_FILE, Manifest, is_within_folder};
 pub use reservation::{Reservation, reserve};
