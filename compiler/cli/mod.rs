@@ -1,5 +1,6 @@
 //! The command line.
 
+mod bars;
 mod bench;
 mod bitstream;
 mod build;

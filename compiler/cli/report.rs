@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::bars;
 use super::terminal::show;
 use crate::error::Result;
 use crate::flow::report::{page, summary};
@@ -23,6 +24,9 @@ impl Arguments {
     pub fn execute(self) -> Result<()> {
         if !self.html && !self.json {
             return show(summary(&self.dir)?, |summary| summary.text());
+        }
+        if self.json {
+            bars::hide();
         }
         let written = format!("Wrote {}", self.dir.join(PAGE).display());
         show(page(&self.dir, self.html)?, |page| if self.json { page.json() } else { written })

@@ -9,6 +9,7 @@ use crate::backend::board::{self, PORT_FILE, Port, SCRIPTS, SOURCES};
 use crate::error::{Code, Error, Outcome, Result};
 use crate::folder::Folder;
 use crate::folder::output::replace;
+use crate::progress;
 use crate::report::BITSTREAM;
 use crate::report::bitstream::BitstreamReport;
 use crate::report::cells::CellCounts;
@@ -131,7 +132,7 @@ impl Backend<'_> {
         let work = folder.path.join(SCRIPTS).join("work");
         let report = self.route(&work, cells)?;
         if report.timing_met {
-            self.packer.run(&work, &port.packer.arguments)?;
+            progress::during("packing the bitstream", || self.packer.run(&work, &port.packer.arguments))?;
             folder.write_file(&port.bitstream_file(), read(&work.join(&port.bitstream))?)?;
         }
         folder.write_report(BITSTREAM, &report)?;

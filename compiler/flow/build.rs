@@ -17,7 +17,7 @@ use crate::passes::folding_file::Settings;
 use crate::passes::plan::NetworkPlan;
 use crate::passes::search::Goal;
 use crate::passes::{self, alternatives, data_movement, finn, prune, remedy};
-use crate::progress;
+use crate::progress::{self, Extent};
 use crate::report::build::BuildSummary;
 use crate::report::built::Built;
 use crate::report::floorplan::FloorplanReport;
@@ -52,19 +52,20 @@ pub fn build(options: &BuildOptions) -> Result<Outcome<BuildSummary>> {
     let model_channels = network.inner_channels();
     set_fifos(options, &mut settings, &mut warnings)?;
     settings.instrumentation = options.instrumentation;
-    prune::remove_idle_channels(&mut network, &mut settings);
+    progress::during("removing idle channels", || prune::remove_idle_channels(&mut network, &mut settings));
     if let Some(names) = &folding.pinned_layers {
         settings.pin_only(names, &network.layers)?;
     }
     finish_step("import");
 
-    let plans = NetworkPlan::new(&network, device);
+    let plans = progress::during("planning the layers", || NetworkPlan::new(&network, device));
     let goal = Goal { bridge: options.board.is_some().then(|| board::bridge(device, &network)), ..options.goal };
     let compiled = progress::during("compiling", || remedy::compile_or_advise(&plans, &settings, goal, &mut warnings))?;
     let design = &compiled.design;
     warnings.extend(data_movement::warning(&compiled, &plans));
     finish_step("fold_and_size_fifos");
 
+    let _writing = progress::begin("writing the design", Extent::Unknown);
     let mut files = Files::new();
     let control = Control::of(&compiled, &network, top)?;
     let registers = control.as_ref().map(|control| &control.map);

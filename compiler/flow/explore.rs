@@ -29,7 +29,7 @@ pub fn explore(options: &ExploreOptions) -> Result<Outcome<Front>> {
         settings.pin_only(names, &network.layers)?;
     }
     warnings.extend(remedy::nothing_to_search(&network.layers, &settings, "the search"));
-    let plans = NetworkPlan::new(&network, device);
+    let plans = progress::during("planning the layers", || NetworkPlan::new(&network, device));
     let points = progress::during("exploring", || front(&plans, &settings, share))?;
     let front = Front::new(&points, device, clock_mhz);
 

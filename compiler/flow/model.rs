@@ -24,7 +24,7 @@ pub struct Loaded {
 }
 
 pub fn load(model: &Path, options: &ImportOptions, folding: &FoldingOptions, device: &Device) -> Result<Loaded> {
-    let mut loaded = import(&Loader { model, options, folding, device })?;
+    let mut loaded = progress::during("importing the model", || import(&Loader { model, options, folding, device }))?;
     loaded.settings.build_section.clone_from(&folding.build_section);
     loaded.settings.decide_tap_registers();
     if folding.cuts_anew {

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::{bench, profile};
 use crate::error::{Error, Outcome, Result};
 use crate::folder::Folder;
+use crate::progress::{self, Extent};
 use crate::report::bench::Bench;
 use crate::report::page::Page;
 use crate::report::profile::Evidence;
@@ -21,6 +22,7 @@ pub fn summary(path: &Path) -> Result<Outcome<Summary>> {
 
 /// The summary with the profile, the benchmark and the timeline, which take longer to work out.
 pub fn page(path: &Path, writes_html: bool) -> Result<Outcome<Page>> {
+    let _task = progress::begin("working out the report", Extent::Unknown);
     let folder = Folder::open(path)?;
     let built = folder.built()?;
     let mut warnings = Vec::new();

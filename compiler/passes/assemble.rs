@@ -9,6 +9,7 @@ use crate::design::Design;
 use crate::design::control::ControlPlan;
 use crate::error::{Error, Result};
 use crate::network::folding::Folding;
+use crate::progress;
 use crate::target::Resources;
 use crate::units::Movement;
 use crate::units::instance::Instance;
@@ -87,13 +88,13 @@ pub fn assemble(
     lowered.add_timing();
     verify_after("add timing", &lowered.design);
 
-    size_fifos(&mut lowered.design, settings, warnings)?;
+    progress::during("sizing the FIFOs", || size_fifos(&mut lowered.design, settings, warnings))?;
     verify_after("size FIFOs", &lowered.design);
 
     plan_control(&mut lowered.design, plans, settings);
     verify_after("plan control", &lowered.design);
 
-    let compiled = elaborate(lowered);
+    let compiled = progress::during("filling the tables", || elaborate(lowered));
     verify_after("elaborate", &compiled.design);
     Ok(compiled)
 }

@@ -38,6 +38,7 @@ mod per_tensor;
 mod ports;
 mod power;
 mod profile;
+mod progress;
 mod random_graphs;
 mod released;
 mod resampling;

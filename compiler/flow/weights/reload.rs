@@ -13,6 +13,7 @@ use crate::folder::{Folder, INTERFACE_FILE, damaged, read_bytes};
 use crate::frontend::{self, ImportOptions};
 use crate::network::Network;
 use crate::passes::reloadable;
+use crate::progress::{self, Extent};
 use crate::report::reload::Reloaded;
 use crate::report::{BITSTREAM, ROUTING, SYNTHESIS, pretty};
 
@@ -119,6 +120,7 @@ pub fn reload(path: &Path, model: &Path, destination: &Path) -> Result<Outcome<R
     let CopiedFiles { mut files, changed } = copy_files(&folder, &manifest)?;
     let results = hardware_results(&folder, &manifest);
     let design = &folder.design_without_costs()?;
+    let _task = progress::begin("reloading", Extent::Unknown);
     prove_encodings(&folder, design, &manifest)?;
 
     let options = ImportOptions { keeps_types: true, ..folder.import_options()? };

@@ -9,6 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::network::folding::Folding;
 use crate::passes::folding_file::Settings;
 use crate::passes::plan::NetworkPlan;
+use crate::progress;
 
 /// The cycles of the fastest design that the `settings` allow.
 pub fn least_interval(plans: &NetworkPlan, settings: &Settings) -> usize {
@@ -16,6 +17,7 @@ pub fn least_interval(plans: &NetworkPlan, settings: &Settings) -> usize {
 }
 
 pub fn choose(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &mut Vec<Error>) -> Result<Vec<Folding>> {
+    let _task = progress::begin("searching for a folding", progress::Extent::Unknown);
     let is_thorough = goal.share.is_some() || goal.latency.is_some();
     let catalog = Catalog::new(plans, &settings.layers, is_thorough);
     let (fastest, limit) = catalog.fastest();
