@@ -27,7 +27,9 @@ def read_settings(name: str | Path) -> Any:
 class Bench:
     workspace: Workspace
     models: Path
+    large: Path | None
     mnist: Path | None
+    baseline: Path | None
     patterns: list[str]
     selected: list[str] = field(default_factory=list)
 

@@ -2,18 +2,13 @@
 
 import math
 import shlex
-import statistics
-import sys
-import tempfile
 from pathlib import Path
 
 import onnx
 
-from benchmarks import stopwatch
 from benchmarks.bench import Bench
-from driver.process import run
+from benchmarks.timing import usage_of
 
-RUNS = 5
 MODELS = ["tfc_w2a2", "cnv_w2a2", "mlperf_vww", "espcn_resize"]
 ENLARGED = "espcn_resize, ten times the pixels"
 
@@ -26,22 +21,14 @@ def enlarge(source: Path, target: Path, pixel_factor: float) -> Path:
     return target
 
 
-def time_build(pleat: Path, model: Path, flags: str) -> tuple[float, float]:
-    """The seconds and the resident megabytes of one build into a new folder."""
-    with tempfile.TemporaryDirectory() as scratch:
-        command = [pleat, "build", model, "-o", Path(scratch, "out"), *shlex.split(flags)]
-        seconds, megabytes = run(sys.executable, stopwatch.__file__, *command).split()
-    return float(seconds), float(megabytes)
-
-
 def measure(bench: Bench) -> None:
     def row(name: str, model: str) -> list[object]:
         file, flags = bench.models / model / "model.onnx", bench.own_flags(model)
         if name == ENLARGED:
             file = enlarge(file, bench.workspace.subfolder("builds") / "enlarged.onnx", 10)
             flags = "--target-cycles 10000000"
-        seconds, megabytes = zip(*(time_build(bench.workspace.pleat, file, flags) for _ in range(RUNS)), strict=True)
-        return [name, f"`{flags}`", f"{statistics.median(seconds):.2f}", round(max(megabytes))]
+        usage = usage_of(bench.workspace.pleat, "build", file, "-o", "out", *shlex.split(flags))
+        return [name, f"`{flags}`", f"{usage.seconds:.2f}", round(usage.megabytes)]
 
     cases = {model: model for model in MODELS} | {ENLARGED: "espcn_resize"}
     # One at a time whatever --jobs says, so that the builds do not slow each other.

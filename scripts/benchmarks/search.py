@@ -1,12 +1,8 @@
 """The time of the folding search, and whether what it finds places and routes."""
 
-import statistics
-import sys
-import tempfile
-
-from benchmarks import stopwatch
 from benchmarks.bench import Bench
-from driver.process import Failure, run
+from benchmarks.timing import usage_of
+from driver.process import Failure
 
 RUNS = 3
 COMMANDS = {"mlperf_vww, fit": "build --fit 80", "mlperf_vww, explore": "explore"}
@@ -16,13 +12,9 @@ RESOURCES = ["LUT", "FF", "BRAM", "DSP"]
 
 
 def measure_times(bench: Bench) -> None:
-    def seconds(command: str) -> float:
-        with tempfile.TemporaryDirectory() as scratch:
-            arguments = [*command.split(), bench.models / "mlperf_vww/model.onnx", "-o", scratch]
-            return float(run(sys.executable, stopwatch.__file__, bench.workspace.pleat, *arguments).split()[0])
-
     def row(_: str, command: str) -> list[object]:
-        return [f"`{command}`", f"{statistics.median(seconds(command) for _ in range(RUNS)):.2f}"]
+        arguments = [*command.split(), bench.models / "mlperf_vww/model.onnx", "-o", "out"]
+        return [f"`{command}`", f"{usage_of(bench.workspace.pleat, *arguments, runs=RUNS).seconds:.2f}"]
 
     bench.tabulate(["Command, on mlperf_vww", "Seconds, measured"], COMMANDS, row, jobs=1)
 
