@@ -49,6 +49,16 @@ fn any_window(seed: u64, random: &mut Rng) -> (Project, String) {
 }
 
 #[test]
+fn a_window_never_slows_its_layer() {
+    for_each_seed(100..250, |seed| {
+        let (project, layer) = any_window(seed, &mut Rng::with_seed(seed));
+        project.build_with(&format!("layers:\n  {layer}\n"), "--device ice40-hx8k").succeeds();
+        let performance = project.report("estimate_network_performance");
+        assert_eq!(number(&performance["interval_cycles"]), number(&performance["max_cycles"]));
+    });
+}
+
+#[test]
 fn windows_are_exact_in_values_and_cycles() {
     let verilog = Mutex::new(String::new());
     for_each_seed(0..14, |seed| {
@@ -76,39 +86,42 @@ fn windows_are_exact_in_values_and_cycles() {
     }
 }
 
-fn filter(width: usize) -> (Net, Flow) {
-    let mut net = Net::new(1, &[4, 5, width], 1);
+fn filter(width: usize, padding: usize) -> (Net, Flow) {
+    let mut net = Net::new(1, &[4, 8, width], 1);
     let x = net.quantized_input(8);
-    let sums = net.conv(&x, 2, 1, Slide::square(3, 1, 1), Quantizer::signed(3));
+    let sums = net.conv(&x, 2, 1, Slide::square(3, 1, padding), Quantizer::signed(3));
     (net, sums)
 }
 
 #[test]
 fn a_window_stores_two_rows_once_and_has_no_table_as_long_as_a_row() {
-    let built = |width: usize| {
-        let (net, sums) = filter(width);
+    let built = |width: usize, padding: usize| {
+        let (net, sums) = filter(width, padding);
         let project = net.project(&sums);
-        project.build(&format!("--device xc7z020 --target-cycles {}", 5 * width)).succeeds();
+        project.build_with("layers: {conv_0: {pe: 2, simd: 36}}", "--device xc7z020").succeeds();
+        assert_eq!(project.report("estimate_network_performance")["interval_cycles"], 8 * width);
         project
     };
-    let wide = built(2000);
+    let wide = built(2000, 1);
     // Two rows of 32 bits a pixel fill seven blocks of 18 Kibit, and blocks come in widths of 9 bits.
-    assert_eq!(number(&wide.report("estimate_layer_resources")["total"]["BRAM_18K"]), 8.0);
+    for project in [&wide, &built(2000, 0)] {
+        assert_eq!(number(&project.report("estimate_layer_resources")["total"]["BRAM_18K"]), 8.0);
+    }
     let table_bytes = |project: &Project| {
         let files = std::fs::read_dir(project.path("out/rtl")).unwrap().map(|file| file.unwrap());
         let tables = files
             .filter(|file| ["columns", "steps"].iter().any(|name| file.file_name().to_str().unwrap().contains(name)));
         tables.map(|file| file.metadata().unwrap().len()).sum::<u64>()
     };
-    assert!((1..2 * table_bytes(&built(40))).contains(&table_bytes(&wide)));
+    assert!((1..2 * table_bytes(&built(40, 1))).contains(&table_bytes(&wide)));
 }
 
 #[test]
 fn a_file_that_sets_depths_gets_tap_registers_only_if_it_asks_for_them() {
-    let (net, sums) = filter(200);
+    let (net, sums) = filter(200, 1);
     let project = net.project(&sums);
     let has_registers = |folding: &str| {
-        project.build_with(folding, "--device xc7z020 --target-cycles 1000").succeeds();
+        project.build_with(folding, "--device xc7z020 --target-cycles 1600").succeeds();
         project.read("out/report/design.txt").contains("unit taps")
     };
     assert!(has_registers("fifo_sizing: auto"));

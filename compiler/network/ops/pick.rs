@@ -94,6 +94,7 @@ impl PickLowering<'_> {
             groups: 1,
             ports: 1,
             banks: Banks::default(),
+            held_pixels: steering.schedule.capacity,
             ram_style,
             is_loaded: false,
             device: context.device,

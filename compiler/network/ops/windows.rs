@@ -124,6 +124,7 @@ impl Windows {
             groups: request.groups,
             ports,
             banks: Banks::default(),
+            held_pixels: self.direct.schedule.capacity,
             ram_style: request.ram_style,
             is_loaded: self.loads_padding(context),
             device: context.device,
@@ -149,7 +150,10 @@ impl Windows {
         let columns = Format { rows: steps, channels: words, lanes: words, bits: input.width() as u32 };
         let most_turns = (request.pace.max(input.beats()) / steps).max(1);
         let ports = words.div_ceil(most_turns);
+        let takes_a_column_a_cycle = ports == words && request.pace <= steps;
+        let in_step = steering.capacity_in_step().filter(|_| takes_a_column_a_cycle);
         let buffer = LineBuffer {
+            held_pixels: in_step.unwrap_or(steering.schedule.capacity),
             steering,
             input,
             output: Format { lanes: ports, ..columns },

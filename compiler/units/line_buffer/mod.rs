@@ -37,6 +37,8 @@ pub struct LineBuffer<'a> {
     pub groups: usize,
     pub ports: usize,
     pub banks: Banks,
+    /// The pixels that the ring holds.
+    pub held_pixels: usize,
     pub ram_style: RamStyle,
     /// Whether a host loads the padding's code.
     pub is_loaded: bool,
@@ -67,7 +69,7 @@ impl LineBuffer<'_> {
 
     /// In words. Two more cover the cycle that a word takes to be seen, and its place to be seen free.
     fn capacity(&self) -> usize {
-        self.schedule().capacity * self.folds() + 2
+        self.held_pixels * self.folds() + 2
     }
 
     /// It matters only where gaps follow the rows.

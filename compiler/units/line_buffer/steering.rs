@@ -71,6 +71,20 @@ impl Steering {
         &self.schedule.window
     }
 
+    /// The kernel's rows less one, which are enough where a column is read for each pixel that comes. The schedule's
+    /// capacity is more without padding, since it spreads the reads evenly over the frame.
+    pub fn capacity_in_step(&self) -> Option<usize> {
+        let Window { rows, columns, .. } = self.window();
+        let follows_input = |axis: &Axis| {
+            axis.positions() as i64 <= axis.extent && axis.origins.is_sorted_by(|before, after| before + 1 == *after)
+        };
+        let kernel_rows = (rows.taps - 1) * rows.dilation as usize;
+        // The pixel that is read, and the one that comes meanwhile.
+        let held = kernel_rows * self.image_width? + 2;
+        let is_in_step = columns.taps == 1 && follows_input(rows) && follows_input(columns);
+        (is_in_step && held < self.schedule.capacity).then_some(held)
+    }
+
     /// The furthest that `need` and `keep` move together in one step.
     pub fn longest_move(&self) -> i64 {
         let entries = self.rows.entries.iter().chain(&self.columns.entries);
