@@ -45,7 +45,9 @@ limits! {
     INPUT_PARTS = 1 << 7, "differently quantized parts of the input", "quantize the input before it branches";
 
     LAYERS = 1 << 10, "layers of a design", "cut the model into parts";
-    LANES = 1 << 18, "lanes of a layer (PE times SIMD)", "lower pe and simd, or allow more --target-cycles";
+    LANES = 1 << 18, "lanes of a layer (PE times SIMD times pixels)", "lower pe and simd, or allow more --target-cycles";
+    /// The Verilog has a copy of the layer's units for each.
+    PIXELS = 1 << 12, "pixels that a layer handles at once", "lower `pixels`";
     /// The timing model keeps the time of each.
     BEATS = 1 << 28, "beats of a frame on all streams", "raise pe and simd, or ask for fewer --target-cycles";
     WINDOW_TAPS = 1 << 26, "positions times taps along one axis of a window", "use a smaller kernel, or a longer stride";

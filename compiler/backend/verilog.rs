@@ -49,6 +49,16 @@ impl Cell {
         Self { module, name, parameters, connections }
     }
 
+    pub fn attach(&mut self, port: &str, signal: &str) {
+        self.connections.push((port.to_string(), signal.to_string()));
+    }
+
+    /// Puts another signal on a port that has one.
+    pub fn reconnect(&mut self, port: &str, signal: String) {
+        let connection = self.connections.iter_mut().find(|(own, _)| own == port);
+        connection.expect("the port is connected").1 = signal;
+    }
+
     /// Joins the data and the handshake of a stream port to those of some streams, side by side.
     pub fn connect(&mut self, port: &str, streams: &[String]) {
         for part in ["data", "valid", "ready"] {

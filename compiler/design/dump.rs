@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::graph::{Design, Link, Pin};
+use crate::network::folding::Folding;
 use crate::units::Format;
 use crate::units::max_plus::{Events, Pattern, Rule};
 
@@ -66,7 +67,9 @@ impl Design {
         let block = &self.blocks[index];
         write!(out, "\nblock {}", block.name)?;
         if let Some(layer) = block.layer {
-            write!(out, " (pe {}, simd {})", self.foldings[layer].pe, self.foldings[layer].simd)?;
+            let Folding { pe, simd, pixels, .. } = self.foldings[layer];
+            let pixels = if pixels > 1 { format!(", pixels {pixels}") } else { String::new() };
+            write!(out, " (pe {pe}, simd {simd}{pixels})")?;
         }
         if self.floorplan.is_cut() {
             write!(out, " on device {}", self.floorplan.device_of(index))?;

@@ -26,6 +26,7 @@ fn design() -> Design {
     let folding = Folding {
         pe: 1,
         simd: 1,
+        pixels: 1,
         ram_style: Default::default(),
         res_type: ResType::Lut,
         is_external: false,

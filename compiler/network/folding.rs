@@ -5,10 +5,16 @@ use serde::{Deserialize, Serialize};
 use crate::units::dot::ResType;
 use crate::units::memory::RamStyle;
 
+/// The search gives a layer no more `pixels` than this.
+pub const MOST_SEARCHED_PIXELS: usize = 8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Folding {
     pub pe: usize,
     pub simd: usize,
+    /// The neighbouring pixels that are handled at once, each by `pe` times `simd` lanes.
+    #[serde(default = "one_pixel", skip_serializing_if = "is_one_pixel")]
+    pub pixels: usize,
     pub ram_style: RamStyle,
     pub res_type: ResType,
     /// Whether the weights come through a port of their own.
@@ -16,6 +22,20 @@ pub struct Folding {
     /// Whether its line buffer reads every tap of a window, so that it has no tap registers.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reads_each_tap: bool,
+}
+
+fn one_pixel() -> usize {
+    1
+}
+
+fn is_one_pixel(pixels: &usize) -> bool {
+    *pixels == 1
+}
+
+impl Folding {
+    pub fn lanes(self) -> usize {
+        self.pe * self.simd * self.pixels
+    }
 }
 
 /// The numbers of lanes that are the fewest for some number of beats.

@@ -43,6 +43,11 @@ impl Layer {
         self.op.max_simd()
     }
 
+    /// Absent where the layer has no such setting, since its frame is one vector.
+    pub fn max_pixels(&self) -> Option<usize> {
+        self.op.max_pixels(self.result.rows)
+    }
+
     pub fn has_weights(&self) -> bool {
         self.op.matrix().is_some()
     }

@@ -14,6 +14,7 @@ pub mod table;
 #[cfg(test)]
 mod tests;
 mod verify;
+pub mod widths;
 
 pub use graph::{Input, Network, Output};
 pub use id::{ByStream, InputId, LayerId, StreamId};

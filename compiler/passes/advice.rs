@@ -7,7 +7,7 @@ use super::{compile, remedy};
 use crate::analysis::pace::layer_cycles;
 use crate::design::Design;
 use crate::network::Layer;
-use crate::network::folding::Folding;
+use crate::network::folding::{Folding, MOST_SEARCHED_PIXELS};
 use crate::target::Resources;
 
 const FACTORS: [(&str, usize); 2] = [("2x", 2), ("4x", 4)];
@@ -55,7 +55,7 @@ impl Outline {
     }
 
     pub fn lanes(&self, layer: usize) -> usize {
-        self.foldings[layer].pe * self.foldings[layer].simd
+        self.foldings[layer].lanes()
     }
 }
 
@@ -99,12 +99,14 @@ impl Advisor<'_> {
         Settings { sizes_fifos: true, fifos: Vec::new(), ..self.settings.clone() }
     }
 
-    /// The fewest cycles that any folding gives a layer.
+    /// The fewest cycles that any folding of the search gives a layer.
     pub fn least_cycles(&self, layer: usize) -> usize {
         let plan = &self.plans[layer];
         let pe = plan.layer.max_pe();
         let simd = plan.layer.max_simd().unwrap_or(1);
-        plan.cycles(Folding { pe, simd, ..self.design.foldings[layer] })
+        let present = Folding { pe, simd, ..self.design.foldings[layer] };
+        let pixels = MOST_SEARCHED_PIXELS.min(plan.max_pixels());
+        plan.cycles(present).min(plan.cycles(Folding { pixels, ..present }))
     }
 
     /// Gives every layer that is slower than the target its cheapest folding that is not.
@@ -115,7 +117,7 @@ impl Advisor<'_> {
             for &layer in &layers {
                 let pinned = settings.layers[layer];
                 let res_type = pinned.res_type.filter(|_| keeps_res_type);
-                settings.layers[layer] = Pinned { pe: None, simd: None, res_type, ..pinned };
+                settings.layers[layer] = Pinned { pe: None, simd: None, pixels: None, res_type, ..pinned };
             }
             self.outline(&settings, Some(target))
         };

@@ -31,10 +31,13 @@ pub fn of_block(compiled: &Compiled, block: usize, plans: &[LayerPlan]) -> Vec<A
     };
     let plan = &plans[layer];
     let chosen = design.foldings[layer];
+    let units = plan.lower(chosen);
     let gearboxes = design.blocks[block].units.clone().take_while(|&unit| design.units[unit].is_gearbox());
+    // With several pixels, the layer's own units may begin with one.
+    let gearboxes = gearboxes.take(design.blocks[block].units.len() - units.nodes.len());
     let ahead = gearboxes.map(|unit| compiled.unit_costs[unit]).sum::<Resources>() + fifo_cost(design, block);
     let is_big = plan.layer.weight_count() > MOST_WEIGHTS_FOR_CONTENTS;
-    let rough = plan.lower(chosen).rough_cost(device);
+    let rough = units.rough_cost(device);
     let cost = |folding: Folding| match plan.lower(folding) {
         units if units.rough_cost(device) == rough => present,
         units if is_big => ahead + units.rough_cost(device),

@@ -48,6 +48,9 @@ fn unit_names(nodes: &[Node]) -> Vec<String> {
         let earlier = nodes[..index].iter().filter(|other| other.unit.role() == role).count();
         names.push(if earlier == 0 { role.to_string() } else { format!("{role}_{}", earlier + 1) });
     }
+    if let Some(last) = nodes.len().checked_sub(1).filter(|&last| nodes[last].unit.role() == GEARBOX) {
+        names[last] = format!("output_{GEARBOX}");
+    }
     // From the last unit back, so that a gearbox's reader has its own name by then.
     for (reader, node) in nodes.iter().enumerate().rev() {
         for (input, &feed) in node.feeds.iter().enumerate() {

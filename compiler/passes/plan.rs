@@ -4,10 +4,12 @@ use std::ops::Deref;
 
 use crate::integer::Stream;
 use crate::network::folding::Folding;
-use crate::network::ops::{Context, Lowering};
+use crate::network::ops::{Context, Lowering, Widths};
+use crate::network::widths::widths;
 use crate::network::{Layer, LayerId, Network};
 use crate::target::Device;
 use crate::units::memory::RamStyle;
+use crate::units::pixel_groups::PixelGroups;
 use crate::units::requant;
 use crate::units::subgraph::Subgraph;
 
@@ -19,12 +21,14 @@ pub struct LayerPlan<'a> {
 }
 
 impl<'a> LayerPlan<'a> {
-    fn new(network: &'a Network, id: LayerId, device: &'a Device) -> Self {
+    fn new(network: &'a Network, id: LayerId, widths: Widths, device: &'a Device) -> Self {
         let layer = &network.layers[id];
         let requantizer = |map| requant::Plan::new(map, &layer.result, &layer.output, layer.reload_limits);
         let context = Context {
             operands: network.operands(layer),
             result: &layer.result,
+            widths,
+            has_window: layer.op.window().is_some(),
             requantizer: layer.requant.as_ref().map(requantizer),
             reload_limits: layer.reload_limits,
             feeds_port: network.outputs.iter().any(|output| output.layer == id),
@@ -35,6 +39,16 @@ impl<'a> LayerPlan<'a> {
 
     pub fn operands(&self) -> &[Stream] {
         &self.context.operands
+    }
+
+    /// The greatest `pixels` that the layer has work for.
+    pub fn max_pixels(&self) -> usize {
+        self.layer.max_pixels().unwrap_or(1).min(self.operands()[0].rows.max(self.layer.result.rows))
+    }
+
+    /// Of its result.
+    pub fn pixel_groups(&self, pixels: usize) -> PixelGroups {
+        self.context.result_groups(pixels)
     }
 
     /// The bits of the codes and of the weights.
@@ -61,11 +75,10 @@ impl<'a> LayerPlan<'a> {
 
     /// All the layer's units.
     pub fn lower(&self, folding: Folding) -> Subgraph<'_> {
-        let mut units = self.lowering.lower(&self.context, folding);
-        if !self.lowering.requantizes(&self.context, folding) {
-            self.context.requantize(&mut units, folding);
+        if folding.pixels > 1 {
+            return self.lowering.lower_abreast(&self.context, folding);
         }
-        units
+        self.lowering.lower_requantized(&self.context, folding)
     }
 }
 
@@ -78,7 +91,8 @@ pub struct NetworkPlan<'a> {
 
 impl<'a> NetworkPlan<'a> {
     pub fn new(network: &'a Network, device: &'a Device) -> Self {
-        let layers = network.layer_ids().map(|id| LayerPlan::new(network, id, device)).collect();
+        let widths = widths(network);
+        let layers = network.layer_ids().map(|id| LayerPlan::new(network, id, widths[id], device)).collect();
         Self { network, device, layers }
     }
 }

@@ -170,7 +170,7 @@ pub fn nothing_to_search(layers: &[Layer], settings: &Settings, searcher: &str) 
 fn unanswered_flag(goal: Goal, design: &Design) -> Option<&'static str> {
     // Users often repeat the target with which the file was written, and the search stays within a half of that.
     let is_far_faster = |target: usize| 2.0 * design.performance.interval_cycles <= target as f64;
-    let can_be_slower = design.foldings.iter().any(|folding| folding.pe * folding.simd > 1);
+    let can_be_slower = design.foldings.iter().any(|folding| folding.lanes() > 1);
     if goal.share.is_some() {
         Some("--fit")
     } else if goal.latency.is_some() {

@@ -55,17 +55,26 @@ impl BuildSummary {
         let lanes = |lanes: Option<usize>| lanes.map_or(String::new(), |lanes| lanes.to_string());
         let devices = design.floorplan.parts.len();
         let columns = ResourceColumns::new(design.device.capacity * devices);
-        let mut rows = vec![joined(row(["layer", "shape", "bits", "PE", "SIMD", "cycles"]), columns.names())];
+        let has_pixels = self.layers.iter().any(|layer| layer.pixels > Some(1));
+        let mut heads = row(["layer", "shape", "bits", "PE", "SIMD"]);
+        heads.extend(has_pixels.then(|| "pixels".to_string()));
+        heads.push("cycles".to_string());
+        let mut rows = vec![joined(heads.clone(), columns.names())];
         for (index, layer) in self.layers.iter().enumerate() {
             let shape = layer.shape.as_deref().unwrap_or_default();
             let bits = layer.bits.as_deref().unwrap_or_default();
-            let mut cells =
-                texts![layer.name, shape, bits, lanes(layer.pe), lanes(layer.simd), figure(layer.cycles as f64)];
+            let mut cells = texts![layer.name, shape, bits, lanes(layer.pe), lanes(layer.simd)];
+            cells.extend(has_pixels.then(|| lanes(layer.pixels)));
+            cells.push(figure(layer.cycles as f64));
             cells.extend(columns.counts(design.blocks[index].cost));
             cells.extend((index == slowest).then(|| "< bottleneck".to_string()));
             rows.push(cells);
         }
-        let footer = |name: &str, cells| joined(row([name, "", "", "", "", ""]), cells);
+        let footer = |name: &str, cells| {
+            let mut label = row([name]);
+            label.resize(heads.len(), String::new());
+            joined(label, cells)
+        };
         if design.control.is_needed() {
             rows.push(footer(CONTROL, columns.counts(design.control.cost)));
         }

@@ -35,6 +35,7 @@ pub struct LayerFacts {
     pub bits: Option<String>,
     pub pe: Option<usize>,
     pub simd: Option<usize>,
+    pub pixels: Option<usize>,
     /// Unless they are baked in: "reloadable" or "external".
     pub weights: Option<&'static str>,
     pub cycles: usize,
@@ -55,7 +56,7 @@ pub fn instances(design: &Design) -> impl Iterator<Item = (&str, Resources)> {
 }
 
 pub fn mac_lanes(layer: &Layer, folding: Folding) -> usize {
-    if layer.has_weights() { folding.pe * folding.simd } else { 0 }
+    if layer.has_weights() { folding.lanes() } else { 0 }
 }
 
 fn shape(stream: &Stream) -> String {
@@ -103,6 +104,7 @@ impl Built<'_> {
             bits: Some(format!("{}{} > {}", self.code_bits(layer), factor.unwrap_or_default(), layer.output.bits)),
             pe: Some(folding.pe),
             simd: layer.max_simd().map(|_| folding.simd),
+            pixels: layer.max_pixels().map(|_| folding.pixels),
             ..of_block
         }
     }

@@ -36,6 +36,10 @@ fn layer() -> Value {
                 "description": "Products a cycle for each output; for a pool, taps a cycle.",
                 "anyOf": [{"type": "integer", "minimum": 1, "maximum": u32::MAX}, {"const": "auto"}]
             },
+            "pixels": {
+                "description": "Neighbouring pixels that the layer handles at once. With pe or simd, it is 1 unless set.",
+                "anyOf": [{"type": "integer", "minimum": 1, "maximum": u32::MAX}, {"const": "auto"}]
+            },
             "ram_style": {
                 "description": "The memory for the weights; huge is SPRAM. \
                     For weights that are baked in, ultra is for the layer's buffers. \

@@ -26,6 +26,11 @@ impl Format {
         Self { rows: stream.rows, channels: stream.channels(), lanes: lanes.min(stream.channels()), bits: stream.bits }
     }
 
+    /// With a row in each beat.
+    pub fn whole_rows(self) -> Self {
+        Self { lanes: self.channels, ..self }
+    }
+
     pub fn row_beats(self) -> usize {
         self.channels.div_ceil(self.lanes)
     }

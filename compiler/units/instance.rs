@@ -17,6 +17,17 @@ pub struct Arithmetic {
     pub shares_codes: bool,
 }
 
+/// What the copies of a unit have in common of one of its tables.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sharing {
+    /// They read the same word.
+    Word,
+    /// They read the same address, whose word has a field for each.
+    Address,
+    /// Their addresses differ, so each has a table of its own. A host loads all of those at once.
+    None,
+}
+
 /// The banks behind a module's ports `NAME_address` and `NAME_data`, the first in the low bits of both.
 pub struct Table {
     pub name: &'static str,
@@ -27,6 +38,7 @@ pub struct Table {
     pub cycles: usize,
     /// Present for a table of constants that training decides.
     pub encoding: Option<Encoding>,
+    pub sharing: Sharing,
 }
 
 impl Table {
@@ -80,6 +92,8 @@ pub struct Instance {
     /// The file in `hdl-templates/units`, without `pleat_`.
     pub module: &'static str,
     pub parameters: Vec<(&'static str, String)>,
+    /// How many of the module stand abreast. Each has an equal part of every beat, the first in the low bits.
+    pub copies: usize,
     pub tables: Vec<Table>,
     pub streamed: Option<Streamed>,
     pub arithmetic: Option<Arithmetic>,
@@ -95,6 +109,7 @@ impl Instance {
         Self {
             module,
             parameters: Vec::new(),
+            copies: 1,
             tables: Vec::new(),
             streamed: None,
             arithmetic: None,
@@ -118,13 +133,19 @@ impl Instance {
     }
 
     pub fn table(mut self, name: &'static str, address_bits: u32, banks: Vec<Bank>, cycles: usize) -> Self {
-        self.tables.push(Table { name, address_bits, banks, cycles, encoding: None });
+        self.tables.push(Table { name, address_bits, banks, cycles, encoding: None, sharing: Sharing::Word });
         self
     }
 
     /// States the encoding of the table that was added last.
     pub fn encoded(mut self, encoding: Encoding) -> Self {
         self.tables.last_mut().expect("a table was added").encoding = Some(encoding);
+        self
+    }
+
+    /// States what copies share of the table that was added last.
+    pub fn shared(mut self, sharing: Sharing) -> Self {
+        self.tables.last_mut().expect("a table was added").sharing = sharing;
         self
     }
 

@@ -192,6 +192,11 @@ impl Unit for MatVec<'_> {
             + if self.is_external { self.port_cost(device) } else { Resources::default() }
     }
 
+    /// External weights go from the first copy to the multipliers of all.
+    fn copy_logic_cost(&self, device: &Device) -> Resources {
+        MatVec { dot: self.dot.clone(), is_external: false, ..*self }.logic_cost(device)
+    }
+
     fn table_cost(&self, device: &Device) -> Resources {
         self.tables().map(|memory| memory.cost(device)).sum()
     }

@@ -1,6 +1,7 @@
 //! The hardware units. Each unit's file has its parameters, its timing, its cost and the contents of its memories.
 //! Its Verilog is in `hdl-templates/units`.
 
+pub mod abreast;
 pub mod arithmetic;
 pub mod bank;
 pub mod credit_queue;
@@ -22,6 +23,7 @@ pub mod padding;
 pub mod parts;
 mod pattern;
 pub mod pick;
+pub mod pixel_groups;
 pub mod pool;
 pub mod requant;
 pub mod subgraph;

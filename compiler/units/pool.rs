@@ -18,6 +18,22 @@ pub struct Pool {
     pub taps: usize,
     /// The results that are under way together: one after a window, and a whole row over a frame.
     pub folds: usize,
+    /// Absent where idle taps come as zeros, or there are none.
+    pub short_steps: Option<ShortSteps>,
+}
+
+/// The last of so many `steps` has only some `taps` in use. The pool clears the others.
+#[derive(Clone, Copy)]
+pub struct ShortSteps {
+    steps: usize,
+    taps: usize,
+}
+
+impl ShortSteps {
+    /// Where `count` taps come `at_once`.
+    pub fn of(count: usize, at_once: usize) -> Option<Self> {
+        (!count.is_multiple_of(at_once)).then(|| Self { steps: count.div_ceil(at_once), taps: count % at_once })
+    }
 }
 
 impl Pool {
@@ -62,12 +78,12 @@ impl Unit for Pool {
         tree * self.output.lanes
             + running * usize::from(self.steps() > 1)
             + registers(self.input.width(), device)
-            + counters([self.folds, self.steps()], device)
+            + counters([self.folds, self.steps(), self.short_steps.map_or(1, |short| short.steps)], device)
             + self.credit_queue().cost(width, device)
     }
 
     fn instance(&self, _: &Device) -> Instance {
-        Instance::of("pool").numbers([
+        let instance = Instance::of("pool").numbers([
             ("LANES", self.output.lanes),
             ("TAPS", self.taps),
             ("FOLDS", self.folds),
@@ -76,6 +92,10 @@ impl Unit for Pool {
             ("IN_BITS", self.code_bits() as usize),
             ("OUT_BITS", self.output.bits as usize),
             ("CREDITS", self.credit_queue().credits),
-        ])
+        ]);
+        match self.short_steps {
+            Some(short) => instance.numbers([("ROW_STEPS", short.steps), ("LAST_TAPS", short.taps)]),
+            None => instance,
+        }
     }
 }

@@ -78,6 +78,26 @@ impl<'a> Subgraph<'a> {
         }
     }
 
+    /// With a gearbox wherever a unit wants another format than it gets. The operands come in the given formats.
+    pub fn with_gearboxes(self, operands: &[Format], device: &Device) -> Self {
+        let mut joined = Self::default();
+        // The outputs of each unit, in its new place.
+        let mut outputs: Vec<Vec<(Feed, Format)>> = Vec::new();
+        for Node { unit, feeds } in self.nodes {
+            let mut converted = Vec::new();
+            for (feed, wanted) in feeds.into_iter().zip(unit.inputs()) {
+                let (feed, given) = match feed {
+                    Feed::Operand(operand) => (feed, operands[operand]),
+                    Feed::Unit { node, output } => outputs[node][output],
+                };
+                converted.push(gearbox(given, wanted, device).map_or(feed, |unit| joined.add(unit, vec![feed])[0]));
+            }
+            let formats = unit.outputs();
+            outputs.push(joined.add(unit, converted).into_iter().zip(formats).collect());
+        }
+        joined
+    }
+
     fn units(&self) -> impl Iterator<Item = &dyn Unit> {
         self.nodes.iter().map(|node| &*node.unit as &dyn Unit)
     }

@@ -1,7 +1,7 @@
 //! What every unit says about itself.
 
 use super::format::Format;
-use super::instance::Instance;
+use super::instance::{Instance, Sharing, Table};
 use super::max_plus::Timing;
 use crate::target::{Device, Resources};
 
@@ -47,6 +47,16 @@ pub trait Unit {
         Resources::default()
     }
 
+    /// What each further copy of the unit adds to the logic, where several stand abreast.
+    fn copy_logic_cost(&self, device: &Device) -> Resources {
+        self.logic_cost(device)
+    }
+
+    /// Likewise for the tables that the copies cannot share.
+    fn copy_table_cost(&self, _: &Device) -> Resources {
+        Resources::default()
+    }
+
     fn rough_cost(&self, device: &Device) -> Resources {
         self.logic_cost(device) + self.table_cost(device)
     }
@@ -55,7 +65,10 @@ pub trait Unit {
 
     /// With the tables by their contents, which the unit's `instance` has.
     fn exact_cost(&self, instance: &Instance, device: &Device) -> Resources {
-        let banks = instance.tables.iter().flat_map(|table| &table.banks);
-        self.logic_cost(device) + banks.map(|bank| bank.cost(device)).sum()
+        let cost = |table: &Table| {
+            let once: Resources = table.banks.iter().map(|bank| bank.cost(device)).sum();
+            once * if table.sharing == Sharing::None { instance.copies } else { 1 }
+        };
+        self.logic_cost(device) + instance.tables.iter().map(cost).sum()
     }
 }

@@ -92,9 +92,9 @@ fn targets_and_their_limits() {
     project.build("--target-fps 50000 --clock-mhz 50").succeeds();
     assert!((501..=1000).contains(&interval()));
     project
-        .build("--target-cycles 10 --device ice40-up5k")
-        .exits(0, &["out of reach: conv_0 takes 64", "not to fit ice40-up5k"]);
-    assert_eq!(interval(), 64);
+        .build("--target-cycles 7 --device ice40-up5k")
+        .exits(0, &["out of reach: conv_0 takes 8", "not to fit ice40-up5k"]);
+    assert_eq!(interval(), 8);
     project
         .build_with("layers: {conv_1: {pe: 1, simd: 1}}", "--target-cycles 1000")
         .exits(0, &["conv_1 takes 20736 as the folding file sets it"]);

@@ -35,6 +35,7 @@ mod many_frames;
 mod mutations;
 mod page;
 mod per_tensor;
+mod pixels;
 mod ports;
 mod power;
 mod profile;

@@ -151,15 +151,17 @@ fn a_shallow_fifo_is_named_with_the_depth_that_it_needs() {
 
 #[test]
 fn advice_stops_at_the_limits_of_the_design_and_of_the_device() {
-    // One beat a pixel is the least for the 384 pixels of the input.
-    let project = built("tones_int8", "layers: {conv_0: {pe: 8, simd: 9}, dense_0: {pe: 4, simd: 8}}", "");
+    // One beat for 8 pixels is the least for the 384 pixels of the input.
+    let folding =
+        |simd: usize| format!("layers: {{conv_0: {{pe: 8, simd: {simd}, pixels: 8}}, dense_0: {{pe: 4, simd: 16}}}}");
+    let project = built("tones_int8", &folding(9), "--device xck26");
     let found = profile(&project, "");
     assert_eq!(found["steps"], json!([]));
-    finds(&found, "limit", &["conv_0 below 384 cycles"]);
+    finds(&found, "limit", &["conv_0 below 48 cycles"]);
 
-    project.build_with("layers: {conv_0: {pe: 8, simd: 6}, dense_0: {pe: 4, simd: 8}}", "").succeeds();
+    project.build_with(&folding(6), "--device xck26").succeeds();
     let found = profile(&project, "");
-    is_near(&found["steps"].as_array().unwrap().last().unwrap()["speedup"], 576.0 / 384.0);
+    is_near(&found["steps"].as_array().unwrap().last().unwrap()["speedup"], 72.0 / 48.0);
 
     let device = "--device ice40-up5k";
     project.build_with("layers: {conv_0: {pe: 8, simd: 2}}", device).succeeds();

@@ -45,12 +45,29 @@ fn branching_graph(seed: u64) -> Project {
     random::branching_graph_with(seed, has_several_ports(seed))
 }
 
+/// How many pixels the layers handle at once.
+#[derive(Clone, Copy, PartialEq)]
+enum Pixels {
+    One,
+    Random,
+}
+
+impl Pixels {
+    fn by_turns(seed: u64) -> Self {
+        if seed % 4 == 2 { Self::Random } else { Self::One }
+    }
+}
+
 /// Builds at a random folding for a random device. Now and then some FIFOs are made too shallow, or far too deep.
-fn fold_at_random(project: &Project, random: &mut Rng, is_instrumented: bool) {
+fn fold_at_random(project: &Project, random: &mut Rng, is_instrumented: bool, pixels: Pixels) {
     let device = random.choice(["ecp5-85k", "xc7z020", "ice40-hx8k", "ice40-up5k"]).unwrap();
     let flags = format!("--device {device} {}", if is_instrumented { "--instrument" } else { "" });
     project.build(&format!("{flags} --target-cycles 100000")).succeeds();
-    let folding = random::folding(&project.read("out/folding.yaml"), random, device != "ice40-hx8k");
+    let written = project.read("out/folding.yaml");
+    let mut folding = random::folding(&written, random, device != "ice40-hx8k");
+    if pixels == Pixels::Random {
+        folding = random::with_pixels(&folding, &written, random);
+    }
     let folding = if is_instrumented { format!("defaults: {{output_hook: checksum}}\n{folding}") } else { folding };
     project.build_with(&folding, &flags).succeeds();
     if random.u8(..3) == 0 {
@@ -70,10 +87,10 @@ fn fold_at_random(project: &Project, random: &mut Rng, is_instrumented: bool) {
     }
 }
 
-fn hardware_equals_the_model(project: &Project, seed: u64, in_icarus_too: bool) {
+fn hardware_equals_the_model(project: &Project, seed: u64, pixels: Pixels, in_icarus_too: bool) {
     let mut random = Rng::with_seed(seed);
     let is_instrumented = seed % 3 == 1;
-    fold_at_random(project, &mut random, is_instrumented);
+    fold_at_random(project, &mut random, is_instrumented, pixels);
     project.lint_is_clean();
     project.hardware_is_exact(&format!("--stall {} --seed {seed}", random.choice([0.1, 0.5, 0.9]).unwrap()));
     if in_icarus_too {
@@ -86,17 +103,30 @@ fn hardware_equals_the_model(project: &Project, seed: u64, in_icarus_too: bool) 
 
 #[test]
 fn dense_networks_are_exact_in_values_and_cycles() {
-    for_each_seed(0..16, |seed| hardware_equals_the_model(&dense_network(seed), seed, true));
+    for_each_seed(0..16, |seed| hardware_equals_the_model(&dense_network(seed), seed, Pixels::One, true));
 }
 
 #[test]
 fn branching_graphs_are_exact_in_values_and_cycles() {
-    for_each_seed(0..24, |seed| hardware_equals_the_model(&branching_graph(seed), seed, seed % 2 == 0));
+    for_each_seed(0..24, |seed| hardware_equals_the_model(&branching_graph(seed), seed, Pixels::One, seed % 2 == 0));
+}
+
+#[test]
+fn graphs_with_several_pixels_are_exact_in_values_and_cycles() {
+    for_each_seed(0..12, |seed| {
+        let project = match seed % 8 {
+            7 => random::graph_without_common_scales(seed),
+            _ => random::wide_graph(seed, has_several_ports(seed)),
+        };
+        hardware_equals_the_model(&project, seed, Pixels::Random, seed % 4 == 0);
+    });
 }
 
 #[test]
 fn graphs_without_common_scales_are_exact_in_values_and_cycles() {
-    for_each_seed(0..5, |seed| hardware_equals_the_model(&random::graph_without_common_scales(seed), seed, false));
+    for_each_seed(0..5, |seed| {
+        hardware_equals_the_model(&random::graph_without_common_scales(seed), seed, Pixels::One, false)
+    });
 }
 
 #[test]
@@ -112,7 +142,7 @@ fn the_reference_equals_a_model_without_common_scales() {
 fn the_reference_equals_the_model() {
     for_each_seed(1000..1400, |seed| {
         let project = if seed % 4 == 0 { dense_network(seed) } else { branching_graph(seed) };
-        fold_at_random(&project, &mut Rng::with_seed(seed), false);
+        fold_at_random(&project, &mut Rng::with_seed(seed), false, Pixels::by_turns(seed));
         project.reference_is_exact();
     });
 }

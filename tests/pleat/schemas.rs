@@ -208,6 +208,9 @@ fn the_folding_schema_agrees_with_the_reader() {
     cases.extend(cases_of(layer, &root, |key, value| json!({"layers": {"dense_0": {key: value}}})));
     // The model has too few layers for the greatest device_id.
     cases.retain(|(text, _)| !text.contains(r#""device_id":65535"#));
+    // Nor has a dense layer any pixels.
+    cases.retain(|(text, _)| !text.contains(r#""pixels":4294967295"#));
+    cases.extend(written(&["defaults: {pixels: 4294967295}"], &["defaults: {pixels: 0}"]));
     // SPRAM takes another device and a second key.
     cases.retain(|(text, _)| !text.contains("huge"));
     cases.extend(written(&[], &["defaults: {pe: 0}", "defaults: {slr: -2}", "version: 2", "fifos: {a: -1}"]));
@@ -218,7 +221,7 @@ fn the_folding_schema_agrees_with_the_reader() {
 
     let refused = |folding: &str| valid_names(project.build_with(folding, ""));
     assert_eq!(refused("layers:\nwrong: 1"), keys(sections));
-    assert_eq!(refused("layers: {dense_0: {wrong: 1}}"), keys(layer));
+    assert_eq!(refused("defaults: {wrong: 1}"), keys(layer));
     for key in ["ram_style", "res_type"] {
         assert_eq!(refused(&format!("layers: {{dense_0: {{{key}: wrong}}}}")), names_offered(&layer[key], &root));
     }

@@ -1,92 +1,14 @@
-//! The module of a block: its units, with their FIFOs, tables and circuits.
+//! The module of a block: its ports, and its units with their FIFOs.
 
-use askama::Template;
-
+use super::block_module::{BlockModule, STATES, WEIGHT_STREAM};
 use super::writer::{Writer, block_module};
 use crate::analysis::pace::{pacing_unit, waiting_for_weights};
-use crate::backend::circuit::CircuitModule;
 use crate::backend::names::fill_bits;
-use crate::backend::table::TableModule;
-use crate::backend::weights::{self, store::StoreModule};
-use crate::backend::{Cell, LOAD_BUS, Signal, concatenation, library, names, render};
+use crate::backend::{Cell, LOAD_BUS, Signal, names, render, weights};
 use crate::network::Network;
-use crate::units::instance::{Arithmetic, IdlePort, Piece, Table};
 use crate::units::matvec::LACKS_WEIGHTS;
 
-/// The outputs by which a unit shows its work.
-const STATES: [&str; 2] = ["busy", "blocked"];
-const WEIGHT_STREAM: &str = "weights";
-
-fn attach(cell: &mut Cell, port: &str, signal: &str) {
-    cell.connections.push((port.to_string(), signal.to_string()));
-}
-
-/// A unit's `in_data`, from pieces of the streams that it reads.
-fn wired_data(pieces: &[Piece], inputs: &[String]) -> String {
-    concatenation(pieces.iter().map(|&Piece { input, start, width }| match input {
-        Some(input) => format!("{}_data[{start}+:{width}]", inputs[input]),
-        None => format!("{width}'b0"),
-    }))
-}
-
-#[derive(Template, Default)]
-#[template(path = "block.v")]
-struct BlockModule {
-    module: String,
-    summary: String,
-    inputs: Vec<Signal>,
-    outputs: Vec<Signal>,
-    /// Present where a host loads some of its tables.
-    load_width: Option<usize>,
-    /// The outputs to the counters.
-    monitors: Vec<Signal>,
-    streams: Vec<Signal>,
-    wires: Vec<Signal>,
-    assignments: Vec<(String, String)>,
-    /// Wires with bits that nothing reads, of which a linter would warn.
-    partly_used: Vec<String>,
-    cells: Vec<Cell>,
-}
-
-impl BlockModule {
-    /// Places a generated module beside a unit, and joins each of its ports to the unit's `PART_PORT`.
-    fn add_part(&mut self, unit: &mut Cell, part: &str, module: String, ports: Vec<(&str, usize)>) -> &mut Cell {
-        let name = format!("{}_{part}", unit.name);
-        let mut connections = vec![("clk".to_string(), "clk".to_string())];
-        for (port, width) in ports {
-            let wire = format!("{name}_{port}");
-            attach(unit, &format!("{part}_{port}"), &wire);
-            connections.push((port.to_string(), wire.clone()));
-            self.wires.push(Signal { name: wire, width });
-        }
-        self.cells.push(Cell { module, name, parameters: Vec::new(), connections });
-        self.cells.last_mut().expect("it was just added")
-    }
-
-    /// Gives a cell's output the wire `CELL_PORT`, which nothing has to read.
-    fn add_spare_wire(&mut self, cell: &mut Cell, port: &str, width: usize) {
-        let name = format!("{}_{port}", cell.name);
-        attach(cell, port, &name);
-        self.partly_used.push(name.clone());
-        self.wires.push(Signal { name, width });
-    }
-
-    fn tie_off(&mut self, cell: &mut Cell, port: &IdlePort) {
-        if port.is_input {
-            attach(cell, port.name, &format!("{}'b0", port.width));
-        } else {
-            self.add_spare_wire(cell, port.name, port.width);
-        }
-    }
-}
-
 impl Writer<'_> {
-    /// `BLOCK.UNIT`, for comments.
-    fn unit_path(&self, unit: usize) -> String {
-        let placed = &self.design.units[unit];
-        format!("{}.{}", self.design.blocks[placed.block].name, placed.name)
-    }
-
     /// Leads the state of the unit that sets a block's pace to the block's ports.
     fn add_monitors(&self, block: &mut BlockModule, unit: usize) {
         let placed = &self.design.units[unit];
@@ -104,36 +26,6 @@ impl Writer<'_> {
         }
     }
 
-    fn add_table(&mut self, block: &mut BlockModule, cell: &mut Cell, unit: usize, table: &Table) {
-        let module = format!("{}_{}_{}", block.module, cell.name, table.name);
-        let contents = format!("{} of {}", table.name, self.unit_path(unit));
-        if table.is_loaded() {
-            let store = StoreModule::new(self.compiled, unit, table, self.top, module.clone(), contents);
-            self.library.insert("loaded_table");
-            self.modules.insert(module.clone(), render(&store));
-            let ports = vec![("address", store.address_width), ("data", store.data_width)];
-            attach(block.add_part(cell, table.name, module, ports), LOAD_BUS, LOAD_BUS);
-            block.load_width = Some(store.load_width);
-            return;
-        }
-        let rom = TableModule::new(module, contents, table);
-        if let Some(core) = &rom.core {
-            self.modules.insert(core.module.clone(), render(core.as_ref()));
-        }
-        self.modules.insert(rom.module.clone(), render(&rom));
-        let ports = vec![("address", rom.address_width), ("data", rom.data_width)];
-        block.add_part(cell, table.name, rom.module, ports);
-    }
-
-    fn add_circuit(&mut self, block: &mut BlockModule, cell: &mut Cell, unit: usize, arithmetic: &Arithmetic) {
-        let module = format!("{}_{}_dot", block.module, cell.name);
-        let circuit = CircuitModule::new(module, self.unit_path(unit), arithmetic);
-        self.modules.insert(circuit.module.clone(), render(&circuit));
-        let mut ports: Vec<_> = circuit.inputs.iter().map(|input| (input.name, input.port_width)).collect();
-        ports.push(("sums", circuit.port_width));
-        block.add_part(cell, "dot", circuit.module, ports);
-    }
-
     /// Declares a link into a unit of the block `index`, with its FIFO. Returns the stream that the unit reads.
     fn add_input(&mut self, block: &mut BlockModule, index: usize, link: usize) -> String {
         let design = self.design;
@@ -149,7 +41,7 @@ impl Writer<'_> {
             cell.connect("out", std::slice::from_ref(&read));
             if self.is_monitored() {
                 let name = names::fill(design, link);
-                attach(&mut cell, "held", &name);
+                cell.attach("held", &name);
                 block.monitors.push(Signal { name, width: fill_bits(design, link) });
             } else {
                 block.add_spare_wire(&mut cell, "held", fill_bits(design, link));
@@ -174,39 +66,10 @@ impl Writer<'_> {
             }
         }
 
-        let instance = &self.compiled.instances[unit];
-        let mut cell = self.library_cell(placed.name.clone(), instance);
-        cell.connect("in", &inputs);
-        if let Some(pieces) = &instance.wiring
-            && let Some((_, data)) = cell.connections.iter_mut().find(|(port, _)| port == "in_data")
-        {
-            *data = wired_data(pieces, &inputs);
-            block.partly_used.extend(inputs.iter().map(|input| format!("{input}_data")));
-        }
-        cell.connect("out", &outputs);
-
-        if library::has_monitor(instance.module) {
-            for state in STATES {
-                block.add_spare_wire(&mut cell, state, 1);
-            }
-        }
         if self.is_monitored() && unit == pacing_unit(design, placed.block) {
             self.add_monitors(block, unit);
         }
-        for port in &instance.idle_ports {
-            block.tie_off(&mut cell, port);
-        }
-        if let Some(streamed) = &instance.streamed {
-            cell.connect(WEIGHT_STREAM, &[WEIGHT_STREAM.to_string()]);
-            block.inputs.push(Signal { name: WEIGHT_STREAM.to_string(), width: streamed.bank.width });
-        }
-        for table in &instance.tables {
-            self.add_table(block, &mut cell, unit, table);
-        }
-        if let Some(arithmetic) = &instance.arithmetic {
-            self.add_circuit(block, &mut cell, unit, arithmetic);
-        }
-        block.cells.push(cell);
+        self.add_cells(block, unit, &inputs, &outputs);
     }
 
     /// The comment that opens a block's file.
@@ -226,9 +89,9 @@ impl Writer<'_> {
         let Some(inside) = block.inputs.iter().find(|input| input.name == WEIGHT_STREAM) else { return };
         for stream in weights::streams_into(self.compiled, index..index + 1) {
             let prefix = &stream.prefix;
-            attach(cell, &format!("{WEIGHT_STREAM}_data"), &format!("{prefix}_tdata[{}:0]", inside.width - 1));
-            attach(cell, &format!("{WEIGHT_STREAM}_valid"), &format!("{prefix}_tvalid"));
-            attach(cell, &format!("{WEIGHT_STREAM}_ready"), &format!("{prefix}_tready"));
+            cell.attach(&format!("{WEIGHT_STREAM}_data"), &format!("{prefix}_tdata[{}:0]", inside.width - 1));
+            cell.attach(&format!("{WEIGHT_STREAM}_valid"), &format!("{prefix}_tvalid"));
+            cell.attach(&format!("{WEIGHT_STREAM}_ready"), &format!("{prefix}_tready"));
         }
     }
 
@@ -255,10 +118,10 @@ impl Writer<'_> {
         self.modules.insert(block.module.clone(), render(&block));
 
         for monitor in &block.monitors {
-            attach(&mut cell, &monitor.name, &monitor.name);
+            cell.attach(&monitor.name, &monitor.name);
         }
         if block.load_width.is_some() {
-            attach(&mut cell, LOAD_BUS, LOAD_BUS);
+            cell.attach(LOAD_BUS, LOAD_BUS);
         }
         self.connect_weights(&mut cell, &block, index);
         self.monitors.extend(block.monitors);

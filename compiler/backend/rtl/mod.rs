@@ -1,7 +1,9 @@
 //! The design's own Verilog: a top module for each device, over the modules of its blocks.
 
 mod block;
+mod block_module;
 mod top;
+mod unit;
 mod writer;
 
 use super::control::Control;

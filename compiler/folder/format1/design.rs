@@ -164,6 +164,7 @@ fn folding(pinned: &Pinned) -> Folding {
     Folding {
         pe: pinned.pe.unwrap_or(1),
         simd: pinned.simd.unwrap_or(1),
+        pixels: 1,
         ram_style: pinned.ram_style.unwrap_or_default(),
         res_type: pinned.res_type.unwrap_or(ResType::Lut),
         is_external: pinned.is_external,

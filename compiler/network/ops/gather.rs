@@ -30,6 +30,10 @@ impl Operator for Gather {
         Box::new(GatherLowering { windows: Windows::new(&self.window, context.operands[0].rows) })
     }
 
+    fn window(&self) -> Option<&Window> {
+        Some(&self.window)
+    }
+
     fn padding_code(&self) -> Option<i64> {
         Some(self.window.padding)
     }
@@ -57,5 +61,11 @@ impl Lowering for GatherLowering {
         let output = context.result_format(folding.pe);
         let request = Request::channelwise(folding, output.beats());
         Subgraph::of(Box::new(self.windows.line_buffer(context, request, 1, output)))
+    }
+
+    fn lower_abreast<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
+        let pace = context.result_groups(folding.pixels).scaled(context.result_format(folding.pe).beats());
+        let request = Request { word_channels: context.result.channels(), ..Request::channelwise(folding, pace) };
+        self.windows.abreast(context, request)
     }
 }

@@ -5,14 +5,27 @@ use crate::integer::Stream;
 use crate::integer::reload_limits::ReloadLimits;
 use crate::network::folding::Folding;
 use crate::target::Device;
+use crate::units::abreast::{self, Source};
 use crate::units::memory::RamStyle;
+use crate::units::pixel_groups::PixelGroups;
+use crate::units::requant::Demand;
 use crate::units::subgraph::{Subgraph, cheapest};
 use crate::units::{Format, requant};
+
+/// The pixels in a row of the image on each side of a layer.
+#[derive(Clone, Copy)]
+pub struct Widths {
+    pub operand: usize,
+    pub result: usize,
+}
 
 /// The layer around an operator, and the device that it is for.
 pub struct Context<'a> {
     pub operands: Vec<Stream>,
     pub result: &'a Stream,
+    pub widths: Widths,
+    /// Whether the operator has a window, which fixes those widths.
+    pub has_window: bool,
     pub requantizer: Option<requant::Plan<'a>>,
     pub reload_limits: Option<ReloadLimits>,
     /// Whether a port takes the layer's output, and so has the lanes of its last unit.
@@ -27,6 +40,33 @@ impl Context<'_> {
 
     pub fn result_format(&self, lanes: usize) -> Format {
         Format::of(self.result, lanes)
+    }
+
+    /// Without a window, a group that is wider than the image runs on through the frame.
+    fn groups(&self, stream: &Stream, width: usize, pixels: usize) -> PixelGroups {
+        let width = if pixels > width && !self.has_window { stream.rows } else { width };
+        PixelGroups::new(stream.rows, width, pixels)
+    }
+
+    pub fn operand_groups(&self, pixels: usize) -> PixelGroups {
+        self.groups(&self.operands[0], self.widths.operand, pixels)
+    }
+
+    pub fn result_groups(&self, pixels: usize) -> PixelGroups {
+        self.groups(self.result, self.widths.result, pixels)
+    }
+
+    /// Copies of the `units`, which are for one pixel and need no window, for groups of so many `pixels`.
+    pub fn abreast<'s>(&self, units: Subgraph<'s>, pixels: usize) -> Subgraph<'s> {
+        let groups = self.operand_groups(pixels);
+        let source = |operand: &Stream| Source::whole_pixels(Format::of(operand, 1), groups);
+        let sources: Vec<Source> = self.operands.iter().map(source).collect();
+        abreast::giving_whole_pixels(units, &sources, groups, self.device)
+    }
+
+    /// On a requantizer with so many `lanes`, which may take `pace` cycles.
+    pub fn demand(&self, folding: Folding, lanes: usize, pace: usize) -> Demand {
+        Demand { lanes, pace, groups: self.result_groups(folding.pixels), res_type: folding.res_type }
     }
 
     /// Whether a host loads the layer's constants.
@@ -46,18 +86,21 @@ impl Context<'_> {
             let mut option = Subgraph::default();
             option.convert(sums, requantizer.inputs()[0], self.device);
             option.append(requantizer);
+            if self.result_groups(folding.pixels).pixels > 1 {
+                option.convert(option.output(), option.output().whole_rows(), self.device);
+            }
             option
         };
         let mut choices = vec![fewest, dividing, sums.lanes];
         // A stored folding file keeps its ports, so only the prices of the plain forms decide their lanes.
-        if self.feeds_port {
-            let plain = |&lanes: &usize| plan.plain_units(lanes, pace, folding.res_type, self.device);
+        if self.feeds_port && folding.pixels == 1 {
+            let plain = |&lanes: &usize| plan.plain_units(self.demand(folding, lanes, pace), self.device);
             let options: Vec<Subgraph> = choices.iter().filter_map(plain).map(behind_gearbox).collect();
             if !options.is_empty() {
                 choices = vec![cheapest(options, |option| option, pace, self.device).output().lanes];
             }
         }
-        let option = |lanes: usize| behind_gearbox(plan.units(lanes, pace, folding.res_type, self.device));
+        let option = |lanes: usize| behind_gearbox(plan.units(self.demand(folding, lanes, pace), self.device));
         let options = choices.into_iter().map(option);
         units.append(cheapest(options, |option| option, pace, self.device));
     }
@@ -65,12 +108,27 @@ impl Context<'_> {
 
 /// It may keep what it has worked out, since a search lowers a layer at many foldings.
 pub trait Lowering {
-    /// The units that give the operator's result.
+    /// The units that give the operator's result, one pixel at a time.
     fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s>;
 
     /// Whether those units do the requantizer's work too.
     fn requantizes(&self, _: &Context, _: Folding) -> bool {
         false
+    }
+
+    /// Those units, with the layer's requantizer.
+    fn lower_requantized<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
+        let mut units = self.lower(context, folding);
+        if !self.requantizes(context, folding) {
+            context.requantize(&mut units, folding);
+        }
+        units
+    }
+
+    /// All the layer's units for several pixels at once. They take and give a group of whole pixels in each beat.
+    /// An operator whose result for a pixel depends on other pixels needs a way of its own.
+    fn lower_abreast<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
+        context.abreast(self.lower_requantized(context, folding), folding.pixels)
     }
 
     /// The layer's cycles for a frame, where they can be found quicker than by lowering it.

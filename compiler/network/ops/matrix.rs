@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
+use super::abreast;
 use super::lowering::{Context, Lowering};
 use super::operator::{ChannelUse, Kept, Operator, ReloadBounds, Rows, sum_bits};
 use super::windows::{IdleLanes, Request, Windows};
@@ -200,6 +201,11 @@ fn buffer_style(context: &Context, folding: Folding) -> RamStyle {
     if context.is_loaded() && !folding.is_external { RamStyle::Auto } else { folding.ram_style }
 }
 
+/// The other styles are for the weights.
+fn line_buffer_style(context: &Context, folding: Folding) -> RamStyle {
+    if buffer_style(context, folding) == RamStyle::Ultra { RamStyle::Ultra } else { RamStyle::Auto }
+}
+
 impl MatrixLowering<'_> {
     fn group_inputs(&self, context: &Context) -> usize {
         context.operands[0].channels() / self.matrix.groups
@@ -255,9 +261,7 @@ impl MatrixLowering<'_> {
         let group_inputs = self.group_inputs(context);
         let vectors = consumer.inputs()[0];
         let groups = groups_per_vector(self.matrix, folding.pe);
-        // The other styles are for the weights.
-        let ram_style =
-            if buffer_style(context, folding) == RamStyle::Ultra { RamStyle::Ultra } else { RamStyle::Auto };
+        let ram_style = line_buffer_style(context, folding);
         let pace = consumer.cycles();
         let option = |fold_channels: usize, ports: usize| {
             let request = Request {
@@ -279,6 +283,19 @@ impl MatrixLowering<'_> {
         let taps = useful_lanes(self.matrix.taps()).filter(|&ports| ports < enough).chain([enough]);
         let options = parts.map(|channels| option(channels, 1)).chain(taps.map(|ports| option(group_inputs, ports)));
         cheapest(options, |reading| &reading.units, pace, context.device)
+    }
+
+    /// For the windows of several pixels, whose arithmetic would take `cycles` for them one by one.
+    fn request_abreast(&self, context: &Context, folding: Folding, cycles: usize) -> Request {
+        let groups = groups_per_vector(self.matrix, folding.pe);
+        Request {
+            pixels: folding.pixels,
+            word_channels: groups * self.group_inputs(context),
+            groups,
+            pace: context.result_groups(folding.pixels).scaled(cycles),
+            ram_style: line_buffer_style(context, folding),
+            reads_each_tap: folding.reads_each_tap,
+        }
     }
 
     fn feeders<'s>(&'s self, context: &'s Context<'s>, folding: Folding, consumer: &dyn Unit) -> Feeders<'s> {
@@ -306,6 +323,21 @@ impl Lowering for MatrixLowering<'_> {
         units
     }
 
+    fn lower_abreast<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
+        let mut units = Subgraph::of(match self.unrolled(context, folding) {
+            Some(unrolled) => Box::new(unrolled.clone()),
+            None => Box::new(self.matvec(context, folding, self.dot(context, folding))),
+        });
+        let request = self.request_abreast(context, folding, units.cycles());
+        if !self.requantizes(context, folding) {
+            context.requantize(&mut units, folding);
+        }
+        match &self.windows {
+            Some(windows) => abreast::behind_windows(context, windows, request, units),
+            None => context.abreast(units, folding.pixels),
+        }
+    }
+
     /// An unrolled matrix takes in a requantizer that only shifts.
     fn requantizes(&self, context: &Context, folding: Folding) -> bool {
         self.unrolled(context, folding).is_some_and(Unrolled::requantizes)
@@ -315,6 +347,11 @@ impl Lowering for MatrixLowering<'_> {
     fn quick_cycles(&self, context: &Context, folding: Folding) -> Option<usize> {
         let smallest = self.dot(context, Folding { pe: 1, simd: 1, res_type: ResType::Lut, ..folding });
         let matvec = self.matvec(context, folding, smallest);
+        if folding.pixels > 1 {
+            let request = self.request_abreast(context, folding, matvec.cycles());
+            let reading = self.windows.as_ref().map(|windows| windows.abreast(context, request).cycles());
+            return Some(reading.unwrap_or(0).max(request.pace));
+        }
         let reading = self.windows.as_ref().map(|windows| self.reading(context, windows, folding, &matvec));
         Some(reading.map_or(0, |reading| reading.units.cycles()).max(matvec.cycles()))
     }

@@ -1,6 +1,7 @@
 //! The operators of a network. Each has one file, with its ranges, its reference arithmetic, its folding choices and
 //! its lowering, and one line in the table below.
 
+mod abreast;
 mod lowering;
 mod operator;
 mod windows;
@@ -9,7 +10,7 @@ use std::ops::{Deref, DerefMut};
 
 use serde::{Deserialize, Serialize};
 
-pub use lowering::{Context, Lowering};
+pub use lowering::{Context, Lowering, Widths};
 pub use operator::{ChannelUse, Kept, Operator, Rows};
 
 macro_rules! operators {

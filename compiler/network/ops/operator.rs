@@ -66,6 +66,11 @@ pub fn sum_bits(count: u128, bits: u32) -> u32 {
     bits_for(count * ((1 << bits) - 1))
 }
 
+/// The pixels in a row of the window's input or output, whichever has more.
+pub fn wider_side(window: &Window) -> usize {
+    window.columns.positions().max(window.columns.extent as usize)
+}
+
 /// The first three methods are all that a simple operator needs.
 pub trait Operator {
     /// The shape of the result, and the codes that each of its channels can take.
@@ -85,6 +90,14 @@ pub trait Operator {
     /// The greatest `simd`, if there is such a setting.
     fn max_simd(&self) -> Option<usize> {
         None
+    }
+
+    /// The greatest `pixels`, if there is such a setting.
+    fn max_pixels(&self, result_rows: usize) -> Option<usize> {
+        match self.window() {
+            Some(window) => Some(wider_side(window)),
+            None => (result_rows > 1).then_some(result_rows),
+        }
     }
 
     /// How many copies of its arithmetic each lane has.
@@ -114,6 +127,11 @@ pub trait Operator {
     /// The window whose taps go into each result.
     fn kernel(&self) -> Option<&Window> {
         None
+    }
+
+    /// The window through which it reads its operand, be that of one tap.
+    fn window(&self) -> Option<&Window> {
+        self.kernel()
     }
 
     /// Whether it weighs its operands by constants.

@@ -38,7 +38,7 @@ impl Lowering for &Pass {
     fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
         let plan = context.requantizer.as_ref().expect("a layer that only requantizes has a map");
         // No other unit sets a pace, so the requantizer takes a beat in every cycle.
-        plan.units(folding.pe, 0, folding.res_type, context.device)
+        plan.units(context.demand(folding, folding.pe, 0), context.device)
     }
 
     fn requantizes(&self, _: &Context, _: Folding) -> bool {

@@ -84,6 +84,11 @@ struct PickLowering<'a> {
 }
 
 impl PickLowering<'_> {
+    fn join(&self, context: &Context) -> Subgraph<'_> {
+        let inputs = context.operands.iter().map(|operand| Format::of(operand, usize::MAX)).collect();
+        Subgraph::of(Box::new(Join { picks: self.sources, inputs, output: context.result_format(usize::MAX) }))
+    }
+
     /// Absent where a beat of `pe` channels would have to be taken apart.
     fn line_buffer<'s>(&'s self, context: &'s Context<'s>, pe: usize, ram_style: RamStyle) -> Option<LineBuffer<'s>> {
         let Reordering { runs, steering } = self.reordering.as_ref()?;
@@ -105,8 +110,8 @@ impl PickLowering<'_> {
 impl Lowering for PickLowering<'_> {
     /// Beat by beat where the lanes allow it, and otherwise a whole row at once.
     fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
-        let inputs = |lanes: usize| context.operands.iter().map(|operand| Format::of(operand, lanes)).collect();
-        if let Some(mux) = StreamMux::new(self.sources, inputs(folding.pe), context.result_format(folding.pe)) {
+        let inputs = context.operands.iter().map(|operand| Format::of(operand, folding.pe)).collect();
+        if let Some(mux) = StreamMux::new(self.sources, inputs, context.result_format(folding.pe)) {
             return Subgraph::of(Box::new(mux));
         }
         if folding.ram_style != RamStyle::Auto
@@ -114,8 +119,14 @@ impl Lowering for PickLowering<'_> {
         {
             return Subgraph::of(Box::new(buffer));
         }
-        let join = Join { picks: self.sources, inputs: inputs(usize::MAX), output: context.result_format(usize::MAX) };
-        Subgraph::of(Box::new(join))
+        self.join(context)
+    }
+
+    /// The pixels come whole, so wires are all that it takes.
+    fn lower_abreast<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
+        let mut units = self.join(context);
+        context.requantize(&mut units, folding);
+        context.abreast(units, folding.pixels)
     }
 
     fn reordering_memory(&self, context: &Context, pe: usize) -> Option<RamStyle> {

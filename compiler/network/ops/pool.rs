@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::abreast;
 use super::lowering::{Context, Lowering};
-use super::operator::{ChannelUse, Operator, ReloadBounds, Rows, sum_bits};
+use super::operator::{ChannelUse, Operator, ReloadBounds, Rows, sum_bits, wider_side};
 use super::windows::{IdleLanes, Request, Windows};
 use crate::error::Result;
 use crate::integer::window::Window;
 use crate::integer::{Range, Reduction, Stream};
 use crate::network::folding::Folding;
+use crate::units::pool::ShortSteps;
 use crate::units::subgraph::Subgraph;
 use crate::units::{Format, pool};
 
@@ -71,6 +73,11 @@ impl Operator for Pool {
         self.window.as_ref().map(Window::taps)
     }
 
+    /// Over a whole frame, it is the operand that has the pixels.
+    fn max_pixels(&self, _: usize) -> Option<usize> {
+        Some(self.window.as_ref().map_or(usize::MAX, wider_side))
+    }
+
     fn finn_node(&self) -> Option<&'static str> {
         Some(match (&self.window, self.reduction) {
             (None, _) => "GlobalAccPool",
@@ -106,25 +113,60 @@ struct PoolLowering {
     windows: Option<Windows>,
 }
 
-impl Lowering for PoolLowering {
-    fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
-        let reduction = self.reduction;
-        let input = context.operand_format(0, folding.pe);
+impl PoolLowering {
+    fn over_frame(&self, context: &Context, folding: Folding, input: Format) -> pool::Pool {
         let output = context.result_format(folding.pe);
-        let Some(windows) = &self.windows else {
-            return Subgraph::of(Box::new(pool::Pool { reduction, input, output, taps: 1, folds: output.row_beats() }));
-        };
+        pool::Pool { reduction: self.reduction, input, output, taps: 1, folds: output.row_beats(), short_steps: None }
+    }
+
+    fn over_window(&self, context: &Context, folding: Folding, windows: &Windows) -> pool::Pool {
+        let output = context.result_format(folding.pe);
         // To the pool, a whole word of the line buffer is one element.
-        let patches = Format {
+        let input = Format {
             rows: output.beats(),
             channels: windows.window().taps(),
             lanes: folding.simd,
-            bits: input.width() as u32,
+            bits: context.operand_format(0, folding.pe).width() as u32,
         };
+        pool::Pool { reduction: self.reduction, input, output, taps: folding.simd, folds: 1, short_steps: None }
+    }
+
+    /// Over a whole frame, one pool takes the pixels of a group as its taps.
+    fn over_groups<'s>(&self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
+        let groups = context.operand_groups(folding.pixels);
+        let (mut units, input) = abreast::in_folds(context, groups, folding.pe);
+        units.push(Box::new(pool::Pool {
+            taps: groups.pixels,
+            short_steps: ShortSteps::of(groups.width, groups.pixels),
+            ..self.over_frame(context, folding, input)
+        }));
+        context.requantize(&mut units, folding);
+        units
+    }
+}
+
+impl Lowering for PoolLowering {
+    fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
+        let Some(windows) = &self.windows else {
+            return Subgraph::of(Box::new(self.over_frame(context, folding, context.operand_format(0, folding.pe))));
+        };
+        let pool = self.over_window(context, folding, windows);
+        let patches = pool.input;
         let request = Request::channelwise(folding, patches.beats());
         let buffer = windows.line_buffer(context, request, folding.simd, patches);
         let mut units = windows.one_by_one(context, request, buffer, patches, IdleLanes::Padding);
-        units.push(Box::new(pool::Pool { reduction, input: patches, output, taps: folding.simd, folds: 1 }));
+        units.push(Box::new(pool));
         units
+    }
+
+    fn lower_abreast<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
+        let Some(windows) = &self.windows else { return self.over_groups(context, folding) };
+        let short_steps = ShortSteps::of(windows.window().taps(), folding.simd);
+        let mut units =
+            Subgraph::of(Box::new(pool::Pool { short_steps, ..self.over_window(context, folding, windows) }));
+        let pace = context.result_groups(folding.pixels).scaled(units.cycles());
+        context.requantize(&mut units, folding);
+        let request = Request::channelwise(folding, pace);
+        abreast::behind_windows(context, windows, request, units)
     }
 }

@@ -37,8 +37,8 @@ pub struct Request {
 impl Request {
     /// For a layer that treats each channel alone.
     pub fn channelwise(folding: Folding, pace: usize) -> Self {
-        let Folding { pe, reads_each_tap, .. } = folding;
-        Self { pixels: 1, word_channels: pe, groups: 1, pace, ram_style: RamStyle::Auto, reads_each_tap }
+        let Folding { pe, pixels, reads_each_tap, .. } = folding;
+        Self { pixels, word_channels: pe, groups: 1, pace, ram_style: RamStyle::Auto, reads_each_tap }
     }
 }
 
@@ -209,7 +209,6 @@ impl Windows {
 
     /// Takes several whole pixels in a beat, and gives the whole windows of as many neighbours in a beat: for each
     /// window its words' channels in turn, and for each of those the taps. A row's last beat may be short.
-    #[expect(dead_code)]
     pub fn abreast<'s>(&'s self, context: &Context<'s>, request: Request) -> Subgraph<'s> {
         let window = self.window();
         let operand = &context.operands[0];

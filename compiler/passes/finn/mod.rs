@@ -257,6 +257,9 @@ pub fn settings(root: &Entry, network: &Network, device: &Device, warnings: &mut
     let mapped: IndexMap<usize, &Node> =
         Kind::WITH_LAYERS.into_iter().flat_map(|kind| mapper.map(kind, &nodes)).collect();
     (0..network.layers.len()).for_each(|layer| mapper.apply(layer, mapped.get(&layer).copied()));
+    if mapper.settings.sets_lanes() {
+        mapper.settings.pin_one_pixel(&network.layers);
+    }
     mapper.apply_inferred();
     for node in &nodes {
         if let Kind::Ignored(reason) = node.of_type.kind {

@@ -1,7 +1,7 @@
 //! Reads a folding file in pleat's own format.
 
 use super::counterparts::counterpart;
-use super::settings::TAP_REGISTERS;
+use super::settings::{PIXELS, TAP_REGISTERS};
 use super::{BUILD_SECTION, FifoSetting, KEYS, Pinned, SITE_KEYS, Settings, Site, VERSION, applicable_keys, weights};
 use crate::error::{Error, Result, suggest};
 use crate::network::Layer;
@@ -19,13 +19,31 @@ struct Reader<'a> {
     /// The layers whose names the file has. They are `layers`, or those of another import of the model.
     named: &'a [Layer],
     device: &'a Device,
+    /// For each layer, whether its line or the defaults have the key `pixels`, be that as `auto`.
+    names_pixels: Vec<bool>,
     errors: Vec<Error>,
     warnings: &'a mut Vec<Error>,
+}
+
+/// For the key `pixels` of a layer whose frame is one vector.
+fn one_pixel_only(entry: &Entry, layer: &Layer) -> Result<()> {
+    if entry.text() == "auto" || entry.count(1, u32::MAX as usize)? == 1 {
+        return Ok(());
+    }
+    let message = format!("`{PIXELS}` does not apply to {}, whose frame is one vector and has no pixels", layer.name);
+    Err(entry.fault(message, "remove the key; a greater `pe` makes the layer faster"))
+}
+
+fn names_pixels(entries: &[Entry]) -> bool {
+    entries.iter().any(|entry| entry.key == PIXELS)
 }
 
 impl Reader<'_> {
     fn set(&mut self, pinned: &mut Pinned, site: &mut Site, entry: &Entry, layer: Option<&Layer>) -> Result<()> {
         let valid = layer.map_or(KEYS.to_vec(), applicable_keys);
+        if let Some(layer) = layer.filter(|layer| entry.key == PIXELS && layer.max_pixels().is_none()) {
+            return one_pixel_only(entry, layer);
+        }
         if let Some(layer) =
             layer.filter(|_| KEYS.contains(&entry.key.as_str()) && !valid.contains(&entry.key.as_str()))
         {
@@ -45,6 +63,7 @@ impl Reader<'_> {
         match entry.key.as_str() {
             "pe" => pinned.pe = lanes(layer.map(Layer::max_pe))?,
             "simd" => pinned.simd = lanes(layer.and_then(Layer::max_simd))?,
+            PIXELS => pinned.pixels = lanes(layer.and_then(Layer::max_pixels))?,
             "ram_style" => pinned.ram_style = entry.choice(&["auto", "block", "distributed", "ultra", "huge"])?,
             "res_type" => pinned.res_type = entry.choice(&["auto", "lut", "dsp"])?,
             weights::RELOADABLE => pinned.is_reloadable = weights::is_reloadable(entry)?,
@@ -102,6 +121,7 @@ impl Reader<'_> {
         lost_keys.retain(|key| !applicable_keys(layer).contains(key));
         let mut entries = entry.entries(&mut self.errors);
         entries.retain(|entry| !lost_keys.contains(&entry.key.as_str()));
+        self.names_pixels[index] |= names_pixels(&entries);
         self.pin(&mut settings.layers[index], &mut settings.sites[index], &entries, Some(layer));
     }
 
@@ -136,6 +156,19 @@ impl Reader<'_> {
         }
     }
 
+    /// Lanes without `pixels` are meant for one pixel. In a file that has the key nowhere, that holds for the open
+    /// layers too, so that the ports stay as they were before there was such a key.
+    fn imply_pixels(&self, settings: &mut Settings) {
+        if settings.sets_lanes() && !self.names_pixels.contains(&true) {
+            return settings.pin_one_pixel(self.layers);
+        }
+        for ((pinned, layer), &is_named) in settings.layers.iter_mut().zip(self.layers).zip(&self.names_pixels) {
+            if pinned.sets_lanes() && !is_named {
+                pinned.pixels = layer.max_pixels().map(|_| 1);
+            }
+        }
+    }
+
     fn settings(&mut self, root: &Entry) -> Settings {
         let sections = root.entries(&mut self.errors);
         let layers = self.layers;
@@ -146,8 +179,10 @@ impl Reader<'_> {
             let entries = section.entries(&mut self.errors);
             self.pin(&mut defaults, &mut site, &entries, None);
             settings.sites.fill(site);
+            self.names_pixels.fill(names_pixels(&entries));
             let for_layer = |layer: &Layer| Pinned {
                 simd: layer.max_simd().and(defaults.simd),
+                pixels: layer.max_pixels().and(defaults.pixels),
                 // The default is for weights. In a `select` it would change the cycles.
                 ram_style: defaults.ram_style.filter(|_| layer.has_weights()),
                 ..defaults
@@ -193,6 +228,7 @@ impl Reader<'_> {
                 _ => self.errors.push(section.unknown("key", SECTIONS)),
             }
         }
+        self.imply_pixels(&mut settings);
         self.check_spram(&settings, root);
         settings
     }
@@ -215,7 +251,8 @@ pub fn translated(
     device: &Device,
     warnings: &mut Vec<Error>,
 ) -> Result<Settings> {
-    let mut reader = Reader { layers, named, device, errors: Vec::new(), warnings };
+    let mut reader =
+        Reader { layers, named, device, names_pixels: vec![false; layers.len()], errors: Vec::new(), warnings };
     let settings = reader.settings(root);
     Error::gather(reader.errors).map(|()| settings)
 }

@@ -12,13 +12,15 @@ pub const VERSION: usize = 1;
 /// The key under which the file holds the other settings of its build, such as the device.
 pub const BUILD_SECTION: &str = "build";
 pub const TAP_REGISTERS: &str = "tap_registers";
-pub const KEYS: [&str; 6] = ["pe", "simd", "ram_style", "res_type", weights::RELOADABLE, weights::MODE];
+pub const PIXELS: &str = "pixels";
+pub const KEYS: [&str; 7] = ["pe", "simd", PIXELS, "ram_style", "res_type", weights::RELOADABLE, weights::MODE];
 
 /// What the file sets for one layer.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pinned {
     pub pe: Option<usize>,
     pub simd: Option<usize>,
+    pub pixels: Option<usize>,
     pub ram_style: Option<RamStyle>,
     pub res_type: Option<ResType>,
     pub is_reloadable: bool,
@@ -35,17 +37,18 @@ impl Pinned {
     pub fn fixes_lanes_of(&self, layer: &Layer) -> bool {
         let fixes_pe = self.pe.is_some() || layer.max_pe() == 1;
         let fixes_simd = self.simd.is_some() || layer.max_simd().is_none_or(|most| most == 1);
-        fixes_pe && fixes_simd
+        let fixes_pixels = self.pixels.is_some() || layer.max_pixels().is_none_or(|most| most == 1);
+        fixes_pe && fixes_simd && fixes_pixels
     }
 
     /// Whether it sets anything that the search could choose.
     pub fn limits_search(&self) -> bool {
-        self.sets_lanes() || self.ram_style.is_some() || self.res_type.is_some()
+        self.sets_lanes() || self.pixels.is_some() || self.ram_style.is_some() || self.res_type.is_some()
     }
 
     /// Without those settings. Where the weights come from decides the ports, and stays.
     pub fn opened(self) -> Self {
-        Self { pe: None, simd: None, ram_style: None, res_type: None, ..self }
+        Self { pe: None, simd: None, pixels: None, ram_style: None, res_type: None, ..self }
     }
 }
 
@@ -87,6 +90,7 @@ pub fn applicable_keys(layer: &Layer) -> Vec<&'static str> {
     let applies = [
         true,
         layer.max_simd().is_some(),
+        layer.max_pixels().is_some(),
         layer.has_weights() || layer.op.reorders_channels(),
         layer.can_multiply(),
         layer.is_loadable(),
@@ -126,6 +130,13 @@ impl Settings {
 
     pub fn sets_lanes(&self) -> bool {
         self.layers.iter().any(Pinned::sets_lanes)
+    }
+
+    /// Holds every layer at one pixel. That is what a file means that sets lanes and knows nothing of `pixels`.
+    pub fn pin_one_pixel(&mut self, layers: &[Layer]) {
+        for (pinned, layer) in self.layers.iter_mut().zip(layers) {
+            pinned.pixels = layer.max_pixels().map(|_| 1);
+        }
     }
 
     /// Leaves all layers but those with the `names` to the search.

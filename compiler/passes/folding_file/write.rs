@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use super::settings::{KEYS, Settings, TAP_REGISTERS, VERSION, applicable_keys};
+use super::settings::{KEYS, PIXELS, Settings, TAP_REGISTERS, VERSION, applicable_keys};
 use super::weights;
 use crate::design::Design;
+use crate::limits;
 use crate::network::Layer;
 
 impl Settings {
@@ -19,19 +20,27 @@ impl Settings {
             let _ = writeln!(text, "{TAP_REGISTERS}: {}", if design.allows_tap_registers() { "on" } else { "off" });
         }
         text += "layers:\n";
+        // A file without the key means one pixel.
+        let has_several_pixels = design.foldings.iter().any(|folding| folding.pixels > 1);
         for ((layer, folding), site) in layers.iter().zip(&design.foldings).zip(&self.sites) {
             let values = [
                 folding.pe.to_string(),
                 folding.simd.to_string(),
+                folding.pixels.to_string(),
                 format!("{:?}", folding.ram_style),
                 format!("{:?}", folding.res_type),
             ];
-            let pairs = KEYS.iter().zip(values).filter(|(key, _)| applicable_keys(layer).contains(key));
+            let mut keys = applicable_keys(layer);
+            keys.retain(|&key| key != PIXELS || has_several_pixels);
+            let pairs = KEYS.iter().zip(values).filter(|(key, _)| keys.contains(key));
             let pairs = pairs.map(|(key, value)| format!("{key}: {}", value.to_lowercase()));
             let sources = weights::pairs(layer.reload_limits.is_some(), folding.is_external);
             let pairs: Vec<String> = pairs.chain(sources).chain(site.pairs()).collect();
             let simd = layer.max_simd().map_or(String::new(), |most| format!(", simd up to {most}"));
-            let _ = writeln!(text, "  {}: {{{}}}  # pe up to {}{simd}", layer.name, pairs.join(", "), layer.max_pe());
+            let most_pixels = layer.max_pixels().map(|most| most.min(limits::PIXELS.most));
+            let pixels = most_pixels.map_or(String::new(), |most| format!(", pixels up to {most}"));
+            let limits = format!("pe up to {}{simd}{pixels}", layer.max_pe());
+            let _ = writeln!(text, "  {}: {{{}}}  # {limits}", layer.name, pairs.join(", "));
         }
         let _ = writeln!(text, "fifo_sizing: {}\nfifos:", if self.sizes_fifos { "auto" } else { "off" });
         for link in design.inner_links() {

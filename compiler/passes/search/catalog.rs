@@ -1,11 +1,12 @@
 //! Each layer's options for a target, with their costs. What has been worked out once is kept.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::budget::{Amounts, amounts};
-use crate::network::folding::{Folding, useful_lanes};
+use crate::network::folding::{Folding, MOST_SEARCHED_PIXELS, useful_lanes};
 use crate::passes::folding_file::Pinned;
 use crate::passes::plan::{LayerPlan, NetworkPlan};
 use crate::target::{Device, Resources};
@@ -42,6 +43,10 @@ pub struct Catalog<'a> {
     /// Whether `res_type` and `ram_style` are searched too, rather than set by rule.
     is_thorough: bool,
     reads_contents: bool,
+    /// The most `pixels` for a layer that the folding file leaves open.
+    most_pixels: Cell<usize>,
+    /// Of a layer with all its lanes, by the layer and its pixels.
+    least_cycles: RefCell<HashMap<(usize, usize), usize>>,
     options: RefCell<HashMap<(usize, Folding), Rc<LayerOption>>>,
     gearboxes: RefCell<HashMap<(Format, Format), Cost>>,
 }
@@ -52,12 +57,18 @@ impl<'a> Catalog<'a> {
             layer.result.rows + if layer.has_weights() { layer.weight_count() } else { layer.result.channels() }
         };
         let reads_contents = is_thorough && plans.iter().map(size).sum::<usize>() <= MOST_WEIGHTS_FOR_CONTENTS;
+        let pinned_pixels =
+            plans.iter().zip(pins).filter_map(|(plan, pinned)| Some(pinned.pixels?.min(plan.max_pixels())));
+        let most_pixels =
+            pinned_pixels.filter(|&pixels| pixels > 1).map(|pixels| pixels.max(MOST_SEARCHED_PIXELS)).max();
         Self {
             plans,
             pins,
             device: plans.device,
             is_thorough,
             reads_contents,
+            most_pixels: Cell::new(most_pixels.unwrap_or(1)),
+            least_cycles: RefCell::default(),
             options: RefCell::default(),
             gearboxes: RefCell::default(),
         }
@@ -68,14 +79,38 @@ impl<'a> Catalog<'a> {
         self.pins[layer].sets_lanes()
     }
 
-    /// With so many lanes wherever the folding file is silent.
+    /// Open layers have one pixel until a search has run into that limit, or unless the folding file gives another layer
+    /// more. This lifts the limit, and returns whether a faster design has come within reach.
+    pub fn allow_pixels(&self) -> bool {
+        let before = self.fastest().0;
+        self.most_pixels.set(self.most_pixels.get().max(MOST_SEARCHED_PIXELS));
+        self.fastest().0 < before
+    }
+
+    /// The fewest and the most `pixels` that a layer may get.
+    pub fn pixel_range(&self, layer: usize) -> RangeInclusive<usize> {
+        let within_layer = |pixels: usize| pixels.min(self.plans[layer].max_pixels());
+        let pinned = self.pins[layer].pixels;
+        within_layer(pinned.unwrap_or(1))..=within_layer(pinned.unwrap_or(self.most_pixels.get()))
+    }
+
+    /// With so many lanes, and one pixel, wherever the folding file is silent.
     pub fn cycles(&self, layer: usize, lanes: usize) -> usize {
-        self.plans[layer].cycles(self.folding(layer, lanes, lanes))
+        self.plans[layer].cycles(self.folding(layer, lanes, lanes, *self.pixel_range(layer).start()))
+    }
+
+    fn least_cycles(&self, layer: usize, pixels: usize) -> usize {
+        let work_out = || self.plans[layer].cycles(self.folding(layer, usize::MAX, usize::MAX, pixels));
+        *self.least_cycles.borrow_mut().entry((layer, pixels)).or_insert_with(work_out)
     }
 
     /// The least interval, and the first layer that sets it.
     pub fn fastest(&self) -> (usize, usize) {
-        let limits = (0..self.plans.len()).rev().map(|layer| (self.cycles(layer, usize::MAX), layer));
+        let of_layer = |layer: usize| {
+            let (fewest, most) = self.pixel_range(layer).into_inner();
+            self.least_cycles(layer, fewest).min(self.least_cycles(layer, most))
+        };
+        let limits = (0..self.plans.len()).rev().map(|layer| (of_layer(layer), layer));
         limits.max_by_key(|limit| limit.0).unwrap_or((1, 0))
     }
 
@@ -83,15 +118,16 @@ impl<'a> Catalog<'a> {
         (0..self.plans.len()).map(|layer| self.cycles(layer, 1)).fold(self.fastest().0, usize::max)
     }
 
-    fn folding(&self, layer: usize, pe: usize, simd: usize) -> Folding {
+    fn folding(&self, layer: usize, pe: usize, simd: usize, pixels: usize) -> Folding {
         let plan = &self.plans[layer];
         let pinned = self.pins[layer];
         let is_wide = plan.product_bits().is_none_or(|(codes, weights)| codes * weights >= LEAST_MULTIPLIER_BITS);
         // A file that sets the lanes also decides where channels are reordered, since its ports and cycles follow.
-        let reordering = if pinned.pe.is_none() { plan.reordering_memory(pe) } else { None };
+        let reordering = if pinned.pe.is_none() && pixels == 1 { plan.reordering_memory(pe) } else { None };
         let folding = Folding {
             pe: pinned.pe.unwrap_or(pe).min(plan.layer.max_pe()),
             simd: pinned.simd.unwrap_or(simd).min(plan.layer.max_simd().unwrap_or(1)),
+            pixels,
             ram_style: pinned.ram_style.or(reordering).unwrap_or_default(),
             res_type: ResType::Lut,
             is_external: pinned.is_external && plan.layer.has_weights(),
@@ -127,8 +163,18 @@ impl<'a> Catalog<'a> {
         *self.gearboxes.borrow_mut().entry((from, to)).or_insert_with(work_out)
     }
 
+    /// The fewest pixels that are enough, the next number that divides the image's width, and those of the producer.
+    fn pixel_counts(&self, layer: usize, target: usize, offered_lanes: &[usize]) -> Vec<usize> {
+        let plan = &self.plans[layer];
+        let (fewest, most) = self.pixel_range(layer).into_inner();
+        let enough = (fewest..most).find(|&pixels| self.least_cycles(layer, pixels) <= target).unwrap_or(most);
+        let is_offered = |pixels: usize| offered_lanes.contains(&(pixels * plan.operands()[0].channels()));
+        let dividing = (enough..=most).find(|&pixels| plan.pixel_groups(pixels).is_even());
+        (enough..=most).filter(|&pixels| pixels == enough || Some(pixels) == dividing || is_offered(pixels)).collect()
+    }
+
     /// For each PE, the least SIMD that is enough, and the next ones that suit the layer or its producer.
-    fn candidates(&self, layer: usize, target: usize, offered_lanes: &[usize]) -> Vec<Folding> {
+    fn candidates(&self, layer: usize, target: usize, pixels: usize, offered_lanes: &[usize]) -> Vec<Folding> {
         let plan = &self.plans[layer];
         let outputs = plan.layer.max_pe();
         let terms = plan.layer.max_simd().unwrap_or(1);
@@ -136,17 +182,17 @@ impl<'a> Catalog<'a> {
         let even = useful_lanes(outputs).filter(|_| self.is_thorough).map(|pe| pe.next_multiple_of(2));
         let mut candidates = Vec::new();
         for pe in useful_lanes(outputs).chain(even).chain(offered_lanes.iter().copied()) {
-            let pe = self.folding(layer, pe, 1).pe;
-            let steps = target / (plan.layer.result.rows * outputs.div_ceil(pe));
+            let pe = self.folding(layer, pe, 1, pixels).pe;
+            let steps = target / (plan.pixel_groups(pixels).count() * outputs.div_ceil(pe));
             let least = terms.div_ceil(steps.max(1));
             let dividing = |whole: usize| {
                 (least..=whole).find(|simd| whole.is_multiple_of(*simd)).unwrap_or(least.next_multiple_of(whole))
             };
             let suited = [least, dividing(terms), dividing(plan.operands()[0].channels())];
             let suited = suited.into_iter().chain(offered_lanes.iter().map(|&lanes| least.next_multiple_of(lanes)));
-            candidates.extend(suited.filter(|_| steps > 0).map(|simd| self.folding(layer, pe, simd)));
+            candidates.extend(suited.filter(|_| steps > 0).map(|simd| self.folding(layer, pe, simd, pixels)));
         }
-        candidates.push(self.folding(layer, usize::MAX, usize::MAX));
+        candidates.push(self.folding(layer, usize::MAX, usize::MAX, pixels));
         candidates.sort_by_key(|folding| (folding.pe * folding.simd, folding.pe));
         candidates.dedup();
         candidates
@@ -184,10 +230,15 @@ impl<'a> Catalog<'a> {
 
     /// Those that take at most `target` cycles and are worth comparing.
     pub fn options(&self, layer: usize, target: usize, offered_lanes: &[usize]) -> Vec<Rc<LayerOption>> {
+        let counts = self.pixel_counts(layer, target, offered_lanes).into_iter();
+        counts.flat_map(|pixels| self.options_at(layer, target, pixels, offered_lanes)).collect()
+    }
+
+    fn options_at(&self, layer: usize, target: usize, pixels: usize, offered_lanes: &[usize]) -> Vec<Rc<LayerOption>> {
         let plan = &self.plans[layer];
         let mut options = Vec::new();
         let mut fewest_lanes = usize::MAX;
-        for folding in self.candidates(layer, target, offered_lanes) {
+        for folding in self.candidates(layer, target, pixels, offered_lanes) {
             // Far more lanes than the fewest that will do never pay, unless the weights become constants.
             let lanes = folding.pe * folding.simd;
             let allowance = if plan.is_fully_parallel(folding) && lanes <= MOST_SPARE_CONSTANTS {

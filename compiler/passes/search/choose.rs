@@ -2,7 +2,7 @@
 
 use super::budget::Budget;
 use super::catalog::Catalog;
-use super::fit::Fitter;
+use super::fit::{Fitter, Trial};
 use super::goal::Goal;
 use super::{latency, quick, size};
 use crate::error::{Code, Error, Result};
@@ -16,22 +16,44 @@ pub fn least_interval(plans: &NetworkPlan, settings: &Settings) -> usize {
     Catalog::new(plans, &settings.layers, false).fastest().0
 }
 
+/// The warning for a `target` below the least interval.
+fn out_of_reach(catalog: &Catalog, target: usize) -> Error {
+    let (fastest, limit) = catalog.fastest();
+    let plan = &catalog.plans[limit];
+    let pixels = *catalog.pixel_range(limit).end();
+    let could_take_more = pixels < plan.max_pixels();
+    let mut cause = "at full parallelism".to_string();
+    let mut remedy = "this is the fastest design that the settings allow".to_string();
+    if catalog.is_set(limit) || could_take_more && catalog.pins[limit].pixels.is_some() {
+        cause = "as the folding file sets it".to_string();
+        remedy += "; to search pinned layers too, add `--pin none`, or name those that stay with --pin";
+    } else if could_take_more {
+        cause += &format!(" and {pixels} pixels at once");
+        remedy += &format!("; the search goes no further, but a folding file may set `pixels` above {pixels}");
+    }
+    let name = &plan.layer.name;
+    let message = format!("the target of {target} cycles a frame is out of reach: {name} takes {fastest} {cause}");
+    Error::warning(Code::Target, message, remedy)
+}
+
+fn within_latency<'a>(fitter: &'a Fitter<'a>, goal: Goal, most: usize) -> Result<Trial> {
+    let catalog = fitter.catalog;
+    if goal.cycles.is_none() && goal.share.is_some() {
+        return latency::fastest(fitter, most);
+    }
+    let target = goal.cycles.unwrap_or(most).min(catalog.slowest()).max(catalog.fastest().0);
+    latency::cheapest(fitter, target, most)
+}
+
 pub fn choose(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &mut Vec<Error>) -> Result<Vec<Folding>> {
     let _task = progress::begin("searching for a folding", progress::Extent::Unknown);
     let is_thorough = goal.share.is_some() || goal.latency.is_some();
     let catalog = Catalog::new(plans, &settings.layers, is_thorough);
-    let (fastest, limit) = catalog.fastest();
-    if let Some(target) = goal.cycles.filter(|&target| target < fastest) {
-        let mut cause = "at full parallelism";
-        let mut remedy = "this is the fastest design that the settings allow".to_string();
-        if catalog.is_set(limit) {
-            cause = "as the folding file sets it";
-            remedy += "; to search pinned layers too, add `--pin none`, or name those that stay with --pin";
-        }
-        let name = &plans[limit].layer.name;
-        let message = format!("the target of {target} cycles a frame is out of reach: {name} takes {fastest} {cause}");
-        warnings.push(Error::warning(Code::Target, message, remedy));
+    if goal.cycles.into_iter().chain(goal.latency).any(|cycles| cycles < catalog.fastest().0) {
+        catalog.allow_pixels();
     }
+    let fastest = catalog.fastest().0;
+    warnings.extend(goal.cycles.filter(|&target| target < fastest).map(|target| out_of_reach(&catalog, target)));
     let target = goal.cycles.map(|target| target.max(fastest));
     let devices = goal.devices.unwrap_or(1);
     if !is_thorough {
@@ -43,10 +65,17 @@ pub fn choose(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &m
     let trial = match (target, goal.latency) {
         (None, None) => fitter.fastest()?,
         (Some(target), None) => fitter.cheapest_or_faster(target)?,
-        (None, Some(most)) if goal.share.is_some() => latency::fastest(&fitter, most)?,
-        (_, Some(most)) => {
-            latency::cheapest(&fitter, target.unwrap_or(most).min(catalog.slowest()).max(fastest), most)?
-        }
+        (_, Some(most)) => match within_latency(&fitter, goal, most) {
+            Err(error) if error.code == Code::Latency && pixels_might_help(&catalog) => {
+                within_latency(&fitter, goal, most)?
+            }
+            outcome => outcome?,
+        },
     };
     Ok(trial.foldings)
+}
+
+/// Allows more pixels, and returns whether they give a faster design that is not too big to generate.
+fn pixels_might_help(catalog: &Catalog) -> bool {
+    catalog.allow_pixels() && size::check(catalog, Some(catalog.fastest().0)).is_ok()
 }

@@ -24,6 +24,8 @@ const RETREAT: f64 = 0.03;
 const RETREATS: usize = 8;
 /// Faster targets are given up once the layers alone need this many times the LUTs that are allowed.
 const HOPELESS_LUTS: f64 = 1.5;
+/// The bisection ends within this factor of the least interval, if that fits.
+const AT_LIMIT: f64 = 1.01;
 /// The layers that an error names.
 const NAMED_LAYERS: usize = 3;
 
@@ -210,7 +212,18 @@ impl<'a> Fitter<'a> {
         }
     }
 
+    /// More pixels are tried only where all the speed of one fits.
     pub fn fastest(&self) -> Result<Trial> {
+        let trial = self.fastest_in_catalog()?;
+        let is_at_limit = trial.interval <= AT_LIMIT * self.catalog.fastest().0 as f64;
+        if !is_at_limit || !self.catalog.allow_pixels() {
+            return Ok(trial);
+        }
+        let faster = self.fastest_within_budget(trial.interval as usize)?;
+        Ok(faster.filter(|faster| faster.interval < trial.interval).unwrap_or(trial))
+    }
+
+    fn fastest_in_catalog(&self) -> Result<Trial> {
         let slowest = self.catalog.slowest();
         if let Some(trial) = self.fastest_within_budget(slowest + 1)? {
             return Ok(trial);

@@ -43,7 +43,12 @@ impl<'a> Exchanger<'a> {
             // Of those with the same lanes and the same kinds of hard block, the cheapest will do.
             let mut seen = HashSet::new();
             options.retain(|option| {
-                seen.insert((option.folding.pe, option.folding.simd, option.cost.used.map(|amount| amount > 0.0)))
+                seen.insert((
+                    option.folding.pe,
+                    option.folding.simd,
+                    option.folding.pixels,
+                    option.cost.used.map(|amount| amount > 0.0),
+                ))
             });
             options
         };

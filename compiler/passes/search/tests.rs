@@ -29,8 +29,15 @@ fn every_choice(plan: &LayerPlan, device: &Device) -> Vec<Choice> {
             .into_iter()
             .flat_map(|res_type| [RamStyle::Block, RamStyle::Distributed].map(|ram_style| (res_type, ram_style)))
         {
-            let units =
-                plan.lower(Folding { pe, simd, ram_style, res_type, is_external: false, reads_each_tap: false });
+            let units = plan.lower(Folding {
+                pe,
+                simd,
+                pixels: 1,
+                ram_style,
+                res_type,
+                is_external: false,
+                reads_each_tap: false,
+            });
             let cycles = units.cycles();
             let ends = [units.inputs()[0], units.output()];
             let used = units.exact_cost(device);

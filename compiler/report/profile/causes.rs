@@ -95,9 +95,11 @@ impl Split {
 /// With the lanes that are idle on average.
 fn idle_lanes(plan: &LayerPlan, folding: Folding, now: &Outline) -> Option<(f64, Finding)> {
     let layer = plan.layer;
+    let groups = plan.pixel_groups(folding.pixels);
     let splits = [
         Split { key: "pe", size: layer.max_pe(), lanes: folding.pe },
         Split { key: "simd", size: layer.max_simd().unwrap_or(1), lanes: folding.simd },
+        Split { key: "pixels", size: groups.width, lanes: groups.pixels },
     ];
     let fit: f64 =
         splits.iter().map(|Split { size, lanes, .. }| *size as f64 / size.next_multiple_of(*lanes) as f64).product();
@@ -107,14 +109,16 @@ fn idle_lanes(plan: &LayerPlan, folding: Folding, now: &Outline) -> Option<(f64,
     let misfits = splits.iter().filter(|split| !split.size.is_multiple_of(split.lanes));
     let misfits: Vec<String> =
         misfits.map(|Split { key, size, lanes }| format!("{key} {lanes} does not divide {size}")).collect();
-    let [pe, simd] = splits.map(|split| split.nearest_fit());
-    let lanes = folding.pe * folding.simd;
-    let cycles = plan.cycles(Folding { pe, simd, ..folding });
+    let [pe, simd, pixels] = splits.map(|split| split.nearest_fit());
+    let lanes = folding.lanes();
+    let nearest = Folding { pe, simd, pixels, ..folding };
+    let cycles = plan.cycles(nearest);
+    let pixels = if folding.pixels > 1 { format!(", pixels: {pixels}") } else { String::new() };
     let slower = if cycles as f64 > now.interval_cycles { ", which is above the interval" } else { "" };
     let seen = format!("{} of the {lanes} lanes of {} are idle while it works.", percent(1.0 - fit), layer.name);
     let remedy = format!(
-        "The nearest sizes that fit are `pe: {pe}, simd: {simd}`: {} and {}{slower}.",
-        counted(pe * simd, "lane"),
+        "The nearest sizes that fit are `pe: {pe}, simd: {simd}{pixels}`: {} and {}{slower}.",
+        counted(nearest.lanes(), "lane"),
         counted(cycles, "cycle")
     );
     Some((lanes as f64 * (1.0 - fit), finding(Cause::IdleLanes, Level::Estimated, seen, &listed(&misfits), remedy)))

@@ -46,16 +46,26 @@ fn comparison(against: &Comparison) -> Vec<Part> {
 
 impl Profile {
     fn cycles(&self) -> Vec<Part> {
+        // The column of pixels is left out where it would be all ones.
+        let has_pixels = self.layers.values().any(|layer| layer.pixels > Some(1));
+        let shown = |mut cells: Vec<String>| {
+            if !has_pixels {
+                cells.remove(3);
+            }
+            cells
+        };
         let rows = self.layers.iter().map(|(name, layer)| {
+            let pixels = or_dash(layer.pixels, |pixels| pixels.to_string());
             let simd = or_dash(layer.simd, |simd| simd.to_string());
             let busy = percent(layer.cycles / self.speed.interval_cycles);
-            texts![name, layer.pe, simd, figure(layer.cycles), percent(layer.share), busy]
+            texts![name, layer.pe, simd, pixels, figure(layer.cycles), percent(layer.share), busy]
         });
-        let total = row(["total", "", "", &figure(self.total_cycles), "", ""]);
+        let total = row(["total", "", "", "", &figure(self.total_cycles), "", ""]);
+        let heads = row(["layer", "PE", "SIMD", "pixels", "cycles", "share", "busy"]);
         let source = if self.level == Level::Simulated { "Simulated" } else { "Estimated (`pleat sim` counts them)" };
         vec![
             Part::heading("1. Where do the cycles go?"),
-            Part::table(row(["layer", "PE", "SIMD", "cycles", "share", "busy"]), rows.chain([total]), 1),
+            Part::table(shown(heads), rows.chain([total]).map(shown), 1),
             Part::Text(format!("{source}: {}", self.speed)),
         ]
     }

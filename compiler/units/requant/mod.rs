@@ -16,6 +16,7 @@ use std::collections::HashMap;
 
 use super::Unit;
 use super::dot::{Dot, Form, ResType, WeightSet};
+use super::pixel_groups::PixelGroups;
 use super::subgraph::{Subgraph, cheapest};
 use crate::integer::Stream;
 use crate::integer::map::Map;
@@ -35,6 +36,18 @@ enum Forms {
     All,
     /// One unit, with a set of constants for each beat and one pair of limits for all channels.
     Plain,
+}
+
+/// What a requantizer has to keep up with.
+#[derive(Clone, Copy)]
+pub struct Demand {
+    pub lanes: usize,
+    /// The cycles that it may take for a frame, were it to take the pixels one by one.
+    pub pace: usize,
+    /// The pixels that copies of it take at once.
+    pub groups: PixelGroups,
+    /// With `ResType::Dsp`, hard multipliers may be used.
+    pub res_type: ResType,
 }
 
 /// All that can be known of a map before its lanes are.
@@ -117,11 +130,10 @@ impl<'a> Plan<'a> {
         self.dots.borrow_mut().entry((digit_bits, res_type)).or_insert_with(build).clone()
     }
 
-    /// With `ResType::Dsp`, hard multipliers may be used. Where a frame may take `pace` cycles and has far fewer
-    /// beats, a multiplier can take several steps for each.
-    pub fn units(&'a self, lanes: usize, pace: usize, res_type: ResType, device: &Device) -> Subgraph<'a> {
+    /// Where a frame has far fewer beats than it may take cycles, a multiplier can take several steps for each.
+    pub fn units(&'a self, demand: Demand, device: &Device) -> Subgraph<'a> {
         let unit_of = |plan: &'a Self| {
-            let unit = plan.unit(Forms::All, lanes, pace, res_type, device);
+            let unit = plan.unit(Forms::All, demand, device);
             unit.expect("a staircase has thresholds, and a line or a ramp has a fit")
         };
         let whole = Subgraph::of(unit_of(self));
@@ -130,28 +142,16 @@ impl<'a> Plan<'a> {
         }
         let mut in_halves = Subgraph::default();
         self.halves.iter().for_each(|half| in_halves.push(unit_of(half)));
-        cheapest([whole, in_halves], |units| units, pace, device)
+        cheapest([whole, in_halves], |units| units, demand.pace, device)
     }
 
     /// Like `units`, in the cheapest of the plain forms, if one holds the map.
-    pub fn plain_units(
-        &'a self,
-        lanes: usize,
-        pace: usize,
-        res_type: ResType,
-        device: &Device,
-    ) -> Option<Subgraph<'a>> {
-        self.unit(Forms::Plain, lanes, pace, res_type, device).map(Subgraph::of)
+    pub fn plain_units(&'a self, demand: Demand, device: &Device) -> Option<Subgraph<'a>> {
+        self.unit(Forms::Plain, demand, device).map(Subgraph::of)
     }
 
-    fn unit(
-        &'a self,
-        forms: Forms,
-        lanes: usize,
-        pace: usize,
-        res_type: ResType,
-        device: &Device,
-    ) -> Option<Box<dyn Unit + 'a>> {
+    fn unit(&'a self, forms: Forms, demand: Demand, device: &Device) -> Option<Box<dyn Unit + 'a>> {
+        let Demand { lanes, pace, groups, res_type } = demand;
         let sets = Sets {
             map: &self.map,
             from: &self.input,
@@ -160,6 +160,7 @@ impl<'a> Plan<'a> {
             channels_are_alike: self.channels_are_alike,
             is_loaded: self.is_loaded,
             lanes,
+            groups,
             distinct: None,
         };
         let merged = if forms == Forms::All { sets.merged() } else { None };

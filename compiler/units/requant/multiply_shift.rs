@@ -8,7 +8,7 @@ use crate::units::bank::Bank;
 use crate::units::credit_queue::CreditQueue;
 use crate::units::dot::Dot;
 use crate::units::encoding::{Encoding, LineLayout};
-use crate::units::instance::Instance;
+use crate::units::instance::{Instance, Sharing};
 use crate::units::max_plus::{Events, Pattern, Timing};
 use crate::units::memory::{Memory, read_cycles};
 use crate::units::parts::{adder_luts, clamp, counters, delay, registers, selection};
@@ -78,7 +78,8 @@ impl<'a> MultiplyShift<'a> {
                 self.rounding.push_limits(limits[self.sets.layout().curve_index(self.sets.map, set, lane)], word);
             }
         });
-        instance.numbers([("OWN_LIMITS", 1)]).table("limits", self.sets.bits(), vec![bank], self.read_cycles)
+        let instance = instance.numbers([("OWN_LIMITS", 1)]);
+        instance.table("limits", self.sets.bits(), vec![bank], self.read_cycles).shared(self.sets.sharing())
     }
 
     fn layout(&self) -> LineLayout {
@@ -147,6 +148,12 @@ impl Unit for MultiplyShift<'_> {
         memories.map(|memory| memory.cost(device)).sum()
     }
 
+    fn copy_table_cost(&self, device: &Device) -> Resources {
+        let own =
+            self.memories().into_iter().chain(self.limit_memory()).filter(|_| self.sets.sharing() == Sharing::None);
+        own.map(|memory| memory.cost(device)).sum()
+    }
+
     fn instance(&self, device: &Device) -> Instance {
         let [factor_memory, offset_memory] = self.memories();
         let layout = self.layout();
@@ -160,7 +167,9 @@ impl Unit for MultiplyShift<'_> {
         (self.dot.attach(self.with_limits(instance, device), self.sets.lanes, false))
             .table("factors", self.sets.bits(), vec![factors], self.read_cycles)
             .encoded(Encoding::LineFactors(layout.clone()))
+            .shared(self.sets.sharing())
             .table("offsets", self.sets.bits(), vec![offsets], self.read_cycles)
             .encoded(Encoding::LineOffsets(layout))
+            .shared(self.sets.sharing())
     }
 }

@@ -6,7 +6,7 @@ use crate::target::{Device, Resources, Term};
 use crate::units::bank::Bank;
 use crate::units::credit_queue::CreditQueue;
 use crate::units::encoding::{Encoding, TreeLayout};
-use crate::units::instance::Instance;
+use crate::units::instance::{Instance, Sharing};
 use crate::units::max_plus::{Events, Pattern, Timing};
 use crate::units::memory::{Memory, read_cycles};
 use crate::units::parts::{counters, registers};
@@ -74,7 +74,11 @@ impl Unit for SerialThreshold<'_> {
     }
 
     fn table_cost(&self, device: &Device) -> Resources {
-        self.memory().cost(device) * self.sets.lanes + self.sets.row_memory().cost(device)
+        self.copy_table_cost(device) + self.sets.row_memory().cost(device)
+    }
+
+    fn copy_table_cost(&self, device: &Device) -> Resources {
+        self.memory().cost(device) * self.sets.lanes
     }
 
     fn instance(&self, device: &Device) -> Instance {
@@ -85,5 +89,6 @@ impl Unit for SerialThreshold<'_> {
             .numbers([("READ_CYCLES", self.read_cycles), ("CREDITS", self.credit_queue().credits)])
             .table("thresholds", self.sets.bits() + self.rounds(), banks, self.read_cycles)
             .encoded(Encoding::TreeThresholds(layout))
+            .shared(Sharing::None)
     }
 }

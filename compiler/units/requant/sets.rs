@@ -12,9 +12,10 @@ use crate::target::{Device, Resources};
 use crate::units::Format;
 use crate::units::bank::Bank;
 use crate::units::encoding::SetLayout;
-use crate::units::instance::Instance;
+use crate::units::instance::{Instance, Sharing};
 use crate::units::memory::Memory;
 use crate::units::parts::{counters, registers};
+use crate::units::pixel_groups::PixelGroups;
 
 /// Merged sets need a table that finds them. So merging must leave one set in so many, and save so many thresholds.
 const LEAST_SHARING: usize = 4;
@@ -30,6 +31,8 @@ pub struct Sets<'a> {
     pub channels_are_alike: bool,
     pub is_loaded: bool,
     pub lanes: usize,
+    /// The pixels that copies of the requantizer take at once.
+    pub groups: PixelGroups,
     /// Where beats with the same curves share one set, the number of those sets.
     pub distinct: Option<usize>,
 }
@@ -86,11 +89,39 @@ impl<'a> Sets<'a> {
         Memory::table(depth, width, self.is_loaded)
     }
 
-    /// With one fold, each beat counts as a row.
+    fn has_classes(self) -> bool {
+        !self.map.row_classes.is_empty()
+    }
+
+    /// Of a table that is addressed by the set alone. Pixels of different classes need different sets.
+    pub fn sharing(self) -> Sharing {
+        if self.has_classes() { Sharing::None } else { Sharing::Word }
+    }
+
+    /// With one fold, each beat counts as a row. With classes, a word has a set for each pixel of a group.
     pub fn row_memory(self) -> Memory {
-        let listed_rows = if self.distinct.is_some() { 1 } else { self.map.row_classes.len() };
-        let rows = listed_rows * self.input().row_beats() / self.folds();
-        Memory::rom(rows.max(1), self.bits() as usize)
+        let bits = self.bits() as usize;
+        if self.has_classes() {
+            return Memory::rom(
+                self.groups.count() * self.input().row_beats() / self.folds(),
+                self.groups.pixels * bits,
+            );
+        }
+        Memory::rom(if self.distinct.is_some() { self.input().row_beats() } else { 1 }, bits)
+    }
+
+    fn row_table(self, device: &Device) -> Bank {
+        let map = self.stored_map();
+        let first_set = |row: usize| map.row_classes.get(row).map_or(0, |&class| class as usize) * self.folds();
+        let repeats = self.input().row_beats() / self.folds();
+        Bank::new(self.row_memory(), device, |address, word| {
+            if !self.has_classes() {
+                return word.push(first_set(address) as i128, self.bits());
+            }
+            for place in 0..self.groups.pixels {
+                word.push(first_set(self.groups.pixel(address / repeats, place)) as i128, self.bits());
+            }
+        })
     }
 
     pub fn cost(self, device: &Device) -> Resources {
@@ -98,12 +129,7 @@ impl<'a> Sets<'a> {
     }
 
     pub fn instance(self, module: &'static str, device: &Device) -> Instance {
-        let map = self.stored_map();
-        let repeats = if self.distinct.is_some() { 1 } else { self.input().row_beats() / self.folds() };
-        let rows = Bank::new(self.row_memory(), device, |row, word| {
-            let class = map.row_classes.get(row / repeats).map_or(0, |&class| class as usize);
-            word.push((class * self.folds()) as i128, self.bits());
-        });
+        let rows = self.row_table(device);
         Instance::of(module)
             .numbers([
                 ("LANES", self.lanes),
@@ -114,5 +140,6 @@ impl<'a> Sets<'a> {
                 ("SET_BITS", self.bits() as usize),
             ])
             .rom("rows", rows, 1)
+            .shared(if self.has_classes() { Sharing::Address } else { Sharing::Word })
     }
 }

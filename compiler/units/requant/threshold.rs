@@ -6,7 +6,7 @@ use crate::target::{Device, Resources, Term};
 use crate::units::bank::Bank;
 use crate::units::credit_queue::CreditQueue;
 use crate::units::encoding::{Encoding, SearchLayout};
-use crate::units::instance::Instance;
+use crate::units::instance::{Instance, Sharing};
 use crate::units::max_plus::{Events, Timing};
 use crate::units::memory::{Memory, read_cycles};
 use crate::units::parts::{delay, registers};
@@ -120,8 +120,12 @@ impl Unit for Threshold<'_> {
     }
 
     fn table_cost(&self, device: &Device) -> Resources {
+        self.copy_table_cost(device) + self.sets.row_memory().cost(device)
+    }
+
+    fn copy_table_cost(&self, device: &Device) -> Resources {
         let lane: Resources = self.memories().map(|memory| memory.cost(device)).sum();
-        lane * self.sets.lanes + self.sets.row_memory().cost(device)
+        lane * self.sets.lanes
     }
 
     fn instance(&self, device: &Device) -> Instance {
@@ -139,7 +143,9 @@ impl Unit for Threshold<'_> {
             ])
             .table("thresholds", address_bits, self.threshold_banks(device), self.read_cycles)
             .encoded(Encoding::SearchThresholds(layout))
+            .shared(Sharing::None)
             .table("levels", address_bits, levels, self.read_cycles)
             .encoded(Encoding::SearchLevels(layout))
+            .shared(Sharing::None)
     }
 }

@@ -335,7 +335,18 @@ pub fn branching_graph(seed: u64) -> Project {
 pub fn branching_graph_with(seed: u64, several_ports: bool) -> Project {
     let mut random = Rng::with_seed(!seed);
     let shape = [random.usize(1..5), random.usize(1..9), random.usize(2..9)];
-    let mut net = Net::new(seed, if random.u8(..8) == 0 { &shape[2..] } else { &shape }, 5);
+    let net = Net::new(seed, if random.u8(..8) == 0 { &shape[2..] } else { &shape }, 5);
+    branch_out(net, seed, random, several_ports)
+}
+
+/// A branching graph on an image whose rows hold several groups of pixels.
+pub fn wide_graph(seed: u64, several_ports: bool) -> Project {
+    let mut random = Rng::with_seed(!seed);
+    let shape = [random.usize(1..5), random.usize(1..6), random.usize(6..20)];
+    branch_out(Net::new(seed, &shape, 4), seed, random, several_ports)
+}
+
+fn branch_out(mut net: Net, seed: u64, mut random: Rng, several_ports: bool) -> Project {
     let mut x = net.requantized(&net.input.clone());
     let steps = random.usize(1..4);
     let fork = random.usize(..steps);
@@ -356,7 +367,7 @@ pub fn folding(written: &str, random: &mut Rng, has_multipliers: bool) -> String
     assert!(!layers.is_empty(), "no layer states its limits in:\n{written}");
     for line in layers {
         let (mut settings, is_unrolled) = (Vec::new(), line.contains("ram_style") && random.u8(..8) == 0);
-        for limit in line.split_once("# ").unwrap().1.split(", ") {
+        for limit in line.split_once("# ").unwrap().1.split(", ").filter(|limit| !limit.starts_with("pixels")) {
             let (key, most) = limit.split_once(" up to ").unwrap();
             let (most, usual) = (most.parse::<usize>().unwrap(), if random.u8(..6) == 0 { 20 } else { 5 });
             settings
@@ -367,6 +378,19 @@ pub fn folding(written: &str, random: &mut Rng, has_multipliers: bool) -> String
             settings.extend(line.contains(key).then(|| format!("{key}: {}", random.choice(options).unwrap())));
         }
         writeln!(text, "{}: {{{}}}", line.split_once(':').unwrap().0, settings.join(", ")).unwrap();
+    }
+    text
+}
+
+/// Adds `pixels` to the lines of a `folding` for the `written` file. Most layers get the same number, as users would
+/// give them, and it need not suit the width.
+pub fn with_pixels(folding: &str, written: &str, random: &mut Rng) -> String {
+    let usual = random.usize(2..=8);
+    let mut text = folding.to_string();
+    for line in written.lines().filter(|line| line.contains("pixels up to")) {
+        let start = format!("{}: {{", line.split_once(':').unwrap().0);
+        let pixels = if random.u8(..3) == 0 { random.usize(1..=9) } else { usual };
+        text = text.replace(&start, &format!("{start}pixels: {pixels}, "));
     }
     text
 }

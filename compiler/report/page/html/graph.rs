@@ -121,6 +121,7 @@ impl Node {
         });
         let simd = layer.simd.map_or(String::new(), |simd| format!(" · SIMD {simd}"));
         let notes = [
+            layer.pixels.filter(|&pixels| pixels > 1).map(|pixels| format!("{pixels} pixels at once")),
             (page.devices > 1).then(|| format!("device {}", layer.device)),
             layer.weights.map(|kind| format!("{kind} weights")),
             (!inner.is_empty()).then(|| format!("FIFO {} inside", inner.join(" + "))),
