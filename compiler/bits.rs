@@ -24,7 +24,9 @@ pub fn tree_levels(count: usize) -> u32 {
 }
 
 pub fn divisors(number: usize) -> impl DoubleEndedIterator<Item = usize> {
-    (1..=number).filter(move |divisor| number.is_multiple_of(*divisor))
+    let small = (1..=number.isqrt()).filter(move |divisor| number.is_multiple_of(*divisor));
+    let large = small.clone().rev().filter(move |divisor| divisor * divisor < number);
+    small.chain(large.map(move |divisor| number / divisor))
 }
 
 /// A string of bits that grows at its high end.

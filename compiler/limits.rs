@@ -33,7 +33,12 @@ limits! {
     NODES = 1 << 16, "nodes of a graph", "simplify the model, or cut it into parts";
     PORTS = 64, "inputs, or outputs, of a model", "join some of them with Concat";
     AXES = 64, "axes of a tensor", "reshape it to fewer";
-    ELEMENTS = 1 << 27, "elements of a tensor", "use smaller tensors, for example by cutting an image into tiles";
+    ELEMENTS = 1 << 31, "elements of a tensor", "use smaller tensors, for example by cutting an image into tiles";
+    /// The importer keeps a few numbers for each of them, as it does for each position along an axis.
+    LISTED_ELEMENTS = 1 << 24, "elements that follow no pattern along the axes of their tensor",
+        "use smaller tensors, or keep an image's height, width and channels on axes of their own";
+    EXTENT = 1 << 27, "elements along one axis", "keep an image's height, width and channels on axes of their own";
+    STORED_CONSTANT = 1 << 27, "elements of a stored constant", "use smaller layers";
     GROWN_CONSTANT = 1 << 24, "elements of a constant that is made from smaller ones", "let it broadcast instead";
     FOLDED_VALUES = 1 << 25, "values of folded constants, beyond 16 for each stored value", "fold them before the export";
     CHAIN_STEPS = 1 << 9, "element-wise operators between two layers", "simplify the model";

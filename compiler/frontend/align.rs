@@ -38,9 +38,9 @@ impl Builder {
         };
         let function_shifts: Vec<i64> = tensor.functions.iter().map(shift).collect::<Option<_>>()?;
         let mut shifts = vec![None; matrix.outputs()];
-        for (&source, &choice) in tensor.sources.iter().zip(tensor.choices.iter()) {
-            let shift = function_shifts[choice as usize];
-            if *shifts[source as usize % matrix.outputs()].get_or_insert(shift) != shift {
+        for (choice, output) in tensor.choices_by_channel(matrix.outputs()).ok()? {
+            let shift = function_shifts[choice];
+            if *shifts[output].get_or_insert(shift) != shift {
                 return None;
             }
         }

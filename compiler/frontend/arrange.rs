@@ -1,6 +1,5 @@
 //! Hardware that puts a stream into the order that a layer needs, where a change of layout is not enough.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use num_integer::Integer;
@@ -8,44 +7,45 @@ use num_integer::Integer;
 use super::builder::Builder;
 use super::shape;
 use super::tensor::{Origin, Tensor};
-use crate::bits::divisors;
 use crate::error::Result;
 use crate::integer::window::Window;
-use crate::limits::PICKED_CHANNELS;
+use crate::integer::{Classes, Separable};
+use crate::limits::{LISTED_ELEMENTS, PICKED_CHANNELS};
 use crate::network::ops::{Gather, Pick};
 use crate::network::{Op, Operand, StreamId};
 
 impl Builder {
     /// The same tensor on a stream that carries exactly its elements, in row-major order, to be read in rows of `channels`.
     pub fn arrange(&mut self, tensor: &Tensor, channels: usize) -> Result<Tensor> {
+        LISTED_ELEMENTS.check(channels)?;
         self.choose_input_order(tensor, channels)?;
         let mut stream = self.stream_of(tensor)?;
         let source = self.stream(stream).clone();
-        if shape::is_identity(&tensor.sources, source.elements()) {
+        if tensor.sources.is_identity(source.elements()) {
             return Ok(tensor.clone());
         }
         // Move the longest runs that each come from one row. First lay every distinct choice of channels
         // side by side in the row; each run is then a pixel of its own that a gather can fetch.
-        let width = source.channels() as u32;
-        let within_rows =
-            |run: &usize| tensor.sources.chunks(*run).all(|run| run.iter().all(|at| at / width == run[0] / width));
-        let run = divisors(channels).rev().find(within_rows).unwrap_or(1);
-        let pattern = |run: &[u32]| run.iter().map(|at| (at % width) as usize).collect::<Vec<_>>();
-        let mut patterns: BTreeMap<Vec<usize>, usize> =
-            tensor.sources.chunks(run).map(|run| (pattern(run), 0)).collect();
-        patterns.values_mut().enumerate().for_each(|(position, slot)| *slot = position);
-        let picks: Vec<(usize, usize)> = patterns.keys().flatten().map(|&channel| (0, channel)).collect();
+        let rows = tensor.sources.quotients(source.channels())?;
+        let run = channels.gcd(&rows.constant_run());
+        let own_channels = Classes::of(&tensor.sources.remainders(source.channels())?)?;
+        let (run_classes, patterns) = own_channels.of_rows(run)?;
+        let mut sorted: Vec<&Vec<u32>> = patterns.iter().collect();
+        sorted.sort_unstable();
+        let picks: Vec<(usize, usize)> =
+            sorted.iter().copied().flatten().map(|&channel| (0, channel as usize)).collect();
         if !picks.iter().map(|pick| pick.1).eq(0..source.channels()) {
             stream = self.pick("select", &[Operand { stream, channels: source.channels() }], picks)?;
         }
-        let pixel = |run: &[u32]| ((run[0] / width) as usize * patterns.len() + patterns[&pattern(run)]) as i64;
-        let window = Window::visiting(&tensor.sources.chunks(run).map(pixel).collect::<Vec<_>>());
+        let slots = run_classes.renumbered(|class| sorted.partition_point(|&other| *other < patterns[class]));
+        let run_rows = rows.gathered(&Separable::identity(tensor.len() / run).times(run))?;
+        let window = Window::visiting(&run_rows.times(patterns.len()).plus(&slots.numbers()?)?)?;
         if !window.is_identity(self.stream(stream).elements() / run) {
             stream = self.add("gather", vec![Operand { stream, channels: run }], Op::Gather(Gather { window }))?;
         }
         Ok(Tensor {
             origin: Origin::Stream(stream),
-            sources: Rc::new((0..tensor.len() as u32).collect()),
+            sources: Rc::new(Separable::identity(tensor.len())),
             ..tensor.clone()
         })
     }
@@ -63,34 +63,33 @@ impl Builder {
             Ok(Operand { stream: self.stream_of(tensor)?, channels: tensor.len() / rows })
         };
         let operands = whole.iter().map(operand).collect::<Result<Vec<_>>>()?;
+        let width = operands.iter().map(|operand| operand.channels).sum();
+        PICKED_CHANNELS.check(width)?;
         let picks: Vec<(usize, usize)> = operands
             .iter()
             .enumerate()
             .flat_map(|(from, operand)| (0..operand.channels).map(move |channel| (from, channel)))
             .collect();
-        let width = picks.len() as u32;
         let stream = self.pick("concat", &operands, picks)?;
         let mut start = 0;
         let moved = whole.into_iter().zip(operands).map(|((tensor, _), operand)| {
-            let channels = operand.channels as u32;
-            let sources =
-                tensor.sources.iter().map(|source| source / channels * width + start + source % channels).collect();
-            start += channels;
-            Tensor { origin: Origin::Stream(stream), sources: Rc::new(sources), ..tensor }
+            let places = Separable::strided(&[rows, operand.channels], &[width as i64, 1]).shifted(start);
+            start += operand.channels as i64;
+            Ok(Tensor { origin: Origin::Stream(stream), sources: Rc::new(places.gathered(&tensor.sources)?), ..tensor })
         });
-        Ok(moved.collect())
+        moved.collect()
     }
 
     /// The tensor's elements in the order that is nearest to its stream's, and the length of the rows in that order.
-    pub fn natural_order(&self, tensor: &Tensor) -> Result<(Vec<u32>, usize)> {
+    pub fn natural_order(&self, tensor: &Tensor) -> Result<(Separable, usize)> {
         let stream = self.stream(self.stream_of(tensor)?);
-        if let Some(order) = shape::inverse(&tensor.sources, stream.elements()) {
+        if let Some(order) = tensor.sources.inverse(stream.elements())? {
             return Ok((order, stream.channels()));
         }
         let strides = shape::strides(&tensor.shape);
         let runs_along_channels = |&axis: &usize| {
-            let mut line = (0..tensor.shape[axis]).map(|at| tensor.sources[at * strides[axis] as usize] as usize);
-            let first = tensor.sources[0] as usize;
+            let mut line = (0..tensor.shape[axis]).map(|at| tensor.sources.at(at * strides[axis] as usize));
+            let first = tensor.sources.at(0);
             line.clone().any(|at| at != first) && line.all(|at| at / stream.channels() == first / stream.channels())
         };
         let (inner, outer): (Vec<usize>, Vec<usize>) = (0..tensor.shape.len()).partition(runs_along_channels);
@@ -101,16 +100,16 @@ impl Builder {
     /// The same tensor on a stream that carries each of its elements once, and the length of that stream's rows.
     pub fn one_to_one(&mut self, tensor: &Tensor) -> Result<(Tensor, usize)> {
         let stream = self.stream(self.stream_of(tensor)?);
-        if shape::inverse(&tensor.sources, stream.elements()).is_some() {
+        if tensor.sources.is_permutation(stream.elements())? {
             return Ok((tensor.clone(), stream.channels()));
         }
         let (order, channels) = self.natural_order(tensor)?;
-        let arranged = self.arrange(&tensor.gathered(vec![order.len()], &order), channels)?;
-        Ok((restored(&arranged, &order, &tensor.shape), channels))
+        let arranged = self.arrange(&tensor.gathered(vec![order.len()], &order)?, channels)?;
+        Ok((restored(&arranged, &order, &tensor.shape)?, channels))
     }
 }
 
 /// Undoes the gathering of a tensor of `extents` by the permutation `order`.
-pub fn restored(flat: &Tensor, order: &[u32], extents: &[usize]) -> Tensor {
-    flat.gathered(extents.to_vec(), &shape::inverse(order, order.len()).expect("an order is a permutation"))
+pub fn restored(flat: &Tensor, order: &Separable, extents: &[usize]) -> Result<Tensor> {
+    flat.gathered(extents.to_vec(), &order.inverse(order.len())?.expect("an order is a permutation"))
 }

@@ -10,7 +10,7 @@ use super::proto::TensorProto;
 use super::{damaged, file, refuse, shape};
 use crate::error::Result;
 use crate::integer::weight_set::WeightSet;
-use crate::limits::GROWN_CONSTANT;
+use crate::limits::{GROWN_CONSTANT, STORED_CONSTANT};
 use crate::network::datatype::Element;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -153,14 +153,14 @@ impl Constant {
         if self.shape == extents {
             return self.values.to_vec();
         }
-        shape::pick(&self.values, &shape::broadcast_indices(&self.shape, extents))
+        shape::broadcast_indices(&self.shape, extents).pick(&self.values)
     }
 
     /// Keeps a small file from asking for a huge constant, which is to have these `extents` and be made of `sources`.
     pub fn check_growth<'a>(extents: &[usize], sources: impl IntoIterator<Item = &'a Self>) -> Result<()> {
         let count = shape::size(extents)?;
         let given = sources.into_iter().map(|source| source.values.len()).sum();
-        if count > given { GROWN_CONSTANT.check(count) } else { Ok(()) }
+        if count > given { GROWN_CONSTANT.check(count) } else { STORED_CONSTANT.check(count) }
     }
 
     /// Reads a tensor that is stored in the file `model`, or beside it.
@@ -168,6 +168,7 @@ impl Constant {
         let scalar = Scalar::from_onnx(proto.data_type.into())?;
         let shape = shape::extents(&proto.dims)?;
         let count = shape::size(&shape)?;
+        STORED_CONSTANT.check(count)?;
         let byte_count = (count * scalar.bits() as usize).div_ceil(8);
         let external = if proto.is_external() { file::external_data(proto, model, byte_count)? } else { Vec::new() };
         let bytes = if external.is_empty() { &proto.raw_data } else { &external };

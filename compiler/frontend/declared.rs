@@ -4,8 +4,10 @@
 use super::builder::Builder;
 use super::constant::Constant;
 use super::lattice;
-use crate::integer::Range;
+use crate::error::Result;
 use crate::integer::weight_set::WeightSet;
+use crate::integer::window::Window;
+use crate::integer::{Classes, Range};
 use crate::network::StreamId;
 use crate::network::function::{Activation, Function, Step};
 
@@ -47,13 +49,11 @@ pub fn may_dip(function: &Function) -> bool {
 }
 
 impl Builder {
-    /// The taps of a pixel that lie in the padding, where another model's thresholds may depend on them.
-    pub fn kept_border(&self, stream: StreamId, pixel: usize) -> Vec<bool> {
+    /// A class for each set of a pixel's taps that lie in the padding, where another model's thresholds may depend on it.
+    pub fn kept_borders(&self, stream: StreamId) -> Result<Option<Classes>> {
         let is_kept = self.keeps_types && self.bordered.contains(&stream);
-        match self.producer(stream).filter(|_| is_kept).and_then(|layer| layer.op.kernel()) {
-            Some(window) => window.sources(pixel).map(|tap| tap.is_none()).collect(),
-            None => Vec::new(),
-        }
+        let window = self.producer(stream).filter(|_| is_kept).and_then(|layer| layer.op.kernel());
+        window.map(Window::borders).transpose()
     }
 
     /// All the levels of the `declared` quantizers, where types are kept.

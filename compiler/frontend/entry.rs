@@ -7,8 +7,8 @@ use super::tensor::{Origin, Tensor};
 use super::{refuse, shape};
 use crate::bits::{bits_for, signed_bits};
 use crate::error::{Error, Result};
-use crate::integer::{Range, Stream};
-use crate::limits::INPUT_PARTS;
+use crate::integer::{Range, Separable, Stream};
+use crate::limits::{INPUT_PARTS, LISTED_ELEMENTS};
 use crate::network::InputId;
 use crate::network::datatype::{Datatype, Encoding, PortType};
 use crate::network::function::{Function, Step};
@@ -17,7 +17,7 @@ use crate::network::host::{self, Indices, Stage};
 /// The input stream's elements as indices into the tensor that enters, and the length of its rows.
 #[derive(Clone, PartialEq)]
 pub struct Order {
-    elements: Vec<u32>,
+    elements: Separable,
     channels: usize,
 }
 
@@ -28,7 +28,7 @@ impl Order {
     }
 
     fn flat(count: usize, channels: usize) -> Self {
-        Self { elements: (0..count as u32).collect(), channels }
+        Self { elements: Separable::identity(count), channels }
     }
 }
 
@@ -63,14 +63,14 @@ struct Layout {
     extents: Vec<usize>,
     order: Order,
     /// The inverse of the order: each element's place on the stream.
-    places: Vec<u32>,
+    places: Separable,
 }
 
 /// One of the model's inputs.
 pub struct Entry {
     id: InputId,
     /// The number of its first element, among those of all inputs.
-    start: u32,
+    start: usize,
     pub stream: Stream,
     pub port: PortType,
     pub stages: Vec<Stage>,
@@ -93,15 +93,11 @@ pub fn port_for(values: Range) -> PortType {
 
 /// The same tensor, where its origin's elements have numbers that are greater by `shift`.
 fn renumbered(tensor: &Tensor, shift: i64) -> Tensor {
-    if shift == 0 {
-        return tensor.clone();
-    }
-    let sources = tensor.sources.iter().map(|&source| (i64::from(source) + shift) as u32).collect();
-    Tensor { sources: Rc::new(sources), ..tensor.clone() }
+    Tensor { sources: Rc::new(tensor.sources.shifted(shift)), ..tensor.clone() }
 }
 
 impl Entry {
-    pub fn new(id: InputId, start: u32, model_shape: Vec<usize>, expects_images: bool, plan: InputPlan) -> Self {
+    pub fn new(id: InputId, start: usize, model_shape: Vec<usize>, expects_images: bool, plan: InputPlan) -> Self {
         Self {
             id,
             start,
@@ -121,8 +117,8 @@ impl Entry {
     }
 
     /// The number of the next input's first element.
-    pub fn end(&self) -> u32 {
-        self.start + self.model_elements() as u32
+    pub fn end(&self) -> usize {
+        self.start + self.model_elements()
     }
 
     /// The input as the walk starts with it: on its stream already if it has a `raw` type.
@@ -133,7 +129,7 @@ impl Entry {
                 let part = Part { preparation: self.unprepared(), values: own, levels: raw.values };
                 Ok(self.open(part, Some(raw.port))?.then(&[Step::affine(raw.step, 0.0)]))
             }
-            None => Ok(Tensor { sources: Rc::new((self.start..self.end()).collect()), ..own }),
+            None => Ok(renumbered(&own, self.start as i64)),
         }
     }
 
@@ -184,8 +180,10 @@ impl Entry {
             _ => vec![count],
         };
         shape::size(&extents)?;
-        let elements = parts.iter().enumerate().flat_map(|(index, part)| (0..part.len()).map(move |at| (index, at)));
-        Ok(Tensor::assembled(&parts, extents, elements))
+        match &parts[..] {
+            [only] => Ok(only.reshaped(extents)),
+            _ => Tensor::joined(&parts, extents.clone(), usize::from(extents.len() > 1)),
+        }
     }
 
     /// Sets the stream up for all parts that are known. They stay the same for the rest of a walk.
@@ -194,15 +192,16 @@ impl Entry {
         let all = Self::joined(parts)?;
         let levels = Range::hull(self.plan.parts.iter().map(|part| part.levels));
         let order = self.plan.order.clone().unwrap_or_else(|| match all.shape.len() {
-            3.. if self.expects_images => Order::with_channel_axis(&all.shape, 1),
+            3.. if self.expects_images || all.len() > LISTED_ELEMENTS.most => Order::with_channel_axis(&all.shape, 1),
             _ => Order::flat(all.len(), all.len()),
         });
+        LISTED_ELEMENTS.check(order.channels)?;
         self.port = port.unwrap_or(port_for(levels));
         let ranges = vec![Range::new(self.port.code(levels.low), self.port.code(levels.high)); order.channels];
         self.stream = Stream { rows: all.len() / order.channels, bits: self.port.bits, ranges };
         self.stages = preparation.stages;
-        self.stages.extend(all.gathered(vec![all.len()], &order.elements).stages(preparation.elements));
-        let places = shape::inverse(&order.elements, all.len()).expect("an order is a permutation");
+        self.stages.extend(all.gathered(vec![all.len()], &order.elements)?.stages(preparation.elements));
+        let places = order.elements.inverse(all.len())?.expect("an order is a permutation");
         Ok(Layout { extents: all.shape, order, places })
     }
 
@@ -221,7 +220,8 @@ impl Entry {
         }
         let start: usize = parts[..earlier].iter().map(|part| part.values.len()).sum();
         let layout = self.layout.take().map_or_else(|| self.lay_out(port), Ok)?;
-        let sources = self.layout.insert(layout).places[start..][..values.len()].to_vec();
+        let own = Separable::identity(values.len()).shifted(start as i64);
+        let sources = self.layout.insert(layout).places.gathered(&own)?;
         let (slope, offset) = self.port.decoding();
         let decoding = Function::affine(slope as f64, offset as f64);
         Ok(Tensor {
@@ -232,12 +232,12 @@ impl Entry {
 
     fn open_unprepared(&mut self, values: Tensor, levels: Range) -> Result<Tensor> {
         let preparation = self.unprepared();
-        let Some(order) = shape::inverse(&values.sources, self.model_elements()) else {
+        let Some(order) = values.sources.inverse(self.model_elements())? else {
             return self.open(Part { preparation, values, levels }, None);
         };
         // In the model's own layout, parts can be told apart and laid side by side whatever their readers did to them.
-        let whole = Part { preparation, values: values.gathered(self.model_shape.clone(), &order), levels };
-        Ok(self.open(whole, None)?.gathered(values.shape.clone(), &values.sources))
+        let whole = Part { preparation, values: values.gathered(self.model_shape.clone(), &order)?, levels };
+        self.open(whole, None)?.gathered(values.shape.clone(), &values.sources)
     }
 
     /// Leaves all up to the first quantizer to the host. A tensor with no quantizer stays as it is. All its
@@ -266,13 +266,13 @@ impl Entry {
         let values = tensor.with_functions(heads);
         let entered = match &tensor.origin {
             Origin::Host(tail) => {
-                let start = renumbered(&tail.start, -i64::from(self.start));
+                let start = renumbered(&tail.start, -(self.start as i64));
                 let stages = [start.stages(self.model_elements()), tail.stages.clone()].concat();
                 let preparation = Preparation { stages, elements: tail.elements };
                 self.open(Part { preparation, values: Tensor { origin: Origin::RealInput, ..values }, levels }, None)?
             }
             Origin::RealInput | Origin::Stream(_) => {
-                self.open_unprepared(renumbered(&values, -i64::from(self.start)), levels)?
+                self.open_unprepared(renumbered(&values, -(self.start as i64)), levels)?
             }
         };
         entered.refined(&tensor.choices, |decoding, choice| decoding.clone().then(tails[choice].0.iter().cloned()))
@@ -282,15 +282,18 @@ impl Entry {
     pub fn choose_order(&mut self, tensor: &Tensor, channels: usize) -> Result<()> {
         let Some(Layout { extents, order: current, .. }) = &self.layout else { return Ok(()) };
         let count = current.elements.len();
-        let elements = shape::pick(&current.elements, &tensor.sources);
-        let wanted = if shape::inverse(&elements, count).is_some() {
+        let elements = current.elements.gathered(&tensor.sources)?;
+        let wanted = if elements.is_permutation(count)? {
             Order { elements, channels }
         } else {
             // Part of the input is cut off or repeated: its channels are along the axis on which the first row runs.
-            let distance =
-                elements[..channels].iter().map(|element| element.abs_diff(elements[0])).find(|&distance| distance > 0);
+            let distance = elements
+                .iter()
+                .take(channels)
+                .map(|element| element.abs_diff(elements.at(0)))
+                .find(|&distance| distance > 0);
             let axis = distance
-                .and_then(|distance| shape::strides(extents).iter().position(|&stride| stride <= distance.into()));
+                .and_then(|distance| shape::strides(extents).iter().position(|&stride| stride <= distance as i64));
             axis.map_or_else(|| Order::flat(count, 1), |axis| Order::with_channel_axis(extents, axis))
         };
         let is_as_assumed = wanted == *current;

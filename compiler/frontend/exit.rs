@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::builder::Builder;
+use super::refuse;
 use super::steps::Bounds;
 use super::tensor::{Origin, Tensor};
-use super::{refuse, shape};
 use crate::error::{Code, Error, Result};
 use crate::integer::Range;
 use crate::network::datatype::{Encoding, PortType};
@@ -82,7 +82,7 @@ impl Builder {
     pub fn best_classes(&mut self, output: &Tensor, k: usize) -> Result<Tensor> {
         let unusable = |message: String, remedy: &str| Error::input(Code::TopK, message, remedy);
         let keeps_order = |elements: usize| {
-            shape::is_identity(&output.sources, elements)
+            output.sources.is_identity(elements)
                 && matches!(&output.functions[..], [function] if Bounds::of(function, Range::new(0, 1)).rises)
         };
         let scores = match &output.origin {

@@ -12,7 +12,7 @@ use super::tensor::Tensor;
 use super::walk::Walk;
 use super::{batch, printable};
 use crate::error::{Code, Error, Result};
-use crate::limits::LAYERS;
+use crate::limits::{LAYERS, PICKED_CHANNELS};
 use crate::network::datatype::{Datatype, Element};
 use crate::network::function::Rounding;
 use crate::network::host::ModelTensor;
@@ -53,12 +53,19 @@ impl Asked {
     }
 }
 
+/// Whether an input is likely to be read pixel by pixel. Otherwise it enters as a single row.
+fn is_image(graph: &Graph, input: &GraphInput) -> bool {
+    let has = |words: &[&str]| graph.nodes.iter().any(|node| words.iter().any(|word| node.op_type.contains(word)));
+    // A row of this length could not be resampled.
+    let is_large = input.shape.iter().product::<usize>() > PICKED_CHANNELS.most;
+    has(&["Conv", "Pool"]) || is_large && has(&["Resize", "Upsample", "Space", "Pad"])
+}
+
 fn entries(graph: &Graph, plans: Vec<InputPlan>) -> Vec<Entry> {
-    let expects_images = graph.nodes.iter().any(|node| node.op_type.contains("Conv") || node.op_type.contains("Pool"));
     let mut entries: Vec<Entry> = Vec::new();
     for (input, plan) in graph.inputs.iter().zip(plans) {
         let start = entries.last().map_or(0, Entry::end);
-        entries.push(Entry::new(InputId(entries.len()), start, input.shape.clone(), expects_images, plan));
+        entries.push(Entry::new(InputId(entries.len()), start, input.shape.clone(), is_image(graph, input), plan));
     }
     entries
 }

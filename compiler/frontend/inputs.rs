@@ -1,45 +1,70 @@
 //! Takes tensors from the host into the hardware, through the entries of the inputs that they come from.
 
 use super::builder::Builder;
+use super::shape;
 use super::tensor::{Origin, Tensor};
 use crate::error::Result;
+use crate::integer::Separable;
+use crate::limits::LISTED_ELEMENTS;
 use crate::network::{InputId, Op, StreamId};
 
 impl Builder {
     /// The input that an element of the real input belongs to.
-    fn owner(&self, source: u32) -> usize {
+    fn owner(&self, source: usize) -> usize {
         self.entries.partition_point(|entry| entry.end() <= source)
+    }
+
+    /// The input that all these elements belong to.
+    fn sole_owner(&self, sources: &Separable) -> Option<usize> {
+        Some(self.owner(sources.least())).filter(|&first| first == self.owner(sources.greatest()))
+    }
+
+    /// The input behind each position along an `axis` of the `extents`, if no position has several.
+    fn owners_along(&self, sources: &Separable, extents: &[usize], axis: usize) -> Option<Vec<usize>> {
+        let [before, along, after] =
+            sources.around_axis(extents[..axis].iter().product(), extents[axis + 1..].iter().product())?;
+        let first = sources.at(0) as i64;
+        let slice = Separable::nested([before, after.shifted(-first)]);
+        along.iter().map(|start| self.sole_owner(&slice.shifted(start as i64 - first))).collect()
     }
 
     /// Puts a tensor over the real input on a stream, behind its first quantizer. Without one, it stays as it is.
     pub fn enter(&mut self, tensor: &Tensor) -> Result<Tensor> {
-        let sources = &tensor.ahead_of_host().sources;
-        let first = self.owner(sources[0]);
-        if sources.iter().all(|&source| self.owner(source) == first) {
-            return self.entries[first].open_at_quantizer(tensor);
+        if let Some(owner) = self.sole_owner(&tensor.ahead_of_host().sources) {
+            return self.entries[owner].open_at_quantizer(tensor);
         }
         if tensor.origin != Origin::RealInput {
             return Ok(tensor.clone());
         }
         // The model joins several inputs ahead of their quantizer. Each is quantized alone, and joined in the hardware.
-        let mut shares: Vec<Vec<u32>> = vec![Vec::new(); self.entries.len()];
-        for (element, &source) in tensor.sources.iter().enumerate() {
-            shares[self.owner(source)].push(element as u32);
+        for axis in 0..tensor.shape.len() {
+            if let Some(owners) = self.owners_along(&tensor.sources, &tensor.shape, axis) {
+                return self.enter_in_shares(tensor, axis, &owners);
+            }
         }
-        shares.retain(|share| !share.is_empty());
+        LISTED_ELEMENTS.check(tensor.len())?;
+        let owners: Vec<usize> = tensor.sources.iter().map(|source| self.owner(source)).collect();
+        Ok(self.enter_in_shares(&tensor.reshaped(vec![tensor.len()]), 0, &owners)?.reshaped(tensor.shape.clone()))
+    }
+
+    /// Enters a tensor whose positions along an `axis` come from the inputs `owners`.
+    fn enter_in_shares(&mut self, tensor: &Tensor, axis: usize, owners: &[usize]) -> Result<Tensor> {
+        let mut by_owner: Vec<usize> = (0..owners.len()).collect();
+        by_owner.sort_by_key(|&position| owners[position]);
+        let mut coordinates = shape::whole(&tensor.shape);
         let mut parts = Vec::new();
-        let mut places = vec![(0, 0); tensor.len()];
-        for share in &shares {
-            let part = self.enter(&tensor.gathered(vec![share.len()], share))?;
+        for share in by_owner.chunk_by(|&left, &right| owners[left] == owners[right]) {
+            coordinates[axis] = share.to_vec();
+            let elements = shape::selection(&tensor.shape, &coordinates);
+            let part = self.enter(&tensor.gathered(vec![elements.len()], &elements)?)?;
             if part.origin == Origin::RealInput {
                 return Ok(tensor.clone());
             }
-            for (place, &element) in share.iter().enumerate() {
-                places[element as usize] = (parts.len(), place);
-            }
             parts.push(part);
         }
-        Ok(Tensor::assembled(&self.side_by_side(&parts)?, tensor.shape.clone(), places.into_iter()))
+        let joined = Tensor::joined(&self.side_by_side(&parts)?, tensor.shape.clone(), axis)?;
+        coordinates[axis] = shape::undone(&by_owner);
+        joined.gathered(tensor.shape.clone(), &shape::selection(&tensor.shape, &coordinates))
     }
 
     /// The input from which only maps part a stream, if the host can still choose its order.

@@ -11,8 +11,8 @@ use super::tensor::{Origin, Tensor};
 use super::{refuse, steps};
 use crate::bits::bits_for;
 use crate::error::{Code, Result};
-use crate::integer::Range;
 use crate::integer::map::{Curve, Map, Staircase};
+use crate::integer::{Classes, Range, RowClasses};
 use crate::network::datatype::PortType;
 use crate::network::function::{Function, Step};
 
@@ -21,7 +21,7 @@ pub struct Mappable {
     pub tensor: Tensor,
     channels: usize,
     /// Each stream element's function.
-    choices: Vec<u32>,
+    choices: Classes,
     /// The codes that reach each function.
     pub domains: Vec<Range>,
 }
@@ -44,19 +44,15 @@ fn as_affine(steps: &[(i64, f64)], domain: Range) -> Option<Function> {
 impl Builder {
     pub fn mappable(&mut self, tensor: &Tensor) -> Result<Mappable> {
         let stream = self.stream(self.stream_of(tensor)?);
-        let mut choices = vec![u32::MAX; stream.elements()];
-        let agree = (tensor.sources.iter().zip(tensor.choices.iter())).all(|(&source, &choice)| {
-            [u32::MAX, choice].contains(&std::mem::replace(&mut choices[source as usize], choice))
-        });
-        if !agree || choices.contains(&u32::MAX) {
-            let (tensor, _) = self.one_to_one(tensor)?;
-            return self.mappable(&tensor);
+        let channels = stream.channels();
+        if let Some(holders) = tensor.sources.holders(stream.elements())? {
+            let choices = tensor.choices.gathered(&holders)?;
+            if holders.len() == tensor.len() || choices.gathered(&tensor.sources)? == *tensor.choices {
+                return Ok(Mappable { tensor: tensor.clone(), channels, choices, domains: self.domains(tensor)? });
+            }
         }
-        let mut domains = vec![Range::new(i64::MAX, i64::MIN); tensor.functions.len()];
-        for (&choice, &range) in choices.iter().zip(stream.ranges.iter().cycle()) {
-            domains[choice as usize] = domains[choice as usize].union(range);
-        }
-        Ok(Mappable { tensor: tensor.clone(), channels: stream.channels(), choices, domains })
+        let (tensor, _) = self.one_to_one(tensor)?;
+        self.mappable(&tensor)
     }
 
     /// Sends the codes of each function through its curve, after which `functions` are pending.
@@ -68,17 +64,15 @@ impl Builder {
         least_bits: u32,
     ) -> Result<Tensor> {
         let mut distinct: IndexSet<Curve> = IndexSet::new();
-        let numbers: Vec<u32> = curves.into_iter().map(|curve| distinct.insert_full(curve).0 as u32).collect();
+        let numbers: Vec<usize> = curves.into_iter().map(|curve| distinct.insert_full(curve).0).collect();
         let source = self.stream_of(&from.tensor)?;
-        let mut classes = IndexSet::new();
-        let class = |(row, choices): (usize, &[u32])| {
-            classes.insert_full((super::shape::pick(&numbers, choices), self.kept_border(source, row))).0 as u32
-        };
-        let mut row_classes: Vec<u32> = from.choices.chunks(from.channels).enumerate().map(class).collect();
-        if classes.len() == 1 {
-            row_classes.clear();
+        let (mut rows, mut classes) = from.choices.renumbered(|choice| numbers[choice]).of_rows(from.channels)?;
+        if let Some(borders) = self.kept_borders(source)? {
+            let (finer, pairs) = rows.paired(&borders)?;
+            classes = pairs.iter().map(|&(class, _)| classes[class].clone()).collect();
+            rows = finer;
         }
-        let classes = classes.into_iter().map(|class| class.0).collect();
+        let row_classes = RowClasses::new(rows);
         let may_dip = self.keeps_types && from.tensor.functions.iter().any(super::declared::may_dip);
         let map = Map { curves: distinct.into_iter().collect(), classes, row_classes, may_dip };
         let stream = self.add_map(source, from.channels, map, least_bits);
@@ -190,8 +184,8 @@ impl Builder {
     pub fn domains(&self, tensor: &Tensor) -> Result<Vec<Range>> {
         let ranges = &self.stream(self.stream_of(tensor)?).ranges;
         let mut domains = vec![Range::new(i64::MAX, i64::MIN); tensor.functions.len()];
-        for (&source, &choice) in tensor.sources.iter().zip(tensor.choices.iter()) {
-            domains[choice as usize] = domains[choice as usize].union(ranges[source as usize % ranges.len()]);
+        for (choice, channel) in tensor.choices_by_channel(ranges.len())? {
+            domains[choice] = domains[choice].union(ranges[channel]);
         }
         Ok(domains)
     }

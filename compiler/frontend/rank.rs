@@ -10,6 +10,7 @@ use super::{refuse, steps};
 use crate::error::{Error, Result};
 use crate::integer::map::{Curve, Map, Staircase};
 use crate::integer::{MAX_CODE_BITS, Range};
+use crate::integer::{RowClasses, Separable};
 use crate::limits::CURVE_STEPS;
 use crate::network::Op;
 use crate::network::function::{Function, Rounding, Step, TIE_TOLERANCE};
@@ -221,8 +222,12 @@ impl Builder {
         };
         let curves = fixed_point_keys(&lines).ok_or_else(no_key)?;
         let classes = vec![(0..curves.len() as u32).collect()];
-        let keys =
-            self.add_map(stream, scores.len(), Map { curves, classes, row_classes: Vec::new(), may_dip: false }, 1);
+        let keys = self.add_map(
+            stream,
+            scores.len(),
+            Map { curves, classes, row_classes: RowClasses::default(), may_dip: false },
+            1,
+        );
         self.add_top_k(&Tensor { origin: Origin::Stream(keys), ..scores }, k)
     }
 
@@ -232,7 +237,7 @@ impl Builder {
         let lines: Option<Vec<_>> = functions.map(|(function, codes)| ClampedLine::of(&function.0, codes)).collect();
         let Some(span) = lines.and_then(|lines| narrowest_span(&lines)) else { return Ok(scores.clone()) };
         let steps = [Step::affine(HOST_STEPS / span, 0.0), Step::round(Rounding::HalfEven, f64::MIN, f64::MAX)];
-        let choices = Indices::describing(&vec![0; scores.len()]);
+        let choices = Indices::describing(&Separable::zeros(scores.len()));
         Ok(scores.on_host(Stage::Apply { functions: vec![Function::of(steps)], choices }, scores.shape.clone()))
     }
 

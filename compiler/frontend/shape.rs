@@ -2,15 +2,16 @@
 
 use super::damaged;
 use crate::error::Result;
-use crate::limits::{AXES, ELEMENTS};
-use crate::network::host::Indices;
+use crate::integer::Separable;
+use crate::limits::{AXES, ELEMENTS, EXTENT};
 
 /// The number of elements, which must be within the limit.
 pub fn size(shape: &[usize]) -> Result<usize> {
     AXES.check(shape.len())?;
     // Empty axes count as one here, so that no partial product of an empty tensor is out of bounds either.
     let bound = shape.iter().fold(1usize, |size, &extent| size.saturating_mul(extent.max(1)));
-    ELEMENTS.check(bound).map_err(|error| error.at(format!("the shape {shape:?}")))?;
+    let longest = shape.iter().copied().max().unwrap_or(0);
+    ELEMENTS.check(bound).and(EXTENT.check(longest)).map_err(|error| error.at(format!("the shape {shape:?}")))?;
     Ok(shape.iter().product())
 }
 
@@ -22,10 +23,6 @@ pub fn extents(numbers: &[i64]) -> Result<Vec<usize>> {
 
 pub fn strides(shape: &[usize]) -> Vec<i64> {
     (0..shape.len()).map(|axis| shape[axis + 1..].iter().product::<usize>() as i64).collect()
-}
-
-fn strided(counts: &[usize], strides: Vec<i64>) -> Vec<u32> {
-    Indices::Strided { counts: counts.to_vec(), strides, start: 0 }.list()
 }
 
 /// An axis counted from the front, given one that may count from the back.
@@ -61,24 +58,24 @@ pub fn broadcast<'a>(shapes: impl IntoIterator<Item = &'a [usize]>) -> Result<Ve
 }
 
 /// For each element of `to`, the element of `from` that broadcasts to it.
-pub fn broadcast_indices(from: &[usize], to: &[usize]) -> Vec<u32> {
+pub fn broadcast_indices(from: &[usize], to: &[usize]) -> Separable {
     let own = from.iter().zip(strides(from)).map(|(&extent, stride)| if extent == 1 { 0 } else { stride });
-    strided(to, std::iter::repeat_n(0, to.len() - from.len()).chain(own).collect())
+    Separable::strided(to, &std::iter::repeat_n(0, to.len() - from.len()).chain(own).collect::<Vec<_>>())
 }
 
 /// The transposed shape, and where each of its elements comes from.
-pub fn transposition(shape: &[usize], permutation: &[usize]) -> (Vec<usize>, Vec<u32>) {
+pub fn transposition(shape: &[usize], permutation: &[usize]) -> (Vec<usize>, Separable) {
     let strides = strides(shape);
     let result: Vec<usize> = permutation.iter().map(|&axis| shape[axis]).collect();
-    let indices = strided(&result, permutation.iter().map(|&axis| strides[axis]).collect());
+    let indices = Separable::strided(&result, &permutation.iter().map(|&axis| strides[axis]).collect::<Vec<_>>());
     (result, indices)
 }
 
 /// The indices of the elements at the listed coordinates of each axis.
-pub fn selection(shape: &[usize], coordinates: &[Vec<usize>]) -> Vec<u32> {
-    coordinates.iter().zip(shape).fold(vec![0u32], |outer, (picked, &extent)| {
-        outer.iter().flat_map(|&base| picked.iter().map(move |&at| base * extent as u32 + at as u32)).collect()
-    })
+pub fn selection(shape: &[usize], coordinates: &[Vec<usize>]) -> Separable {
+    let offsets =
+        |(picked, stride): (&Vec<usize>, i64)| Separable::listed(picked.iter().map(|at| at * stride as usize));
+    Separable::nested(coordinates.iter().zip(strides(shape)).map(offsets))
 }
 
 /// The coordinates that select all of a tensor.
@@ -96,24 +93,4 @@ pub fn undone(permutation: &[usize]) -> Vec<usize> {
     let mut axes: Vec<usize> = (0..permutation.len()).collect();
     axes.sort_by_key(|&axis| permutation[axis]);
     axes
-}
-
-/// The inverse of `indices`, if they are a permutation of `0..count`.
-pub fn inverse(indices: &[u32], count: usize) -> Option<Vec<u32>> {
-    if indices.len() != count {
-        return None;
-    }
-    let mut inverse = vec![u32::MAX; count];
-    for (position, &index) in indices.iter().enumerate() {
-        inverse[index as usize] = position as u32;
-    }
-    (!inverse.contains(&u32::MAX)).then_some(inverse)
-}
-
-pub fn is_identity(indices: &[u32], count: usize) -> bool {
-    indices.iter().copied().eq(0..count as u32)
-}
-
-pub fn pick<T: Copy>(items: &[T], indices: &[u32]) -> Vec<T> {
-    indices.iter().map(|&index| items[index as usize]).collect()
 }

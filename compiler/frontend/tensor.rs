@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 use super::shape;
 use super::steps::declared_levels;
 use crate::error::Result;
-use crate::limits::FUNCTIONS;
+use crate::integer::separable::Partition;
+use crate::integer::{Classes, Separable};
+use crate::limits::{FUNCTIONS, LISTED_ELEMENTS};
 use crate::network::StreamId;
 use crate::network::function::{Function, Step};
 use crate::network::host::{Indices, Stage};
@@ -45,35 +45,40 @@ impl PartialEq for Origin {
 pub struct Tensor {
     pub origin: Origin,
     pub shape: Vec<usize>,
-    pub sources: Rc<Vec<u32>>,
-    pub choices: Rc<Vec<u32>>,
+    pub sources: Rc<Separable>,
+    pub choices: Rc<Classes>,
     pub functions: Rc<Vec<Function>>,
 }
 
 impl Tensor {
     /// The origin's elements in their own order, with `functions` repeating along them.
     pub fn over(origin: Origin, shape: Vec<usize>, functions: Vec<Function>) -> Self {
-        let count = shape.iter().product::<usize>() as u32;
-        let choices = (0..functions.len() as u32).cycle().take(count as usize).collect();
-        Self {
-            origin,
-            shape,
-            sources: Rc::new((0..count).collect()),
-            choices: Rc::new(choices),
-            functions: Rc::new(functions),
-        }
-        .deduplicated()
+        let count = shape.iter().product();
+        let choices = Classes::in_turn(count, functions.len());
+        let sources = Separable::identity(count);
+        Self { origin, shape, sources: Rc::new(sources), choices: Rc::new(choices), functions: Rc::new(functions) }
+            .deduplicated()
     }
 
-    /// A tensor whose elements are the given (part, element of it). The parts have one origin.
-    pub fn assembled(parts: &[Self], shape: Vec<usize>, elements: impl Iterator<Item = (usize, usize)>) -> Self {
-        let functions = Rc::new(parts.iter().flat_map(|part| part.functions.to_vec()).collect());
-        let counts = parts.iter().map(|part| part.functions.len() as u32);
-        let starts: Vec<u32> = counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
-        let (sources, choices) =
-            elements.map(|(part, at)| (parts[part].sources[at], starts[part] + parts[part].choices[at])).unzip();
-        Self { origin: parts[0].origin.clone(), shape, sources: Rc::new(sources), choices: Rc::new(choices), functions }
-            .deduplicated()
+    /// Joins `parts` of one origin along an `axis` of the result, whose other axes they share.
+    pub fn joined(parts: &[Self], shape: Vec<usize>, axis: usize) -> Result<Self> {
+        let outer = shape[..axis].iter().product();
+        let inner = shape[axis + 1..].iter().product();
+        let mut functions = Vec::new();
+        let mut choices = Vec::new();
+        for part in parts {
+            choices.push(part.choices.renumbered(|choice| functions.len() + choice));
+            functions.extend(part.functions.iter().cloned());
+        }
+        let sources: Vec<&Separable> = parts.iter().map(|part| &*part.sources).collect();
+        let joined = Self {
+            origin: parts[0].origin.clone(),
+            shape,
+            sources: Rc::new(Separable::joined(&sources, outer, inner)?),
+            choices: Rc::new(Classes::joined(&choices, outer, inner)?),
+            functions: Rc::new(functions),
+        };
+        Ok(joined.deduplicated())
     }
 
     /// The tensor from which the host's steps start, or this one if the host has none.
@@ -117,7 +122,7 @@ impl Tensor {
     }
 
     pub fn function(&self, element: usize) -> &Function {
-        &self.functions[self.choices[element] as usize]
+        &self.functions[self.choices.at(element)]
     }
 
     pub fn quantizes(&self) -> bool {
@@ -126,7 +131,15 @@ impl Tensor {
 
     /// Whether all rows of `channels` elements have the same functions.
     pub fn is_alike_in_rows(&self, channels: usize) -> bool {
-        self.choices.chunks(channels).all(|row| row == &self.choices[..channels])
+        self.choices.are_alike_in_rows(channels)
+    }
+
+    /// Each function's number with each channel that it is applied to, where the origin has rows of `channels`.
+    pub fn choices_by_channel(&self, channels: usize) -> Result<Vec<(usize, usize)>> {
+        let own_channels = self.sources.remainders(channels)?;
+        let elements = Partition::by(&[self.choices.keys(), &own_channels]).firsts;
+        LISTED_ELEMENTS.check(elements.len())?;
+        Ok(elements.iter().map(|element| (self.choices.at(element), own_channels.at(element))).collect())
     }
 
     /// Keeps one copy of each function that is in use.
@@ -134,21 +147,21 @@ impl Tensor {
         if self.functions.len() == 1 {
             return self;
         }
-        let mut seen: HashMap<String, u32> = HashMap::new();
-        let mut renumbered = vec![u32::MAX; self.functions.len()];
+        let mut seen: HashMap<String, usize> = HashMap::new();
+        let mut renumbered = vec![usize::MAX; self.functions.len()];
         let mut functions = Vec::new();
-        for &choice in self.choices.iter() {
-            if renumbered[choice as usize] == u32::MAX {
-                let function = &self.functions[choice as usize];
+        for choice in self.choices.occurring() {
+            if renumbered[choice] == usize::MAX {
+                let function = &self.functions[choice];
                 // The debug form prints floats exactly, which makes it a key.
-                renumbered[choice as usize] = *seen.entry(format!("{function:?}")).or_insert_with(|| {
+                renumbered[choice] = *seen.entry(format!("{function:?}")).or_insert_with(|| {
                     functions.push(function.clone());
-                    functions.len() as u32 - 1
+                    functions.len() - 1
                 });
             }
         }
-        if !shape::is_identity(&renumbered, renumbered.len()) {
-            self.choices = Rc::new(shape::pick(&renumbered, &self.choices));
+        if !renumbered.iter().copied().eq(0..renumbered.len()) {
+            self.choices = Rc::new(self.choices.renumbered(|choice| renumbered[choice]));
             self.functions = Rc::new(functions);
         }
         self
@@ -165,21 +178,10 @@ impl Tensor {
     }
 
     /// Gives each element the function `make(old, key)` for its key, with one call for each distinct pair.
-    pub fn refined(&self, keys: &[u32], mut make: impl FnMut(&Function, usize) -> Function) -> Result<Self> {
-        let mut pairs: IndexSet<(u32, u32)> = IndexSet::new();
-        // Most keys meet one function only, and this spares them the hashing.
-        let mut recent = vec![(u32::MAX, 0); keys.iter().max().map_or(0, |&key| key as usize + 1)];
-        let mut choices = Vec::with_capacity(keys.len());
-        for (&choice, &key) in self.choices.iter().zip(keys) {
-            if recent[key as usize].0 != choice {
-                recent[key as usize] = (choice, pairs.insert_full((choice, key)).0 as u32);
-                if pairs.len() > FUNCTIONS.most {
-                    return Err(FUNCTIONS.exceeded());
-                }
-            }
-            choices.push(recent[key as usize].1);
-        }
-        let functions = pairs.iter().map(|&(choice, key)| make(&self.functions[choice as usize], key as usize));
+    pub fn refined(&self, keys: &Classes, mut make: impl FnMut(&Function, usize) -> Function) -> Result<Self> {
+        let (choices, pairs) = self.choices.paired(keys)?;
+        FUNCTIONS.check(pairs.len())?;
+        let functions = pairs.iter().map(|&(choice, key)| make(&self.functions[choice], key));
         Ok(Self { choices: Rc::new(choices), functions: Rc::new(functions.collect()), ..self.clone() }.deduplicated())
     }
 
@@ -187,13 +189,15 @@ impl Tensor {
         Self { shape, ..self.clone() }
     }
 
-    pub fn gathered(&self, shape: Vec<usize>, indices: &[u32]) -> Self {
-        let sources = shape::pick(&self.sources, indices);
-        let choices = shape::pick(&self.choices, indices);
-        Self { shape, sources: Rc::new(sources), choices: Rc::new(choices), ..self.clone() }.deduplicated()
+    pub fn gathered(&self, shape: Vec<usize>, indices: &Separable) -> Result<Self> {
+        let sources = self.sources.gathered(indices)?;
+        let choices = self.choices.gathered(indices)?;
+        let gathered = Self { shape, sources: Rc::new(sources), choices: Rc::new(choices), ..self.clone() };
+        let keeps_numbering = self.choices.occurring().eq(gathered.choices.occurring());
+        Ok(if keeps_numbering { gathered } else { gathered.deduplicated() })
     }
 
-    pub fn transposed(&self, permutation: &[usize]) -> Self {
+    pub fn transposed(&self, permutation: &[usize]) -> Result<Self> {
         let (shape, indices) = shape::transposition(&self.shape, permutation);
         self.gathered(shape, &indices)
     }
@@ -201,12 +205,12 @@ impl Tensor {
     /// The host's steps from the origin's `elements` values to this tensor's.
     pub fn stages(&self, elements: usize) -> Vec<Stage> {
         let mut stages = Vec::new();
-        if !shape::is_identity(&self.sources, elements) {
+        if !self.sources.is_identity(elements) {
             stages.push(Stage::Gather(Indices::describing(&self.sources)));
         }
         if self.functions.iter().any(|function| function.as_affine() != Some((1.0, 0.0))) {
-            stages
-                .push(Stage::Apply { functions: self.functions.to_vec(), choices: Indices::describing(&self.choices) });
+            let choices = Indices::describing_classes(&self.choices);
+            stages.push(Stage::Apply { functions: self.functions.to_vec(), choices });
         }
         stages
     }

@@ -4,6 +4,7 @@ use super::constant::Constant;
 use super::tensor::Tensor;
 use super::{damaged, declared, refuse, shape};
 use crate::error::{Code, Error, Result};
+use crate::integer::{Classes, Separable};
 use crate::limits::FUNCTIONS;
 use crate::network::function::Step;
 
@@ -57,16 +58,16 @@ impl Value {
         })
     }
 
-    /// The elements at the `indices`, which are listed only once the `shape` is known to be within the limits.
-    fn gathered(&self, shape: Vec<usize>, indices: impl FnOnce(&[usize]) -> Vec<u32>) -> Result<Self> {
+    /// The elements at the `indices`, which are worked out only once the `shape` is known to be within the limits.
+    pub fn gathered(&self, shape: Vec<usize>, indices: impl FnOnce(&[usize]) -> Separable) -> Result<Self> {
         shape::size(&shape)?;
         Ok(match self {
             Self::Constant(constant) => {
                 Constant::check_growth(&shape, [constant])?;
-                let values = shape::pick(&constant.values, &indices(&shape));
+                let values = indices(&shape).pick(&constant.values);
                 Self::Constant(Constant { shape, values: values.into(), ..*constant })
             }
-            Self::Tensor(tensor) => Self::Tensor(tensor.gathered(shape.clone(), &indices(&shape))),
+            Self::Tensor(tensor) => Self::Tensor(tensor.gathered(shape.clone(), &indices(&shape))?),
             Self::Outline(_) => Self::Outline(shape),
         })
     }
@@ -122,7 +123,7 @@ impl Value {
                 }
             } else {
                 let chains = (0..count).map(chain_at).collect::<Result<Vec<_>>>()?;
-                values.iter_mut().zip(keys()).for_each(|(value, key)| apply(&chains[key as usize], value));
+                values.iter_mut().zip(keys().iter()).for_each(|(value, key)| apply(&chains[key], value));
                 declared = declared::after(constant, &chains);
             }
             return Ok(Self::Constant(Constant { shape, values: values.into(), declared, ..*constant }));
@@ -134,7 +135,9 @@ impl Value {
         let spread = self.broadcast(&shape)?;
         Ok(Self::Tensor(match &chains[..] {
             [chain] => spread.tensor()?.then(chain),
-            _ => spread.tensor()?.refined(&keys(), |old, key| old.clone().then(chains[key].iter().cloned()))?,
+            _ => spread
+                .tensor()?
+                .refined(&Classes::of(&keys())?, |old, key| old.clone().then(chains[key].iter().cloned()))?,
         }))
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ramp, Range};
+use super::{Ramp, Range, RowClasses};
 
 /// A function that is `levels[n]` from `starts[n]` up to the next start, the last of them up to `end`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -70,8 +70,7 @@ pub struct Map {
     pub curves: Vec<Curve>,
     /// For each class of rows, each channel's index into `curves`.
     pub classes: Vec<Vec<u32>>,
-    /// Each row's class. Empty where there is one class.
-    pub row_classes: Vec<u32>,
+    pub row_classes: RowClasses,
     /// Where the import kept types: whether other constants could make a curve both rise and fall.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub may_dip: bool,
@@ -79,8 +78,7 @@ pub struct Map {
 
 impl Map {
     pub fn curve(&self, row: usize, channel: usize) -> &Curve {
-        let class = self.row_classes.get(row).map_or(0, |&class| class as usize);
-        &self.curves[self.classes[class][channel] as usize]
+        &self.curves[self.classes[self.row_classes.of(row)][channel] as usize]
     }
 
     pub fn output_ranges(&self) -> Vec<Range> {

@@ -2,6 +2,7 @@
 //!
 //! Every stream carries unsigned codes. Signs, zero points and scales live in the biases and maps.
 
+mod classes;
 mod coefficients;
 pub mod map;
 mod matrix;
@@ -9,13 +10,18 @@ mod ramp;
 mod range;
 mod reduction;
 pub mod reload_limits;
+mod row_classes;
+pub mod separable;
 mod stream;
 pub mod weight_set;
 pub mod window;
 
+pub use classes::Classes;
 pub use coefficients::Coefficients;
 pub use matrix::Matrix;
 pub use ramp::Ramp;
 pub use range::{MAX_CODE_BITS, Range};
 pub use reduction::Reduction;
+pub use row_classes::RowClasses;
+pub use separable::Separable;
 pub use stream::Stream;

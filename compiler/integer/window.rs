@@ -1,8 +1,12 @@
 //! Which input pixels each output pixel reads.
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
+use super::{Classes, Separable};
 use crate::bits::divisors;
+use crate::error::Result;
+use crate::limits::WINDOW_TAPS;
 
 /// One direction of a window. A tap at coordinate `u` adds `u·pitch` to the pixel's index.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,20 +49,17 @@ pub struct Window {
 
 impl Window {
     /// The window with the shortest tables that visits these pixels. One long row always does.
-    pub fn visiting(pixels: &[i64]) -> Self {
-        let separates = |&width: &usize| {
-            pixels.chunks(width).all(|row| row.iter().zip(pixels).all(|(at, top)| at - row[0] == top - pixels[0]))
-        };
-        let mut widths: Vec<usize> = divisors(pixels.len()).collect();
-        widths.sort_by_key(|width| width + pixels.len() / width);
-        let width = widths.into_iter().find(separates).unwrap_or(pixels.len());
-        let lowest = |row: &[i64]| row.iter().copied().min().unwrap_or(0);
-        let leftmost = lowest(&pixels[..width]);
-        Self {
-            rows: Axis::visiting(pixels.chunks(width).map(lowest).collect()),
-            columns: Axis::visiting(pixels[..width].iter().map(|at| at - leftmost).collect()),
+    pub fn visiting(pixels: &Separable) -> Result<Self> {
+        let splits = divisors(pixels.len()).filter_map(|width| pixels.split(width));
+        let (rows, columns) = splits.min_by_key(|(rows, columns)| rows.len() + columns.len()).expect("one row does");
+        WINDOW_TAPS.check(rows.len().max(columns.len()))?;
+        let leftmost = columns.least() as i64;
+        let overhang = columns.at(0) as i64 - leftmost;
+        Ok(Self {
+            rows: Axis::visiting(rows.iter().map(|first| first as i64 - overhang).collect()),
+            columns: Axis::visiting(columns.iter().map(|pixel| pixel as i64 - leftmost).collect()),
             padding: 0,
-        }
+        })
     }
 
     pub fn taps(&self) -> usize {
@@ -78,6 +79,19 @@ impl Window {
             .flat_map(move |row| columns.clone().map(move |column| Some((row? + column?) as usize)))
     }
 
+    /// A class for each output pixel. Pixels of one class have the same taps in the padding.
+    pub fn borders(&self) -> Result<Classes> {
+        let keys = |axis: &Axis| {
+            let mut kinds: IndexSet<Vec<bool>> = IndexSet::new();
+            let padded_taps = |position| axis.offsets(position).map(|tap| tap.is_none()).collect();
+            Separable::listed((0..axis.positions()).map(|position| kinds.insert_full(padded_taps(position)).0))
+        };
+        let columns = keys(&self.columns);
+        let keys = Separable::nested([keys(&self.rows).times(columns.greatest() + 1), columns]);
+        let mut kinds: IndexSet<Vec<bool>> = IndexSet::new();
+        Classes::by(&[&keys], |pixel| kinds.insert_full(self.sources(pixel).map(|tap| tap.is_none()).collect()).0)
+    }
+
     pub fn is_padded(&self) -> bool {
         [&self.rows, &self.columns]
             .iter()
@@ -86,6 +100,9 @@ impl Window {
 
     /// Whether the window hands on each of `pixels` input pixels as it is.
     pub fn is_identity(&self, pixels: usize) -> bool {
-        self.pixels() == pixels && (0..pixels).all(|pixel| self.sources(pixel).eq([Some(pixel)]))
+        // The first row and the first column decide all the rest.
+        let width = self.columns.positions();
+        let mut border = (0..width).chain((0..pixels).step_by(width));
+        self.pixels() == pixels && border.all(|pixel| self.sources(pixel).eq([Some(pixel)]))
     }
 }

@@ -4,7 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::datatype::Element;
 use super::function::Function;
-use crate::integer::Reduction;
+use crate::integer::separable::Digit;
+use crate::integer::{Classes, Reduction, Separable};
+
+/// Up to this many indices are listed, which is the form that is easiest for a host to read.
+const MOST_LISTED: usize = 1 << 16;
 
 /// For each element of a result, the index of the element that it is taken from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,30 +21,37 @@ pub enum Indices {
         start: i64,
     },
     Listed(Vec<u32>),
+    Separable(Separable),
+    Classes(Classes),
 }
 
 impl Indices {
-    /// The short form where the list has one.
-    pub fn describing(list: &[u32]) -> Self {
-        let start = i64::from(list[0]);
-        let mut counts = Vec::new();
-        let mut strides = Vec::new();
-        let mut block = 1;
-        while block < list.len() {
-            let stride = i64::from(list[block]) - start;
-            let heads = list.iter().step_by(block).zip(0..);
-            let count = heads.take_while(|&(&index, turn)| i64::from(index) == start + turn * stride).count();
-            counts.insert(0, count);
-            strides.insert(0, stride);
-            block *= count;
+    /// The simplest form that is short.
+    pub fn describing(numbers: &Separable) -> Self {
+        let as_loop = |digit: &Digit| match *digit {
+            Digit::Strided { count, stride } => Some((count, stride)),
+            Digit::Listed(_) => None,
+        };
+        match numbers.digits().iter().map(as_loop).collect() {
+            Some((counts, strides)) => Self::Strided { counts, strides, start: numbers.at(0) as i64 },
+            None if numbers.len() <= MOST_LISTED => Self::Listed(numbers.iter().map(|index| index as u32).collect()),
+            None => Self::Separable(numbers.clone()),
         }
-        let strided = Self::Strided { counts, strides, start };
-        if block == list.len() && strided.list() == list { strided } else { Self::Listed(list.to_vec()) }
+    }
+
+    pub fn describing_classes(classes: &Classes) -> Self {
+        match classes.as_separable() {
+            Some(numbers) => Self::describing(&numbers),
+            None if classes.len() <= MOST_LISTED => Self::Listed(classes.iter().map(|class| class as u32).collect()),
+            None => Self::Classes(classes.clone()),
+        }
     }
 
     pub fn list(&self) -> Vec<u32> {
         match self {
             Self::Listed(list) => list.clone(),
+            Self::Separable(numbers) => numbers.iter().map(|index| index as u32).collect(),
+            Self::Classes(classes) => classes.iter().map(|class| class as u32).collect(),
             Self::Strided { counts, strides, start } => {
                 let mut list = Vec::with_capacity(counts.iter().product());
                 list.push(*start as u32);
@@ -227,8 +238,8 @@ mod tests {
     #[test]
     fn a_transpose_is_described_by_strides() {
         let expected = Indices::Strided { counts: vec![3, 2], strides: vec![1, 3], start: 0 };
-        assert_eq!(Indices::describing(&[0, 3, 1, 4, 2, 5]), expected);
-        assert_eq!(Indices::describing(&[0, 1, 5]), Indices::Listed(vec![0, 1, 5]));
+        assert_eq!(Indices::describing(&Separable::listed([0, 3, 1, 4, 2, 5])), expected);
+        assert_eq!(Indices::describing(&Separable::listed([0, 1, 5])), Indices::Listed(vec![0, 1, 5]));
     }
 
     #[test]

@@ -4,6 +4,7 @@ use super::datatype::{Element, Encoding, PortType};
 use super::host::ModelTensor;
 use super::ops::Pass;
 use super::*;
+use crate::integer::RowClasses;
 use crate::integer::map::{Curve, Map};
 use crate::integer::{Range, Stream};
 
@@ -22,7 +23,7 @@ fn network() -> Network {
         requant: Some(Map {
             curves: vec![Curve::Line { slope: 1, offset: 0, domain: codes }],
             classes: vec![vec![0; 3]],
-            row_classes: Vec::new(),
+            row_classes: RowClasses::default(),
             may_dip: false,
         }),
         output: stream.clone(),
@@ -54,7 +55,7 @@ fn each_kind_of_fault_is_found() {
         (|network| network.layers[1].output.rows = 2, "second changes the shape"),
         (|network| first_map(network).classes[0][1] = 1, "a curve for each element"),
         (|network| first_map(network).classes[0].push(0), "a curve for each element"),
-        (|network| first_map(network).row_classes = vec![0; 3], "a curve for each element"),
+        (|network| first_map(network).row_classes = RowClasses::listed(&[0; 3]), "a curve for each element"),
         (|network| network.outputs.clear(), "lacks an output"),
         (|network| network.outputs[0].layer = LayerId(2), "no layer gives the output \"y\""),
         (|network| network.outputs[0].port.bits = 1, "the port of the output \"y\""),

@@ -19,11 +19,7 @@ fn covers(map: &Map, stream: &Stream) -> bool {
     let names_curves = |class: &Vec<u32>| {
         class.len() == stream.channels() && class.iter().all(|&curve| (curve as usize) < map.curves.len())
     };
-    let has_classes = match &map.row_classes[..] {
-        [] => map.classes.len() == 1,
-        rows => rows.len() == stream.rows && rows.iter().all(|&class| (class as usize) < map.classes.len()),
-    };
-    has_classes && map.classes.iter().all(names_curves)
+    map.row_classes.cover(stream.rows, map.classes.len()) && map.classes.iter().all(names_curves)
 }
 
 impl Network {

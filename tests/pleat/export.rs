@@ -156,6 +156,12 @@ fn the_module_reorders_images_and_fills_beats_partly() {
 }
 
 #[test]
+fn the_module_takes_indices_that_are_too_many_to_list() {
+    let (net, output) = crate::large_frames::padded_on_the_host();
+    net.project(&output).module_is_exact("", "", &["separable", "classes"]);
+}
+
+#[test]
 fn the_module_counts_thresholds_and_has_bipolar_and_signed_ports() {
     let mut net = Net::new(4, &[11], 12);
     net.input = net.input.map("x".to_string(), f64::signum);

@@ -70,18 +70,21 @@ fn tensors() {
     let (net, x) = without_frames(&[1; 70]);
     is_refused(&net, x.name, &["71 axes"]);
 
-    // This input is within the limit, but would fill the memory ahead of the fault.
-    let (mut net, x) = without_frames(&[2, 8000, 8000]);
+    let (mut net, x) = without_frames(&[2, 32_000, 32_000]);
     let same = net.conv(&x, 2, 1, Slide::square(3, 1, 1), Quantizer::signed(4));
     let sum = net.binary("Add", &same, &x);
     let sum = net.qdq(&sum);
     let wide = net.conv(&sum, 16, 1, Slide::square(3, 1, 1), Quantizer::signed(4));
-    is_refused(&net, wide.name, &["(Conv)", "1024000000 elements"]);
+    is_refused(&net, wide.name, &["(Conv)", "16384000000 elements"]);
     let larger = [net.resize(&sum, [2.0, 2.0]), net.concat(&[&sum, &x]), net.pad(&sum, "edge", [1; 3], [1; 3])];
     for (x, op) in larger.into_iter().zip(["(Resize)", "(Concat)", "(Pad)"]) {
         is_refused(&net, x.name, &[op, "elements of a tensor"]);
     }
-    let misfit = net.dense(&Flow { shape: vec![2, 8, 8], ..sum }, 3, Quantizer::signed(4), false);
+    let flat = net.dense(&Flow { shape: vec![2, 8, 8], ..sum }, 3, Quantizer::signed(4), false);
+    is_refused(&net, flat.name, &["2048000000 elements along one axis"]);
+
+    let (mut net, x) = without_frames(&[2, 8000, 8000]);
+    let misfit = net.dense(&Flow { shape: vec![2, 8, 8], ..x }, 3, Quantizer::signed(4), false);
     is_refused(&net, misfit.name, &["(Gemm)", "[1, 128000000]"]);
 }
 

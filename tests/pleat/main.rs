@@ -28,6 +28,7 @@ mod idle_channels;
 mod imports;
 mod install;
 mod instrumentation;
+mod large_frames;
 mod layout;
 mod limits;
 mod manual;

@@ -12,7 +12,7 @@ use crate::network::host::Stage;
 /// Applies `operation` with `axis` moved last, and moves it back.
 fn along(data: &Tensor, axis: usize, operation: impl FnOnce(&Tensor) -> Result<Tensor>) -> Result<Tensor> {
     let moved = shape::moved_last(axis, data.shape.len());
-    Ok(operation(&data.transposed(&moved))?.transposed(&shape::undone(&moved)))
+    operation(&data.transposed(&moved)?)?.transposed(&shape::undone(&moved))
 }
 
 /// onnxruntime's own operator has the newer default in every opset.

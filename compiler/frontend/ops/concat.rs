@@ -9,9 +9,13 @@ use crate::frontend::node::{Node, required};
 use crate::frontend::tensor::{Origin, Tensor};
 use crate::frontend::value::Value;
 use crate::frontend::{damaged, shape};
+use crate::integer::Separable;
 use crate::limits::FUNCTIONS;
 use crate::network::function::Function;
 use crate::network::host::{Part, Stage};
+
+/// Up to this size, one gather with a table of all pixels may follow a Concat. Stored folding files name those layers.
+const MOST_TABULATED_PIXELS: usize = 1 << 16;
 
 pub fn concat(builder: &mut Builder, node: &Node) -> Result<Value> {
     let parts = (0..node.inputs.len()).map(|index| node.input(index).cloned()).collect::<Result<Vec<_>>>()?;
@@ -50,20 +54,25 @@ pub fn join_along(builder: &mut Builder, axis: i64, parts: &[Value]) -> Result<V
         let values = elements.map(|(part, at)| constants[part].values[at]).collect();
         return Ok(Value::Constant(Constant::new(extents, values, constants[0].scalar)));
     }
+    // A part without elements adds nothing.
+    let parts: Vec<Value> = parts.iter().filter(|part| part.shape()[axis] > 0).cloned().collect();
     FUNCTIONS.check(constants.iter().map(|constant| constant.values.len()).sum())?;
-    Ok(Value::Tensor(Tensor::assembled(&on_one_origin(builder, parts)?, extents, elements)))
+    Ok(Value::Tensor(Tensor::joined(&on_one_origin(builder, &parts, axis)?, extents, axis)?))
 }
 
 /// The parts as tensors over one origin. A constant is a constant function of any of its elements.
-fn on_one_origin(builder: &mut Builder, parts: &[Value]) -> Result<Vec<Tensor>> {
+fn on_one_origin(builder: &mut Builder, parts: &[Value], axis: usize) -> Result<Vec<Tensor>> {
     let mut tensors: Vec<Tensor> = parts.iter().filter_map(|part| part.tensor().ok().cloned()).collect();
     let is_off_stream =
         |tensor: &Tensor| tensor.origin == tensors[0].origin && !matches!(tensor.origin, Origin::Stream(_));
     if !tensors.iter().all(is_off_stream) {
         let has_host_steps =
             tensors.iter().any(|tensor| matches!(tensor.origin, Origin::Host(_)) && !tensor.is_ahead_of_port());
-        tensors =
-            if has_host_steps { joined_ahead_of_host(builder, &tensors)? } else { on_one_stream(builder, &tensors)? };
+        tensors = if has_host_steps {
+            joined_ahead_of_host(builder, &tensors)?
+        } else {
+            on_one_stream(builder, &tensors, Some(axis))?
+        };
     }
     let model = tensors[0].clone();
     let mut tensors = tensors.into_iter();
@@ -71,7 +80,7 @@ fn on_one_origin(builder: &mut Builder, parts: &[Value]) -> Result<Vec<Tensor>> 
         Value::Constant(constant) => {
             let count = constant.values.len();
             let functions = constant.values.iter().map(|&value| Function::affine(0.0, value)).collect();
-            let sources = Rc::new(model.sources.iter().copied().cycle().take(count).collect());
+            let sources = Rc::new(Separable::listed((0..count).map(|element| model.sources.at(element % model.len()))));
             Some(Tensor { sources, ..Tensor::over(model.origin.clone(), vec![count], functions) })
         }
         _ => tensors.next(),
@@ -79,12 +88,35 @@ fn on_one_origin(builder: &mut Builder, parts: &[Value]) -> Result<Vec<Tensor>> 
     Ok(parts.iter().filter_map(as_tensor).collect())
 }
 
-/// The same tensors on one stream.
-fn on_one_stream(builder: &mut Builder, tensors: &[Tensor]) -> Result<Vec<Tensor>> {
+/// The same tensors, each with the `axis` as its stream's channels if one of them has that already.
+///
+/// A transposed convolution has several pixels in a row of its stream. Beside a plain image, they would make a layout
+/// that only a table of all pixels can put in order.
+fn with_like_rows(builder: &mut Builder, tensors: &[Tensor], axis: usize) -> Result<Vec<Tensor>> {
+    let whole = tensors.iter().map(|tensor| builder.one_to_one(tensor)).collect::<Result<Vec<_>>>()?;
+    let has_plain_image = whole.iter().any(|(tensor, channels)| tensor.shape[axis] == *channels);
+    let moved = shape::moved_last(axis, tensors[0].shape.len());
+    let mut alike = Vec::new();
+    for (mut tensor, channels) in whole {
+        if has_plain_image && tensor.shape[axis] != channels {
+            let arranged = builder.arrange(&tensor.transposed(&moved)?, tensor.shape[axis])?;
+            tensor = arranged.transposed(&shape::undone(&moved))?;
+        }
+        alike.push(tensor);
+    }
+    Ok(alike)
+}
+
+/// The same tensors on one stream. They may be meant to be joined along an `axis`.
+fn on_one_stream(builder: &mut Builder, tensors: &[Tensor], axis: Option<usize>) -> Result<Vec<Tensor>> {
     let tensors: Vec<Tensor> = tensors.iter().map(|tensor| builder.materialize(tensor)).collect::<Result<_>>()?;
     if tensors.iter().all(|tensor| tensor.origin == tensors[0].origin) {
         return Ok(tensors);
     }
+    let tensors = match axis.filter(|&axis| tensors[0].len() / tensors[0].shape[axis] > MOST_TABULATED_PIXELS) {
+        Some(axis) => with_like_rows(builder, &tensors, axis)?,
+        None => tensors,
+    };
     builder.side_by_side(&tensors)
 }
 
@@ -96,10 +128,9 @@ fn joined_ahead_of_host(builder: &mut Builder, tensors: &[Tensor]) -> Result<Vec
         builder.keep_codes(tensor);
     }
     let starts: Vec<Tensor> = tensors.iter().map(|tensor| tensor.ahead_of_host().clone()).collect();
-    let starts = on_one_stream(builder, &starts)?;
-    let elements = starts.iter().enumerate().flat_map(|(part, start)| (0..start.len()).map(move |at| (part, at)));
+    let starts = on_one_stream(builder, &starts, None)?;
     let length = shape::size(&[starts.iter().map(Tensor::len).sum()])?;
-    let joined = Tensor::assembled(&starts, vec![length], elements);
+    let joined = Tensor::joined(&starts, vec![length], 0)?;
 
     let part = |(tensor, start): (&Tensor, &Tensor)| Part { length: start.len(), stages: tensor.host_stages() };
     let parts = tensors.iter().zip(&starts).map(part).collect();
@@ -107,9 +138,9 @@ fn joined_ahead_of_host(builder: &mut Builder, tensors: &[Tensor]) -> Result<Vec
     let mut results = Vec::new();
     let mut first = 0;
     for tensor in tensors {
-        let own: Vec<u32> = (first..first + tensor.len() as u32).collect();
-        results.push(on_host.gathered(tensor.shape.clone(), &own));
-        first += tensor.len() as u32;
+        let own = Separable::identity(tensor.len()).shifted(first);
+        results.push(on_host.gathered(tensor.shape.clone(), &own)?);
+        first += tensor.len() as i64;
     }
     Ok(results)
 }

@@ -7,8 +7,8 @@ use crate::frontend::constant::{Constant, Scalar};
 use crate::frontend::node::Node;
 use crate::frontend::value::Value;
 use crate::frontend::{damaged, shape};
+use crate::integer::Separable;
 use crate::network::function::Join;
-use crate::network::host::Indices;
 
 /// The name of an axis. Axes of one name run together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,9 +50,7 @@ impl Factor {
         if shape::size(&counts)? == size {
             return Ok(Self { value: value.reshaped(counts)?, labels });
         }
-        let diagonal = Indices::Strided { counts: counts.clone(), strides, start: 0 }.list();
-        let places = diagonal.into_iter().map(|place| place as usize).collect();
-        Ok(Self { value: value.reshaped(vec![size])?.selected(&[places])?.reshaped(counts)?, labels })
+        Ok(Self { value: value.gathered(counts, |counts| Separable::strided(counts, &strides))?, labels })
     }
 
     fn axis(&self, label: Label) -> Option<usize> {

@@ -69,7 +69,7 @@ pub fn conv(builder: &mut Builder, node: &Node) -> Result<Value> {
         return Err(operands.misfit());
     }
     let filters = Filters {
-        weights: shape::pick(&weights.values, &indices),
+        weights: indices.pick(&weights.values),
         biases: operands.biases(extents[0])?,
         groups,
         declared: weights.declared,

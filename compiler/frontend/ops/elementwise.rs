@@ -8,9 +8,9 @@ use crate::frontend::builder::Builder;
 use crate::frontend::fixed_point::FULL_SCALE;
 use crate::frontend::lattice::{self, Fraction, NOISE};
 use crate::frontend::materialize::tensor_lines;
+use crate::frontend::refuse;
 use crate::frontend::tensor::{Origin, Tensor};
-use crate::frontend::{refuse, shape};
-use crate::integer::{Coefficients, Range};
+use crate::integer::{Coefficients, Range, Separable};
 use crate::network::function::{Function, Step, TIE_TOLERANCE, Unmix};
 use crate::network::ops::Elementwise;
 use crate::network::{Op, Operand};
@@ -21,7 +21,7 @@ const MAX_EXACT_FACTOR: i64 = 1 << 36;
 /// Two tensors in one order, with a slope and an offset for each channel.
 struct Pair {
     tensors: [Tensor; 2],
-    order: Vec<u32>,
+    order: Separable,
     channels: usize,
 }
 
@@ -40,13 +40,13 @@ impl Pair {
     fn new(builder: &mut Builder, left: &Tensor, right: &Tensor) -> Result<Self> {
         let linear = [builder.linear(left)?, builder.linear(right)?];
         let stream = builder.stream_of(&linear[0])?;
-        let left_leads = shape::inverse(&linear[0].sources, builder.stream(stream).elements()).is_some()
-            && !builder.order_is_open(stream);
+        let left_leads =
+            linear[0].sources.is_permutation(builder.stream(stream).elements())? && !builder.order_is_open(stream);
         let right_is_whole =
-            shape::inverse(&linear[1].sources, builder.stream(builder.stream_of(&linear[1])?).elements()).is_some();
+            linear[1].sources.is_permutation(builder.stream(builder.stream_of(&linear[1])?).elements())?;
         let (order, channels) = builder.natural_order(&linear[usize::from(!left_leads && right_is_whole)])?;
         let mut in_order = |tensor: &Tensor| {
-            builder.linear_rows(&tensor.gathered(vec![order.len()], &order), channels).map(|rows| rows.0)
+            builder.linear_rows(&tensor.gathered(vec![order.len()], &order)?, channels).map(|rows| rows.0)
         };
         Ok(Self { tensors: [in_order(&linear[0])?, in_order(&linear[1])?], order, channels })
     }
@@ -72,7 +72,7 @@ impl Pair {
         let (coefficients, functions) = channels.collect::<Result<(Vec<_>, Vec<_>)>>()?;
         let kind = if product { "mul" } else { "add" };
         let stream = builder.add(kind, vec![first, second], Op::Elementwise(Elementwise { product, coefficients }))?;
-        Ok(restored(&Tensor::over(Origin::Stream(stream), vec![self.order.len()], functions), &self.order, extents))
+        restored(&Tensor::over(Origin::Stream(stream), vec![self.order.len()], functions), &self.order, extents)
     }
 }
 

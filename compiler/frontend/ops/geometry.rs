@@ -1,5 +1,7 @@
 //! The window of a convolution or a pool, from its attributes.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 
 use crate::bits::divisors;
@@ -8,7 +10,9 @@ use crate::frontend::node::{Node, unsupported_value};
 use crate::frontend::tensor::{Origin, Tensor};
 use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse, shape};
+use crate::integer::separable::Partition;
 use crate::integer::window::{Axis, Window};
+use crate::integer::{Classes, Separable};
 use crate::limits::WINDOW_TAPS;
 use crate::network::StreamId;
 use crate::network::function::Function;
@@ -96,8 +100,8 @@ fn interleaved(batch: &Value, grid: [usize; 2], [height, width, channels]: [usiz
 /// How far an image's pixels jump about on their stream.
 fn disorder(image: &Value) -> u64 {
     let Value::Tensor(image) = image else { return 0 };
-    let pixels = image.sources.iter().step_by(image.shape[2]);
-    pixels.clone().zip(pixels.skip(1)).map(|(pixel, next)| u64::from(pixel.abs_diff(*next))).sum()
+    let pixels = (0..image.len()).step_by(image.shape[2]).map(|element| image.sources.at(element));
+    pixels.clone().zip(pixels.skip(1)).map(|(pixel, next)| pixel.abs_diff(next) as u64).sum()
 }
 
 /// An image with its channels last, and how the window slides down and across it.
@@ -192,16 +196,17 @@ impl Geometry {
             return Ok(());
         }
         let width = image.shape[1];
-        let pixels = image.choices.chunks(self.channels()).enumerate();
-        let filled: Vec<usize> = pixels
-            .filter(|(_, pixel)| pixel.iter().any(|&choice| !is_padding[choice as usize]))
-            .map(|pixel| pixel.0)
-            .collect();
+        let (pixels, contents) = image.choices.of_rows(self.channels())?;
+        let is_filled: Vec<bool> =
+            contents.iter().map(|pixel| pixel.iter().any(|&choice| !is_padding[choice as usize])).collect();
+        let positions = [Separable::rows(pixels.len(), width), Separable::columns(pixels.len(), width)];
         let mut coordinates = shape::whole(&image.shape);
         for (axis, slide) in self.slides.iter_mut().enumerate() {
-            let along = filled.iter().map(|pixel| [pixel / width, pixel % width][axis]);
-            let first = along.clone().min().unwrap_or(0);
-            let last = along.max().unwrap_or(0);
+            let samples = Partition::by(&[pixels.keys(), &positions[axis]]).firsts;
+            let filled = samples.iter().filter(|&pixel| is_filled[pixels.at(pixel)]);
+            let along: BTreeSet<usize> = filled.map(|pixel| positions[axis].at(pixel)).collect();
+            let first = along.first().copied().unwrap_or(0);
+            let last = along.last().copied().unwrap_or(0);
             coordinates[axis] = (first..=last).collect();
             slide.before += first as i64;
             slide.after += slide.extent - 1 - last as i64;
@@ -258,7 +263,7 @@ impl Geometry {
         let (column_keys, columns) = classify(1, window.columns.positions());
         let table = [row_keys.len(), column_keys.len(), channels];
         let extents = vec![rows.len(), columns.len(), channels];
-        let keys = shape::selection(&table, &[rows, columns, (0..channels).collect()]);
+        let keys = Classes::of(&shape::selection(&table, &[rows, columns, (0..channels).collect()]))?;
         let image =
             Tensor::over(Origin::Stream(stream), extents, vec![Function::default()]).refined(&keys, |_, key| {
                 function(&row_keys[key / channels / table[1]], &column_keys[key / channels % table[1]], key % channels)

@@ -9,7 +9,8 @@ use crate::frontend::constant::Constant;
 use crate::frontend::shape;
 use crate::frontend::tensor::{Origin, Tensor};
 use crate::frontend::value::Value;
-use crate::integer::Reduction;
+use crate::integer::{Classes, Reduction, RowClasses, Separable};
+use crate::limits::LISTED_ELEMENTS;
 use crate::network::function::Function;
 use crate::network::host::Stage;
 
@@ -31,64 +32,70 @@ impl Blend {
 /// Each pixel's neighbours, `terms` of them, which are two along each blended axis.
 struct Neighbours {
     /// Pixel by pixel, as indices into the input's pixels.
-    pixels: Vec<usize>,
+    pixels: Separable,
+    /// The distinct weights.
     weights: Vec<f64>,
+    /// Which of them each neighbour has.
+    classes: Classes,
     terms: usize,
 }
 
 impl Neighbours {
-    /// Those of a single pixel, ahead of any axis.
-    fn new() -> Self {
-        Self { pixels: vec![0], weights: vec![1.0], terms: 1 }
-    }
-
-    /// With one more axis, of `extent` pixels in the input.
-    fn along(self, extent: usize, blends: &[Blend]) -> Self {
-        let mut next = Self { pixels: Vec::new(), weights: Vec::new(), terms: 2 * self.terms };
-        for (pixels, weights) in self.pixels.chunks(self.terms).zip(self.weights.chunks(self.terms)) {
-            for blend in blends {
-                for (pixel, weight) in pixels.iter().zip(weights) {
-                    next.pixels.extend([0, 1].map(|side| pixel * extent + blend.first + side));
-                    next.weights.extend(blend.weights.map(|own| weight * own));
-                }
-            }
+    /// For each blended axis its extent in the input, and its blends.
+    fn new(axes: &[(usize, &[Blend])]) -> Result<Self> {
+        let terms = 1 << axes.len();
+        let strides = shape::strides(&axes.iter().map(|axis| axis.0).collect::<Vec<_>>());
+        let mut loops = Vec::new();
+        let mut keys = Separable::identity(terms);
+        for (&(_, blends), &stride) in axes.iter().zip(&strides).rev() {
+            loops.insert(0, Separable::listed(blends.iter().map(|blend| blend.first * stride as usize)));
+            let mut kinds = IndexSet::new();
+            let own =
+                Separable::listed(blends.iter().map(|blend| kinds.insert_full(blend.weights.map(f64::to_bits)).0));
+            keys = Separable::nested([own.times(keys.greatest() + 1), keys]);
         }
-        next
+        loops.push(Separable::strided(&vec![2; axes.len()], &strides));
+
+        let places = shape::strides(&axes.iter().map(|axis| axis.1.len()).collect::<Vec<_>>());
+        let weight = |neighbour: usize| {
+            let along = |(axis, &(_, blends)): (usize, &(usize, &[Blend]))| {
+                let side = neighbour >> (axes.len() - 1 - axis) & 1;
+                blends[neighbour / terms / places[axis] as usize % blends.len()].weights[side]
+            };
+            axes.iter().enumerate().map(along).product::<f64>()
+        };
+        let mut weights = IndexSet::new();
+        let classes = Classes::by(&[&keys], |neighbour| weights.insert_full(weight(neighbour).to_bits()).0)?;
+        let weights = weights.into_iter().map(f64::from_bits).collect();
+        Ok(Self { pixels: Separable::nested(loops), weights, classes, terms })
     }
 
     /// Indices into an image with its `channels` last, by pixel, neighbour and channel.
-    fn elements(&self, channels: usize) -> Vec<u32> {
-        self.pixels.iter().flat_map(|pixel| pixel * channels..(pixel + 1) * channels).map(|at| at as u32).collect()
-    }
-
-    /// The distinct weights, and which of them each neighbour has.
-    fn classes(&self) -> (Vec<f64>, Vec<u32>) {
-        let mut distinct = IndexSet::new();
-        let classes = self.weights.iter().map(|weight| distinct.insert_full(weight.to_bits()).0 as u32).collect();
-        (distinct.into_iter().map(f64::from_bits).collect(), classes)
+    fn elements(&self, channels: usize) -> Separable {
+        Separable::nested([self.pixels.times(channels), Separable::identity(channels)])
     }
 }
 
 fn of_constant(image: &Constant, neighbours: &Neighbours, channels: usize, extents: Vec<usize>) -> Result<Constant> {
     Constant::check_growth(&extents, [image])?;
     let mut values = vec![0.0; shape::size(&extents)?];
-    for (at, element) in neighbours.elements(channels).into_iter().enumerate() {
+    for (at, element) in neighbours.elements(channels).iter().enumerate() {
         let neighbour = at / channels;
         values[neighbour / neighbours.terms * channels + at % channels] +=
-            neighbours.weights[neighbour] * image.values[element as usize];
+            neighbours.weights[neighbours.classes.at(neighbour)] * image.values[element];
     }
     Ok(Constant::new(extents, values, image.scalar))
 }
 
 fn on_host(image: &Tensor, neighbours: &Neighbours, channels: usize, extents: Vec<usize>) -> Result<Tensor> {
-    let (weights, classes) = neighbours.classes();
-    let keys: Vec<u32> = classes.iter().flat_map(|&class| std::iter::repeat_n(class, channels)).collect();
-    let terms = image
-        .gathered(vec![classes.len() / neighbours.terms, neighbours.terms, channels], &neighbours.elements(channels));
+    let Neighbours { weights, classes, .. } = neighbours;
+    let keys = classes.gathered(&Separable::rows(classes.len() * channels, channels))?;
+    let by_pixel = vec![classes.len() / neighbours.terms, neighbours.terms, channels];
+    let terms = image.gathered(by_pixel, &neighbours.elements(channels))?;
     let weighted =
         terms.refined(&keys, |function, class| function.clone().then(Function::affine(weights[class], 0.0).0))?;
     let sum = Stage::Reduce { row: neighbours.terms, reduction: Reduction::Sum };
-    Ok(weighted.transposed(&[0, 2, 1]).on_host(sum, extents))
+    Ok(weighted.transposed(&[0, 2, 1])?.on_host(sum, extents))
 }
 
 fn in_hardware(
@@ -100,12 +107,10 @@ fn in_hardware(
 ) -> Result<Tensor> {
     let (image, lines) = builder.linear_rows(image, channels)?;
     let elements = neighbours.elements(channels);
-    let terms = builder.arrange(&image.gathered(vec![elements.len()], &elements), channels)?;
-    let (weights, mut row_classes) = neighbours.classes();
-    if weights.len() == 1 {
-        row_classes.clear();
-    }
-    let classes = weights.into_iter().map(|weight| vec![weight; channels]).collect();
+    let terms = builder.arrange(&image.gathered(vec![elements.len()], &elements)?, channels)?;
+    LISTED_ELEMENTS.check(neighbours.weights.len() * channels)?;
+    let row_classes = RowClasses::new(neighbours.classes.clone());
+    let classes = neighbours.weights.iter().map(|&weight| vec![weight; channels]).collect();
     let sum =
         WeightedSum { stream: builder.stream_of(&terms)?, terms: neighbours.terms, channels, classes, row_classes };
     let summed = sum.build(builder, "blend")?;
@@ -138,20 +143,16 @@ pub fn interpolate(builder: &mut Builder, data: &Value, axes: Vec<(usize, Vec<Bl
     let extents: Vec<usize> = order.iter().map(size).collect();
     shape::size(&[extents.clone(), vec![2; pixel_axes.len()]].concat())?;
     let channels = channel_axes.iter().map(size).product();
-    let neighbours = || {
-        let along = |known: Neighbours, &axis: &usize| {
-            known.along(data.shape()[axis], blended[axis].as_deref().unwrap_or_default())
-        };
-        pixel_axes.iter().fold(Neighbours::new(), along)
-    };
+    let blends = |&axis: &usize| (data.shape()[axis], blended[axis].as_deref().unwrap_or_default());
+    let neighbours = || Neighbours::new(&pixel_axes.iter().map(blends).collect::<Vec<_>>());
     let result = match data.transposed(&order)? {
         Value::Outline(_) => Value::Outline(extents),
-        Value::Constant(image) => Value::Constant(of_constant(&image, &neighbours(), channels, extents)?),
+        Value::Constant(image) => Value::Constant(of_constant(&image, &neighbours()?, channels, extents)?),
         Value::Tensor(image) if image.stays_with_host() || image.ends_on_host() => {
-            Value::Tensor(on_host(&image, &neighbours(), channels, extents)?)
+            Value::Tensor(on_host(&image, &neighbours()?, channels, extents)?)
         }
         Value::Tensor(image) => {
-            let neighbours = neighbours();
+            let neighbours = neighbours()?;
             let blend = |builder: &mut Builder, image: &Tensor| {
                 in_hardware(builder, image, &neighbours, channels, extents.clone())
             };

@@ -13,6 +13,7 @@ use crate::frontend::tensor::{Origin, Tensor};
 use crate::frontend::value::{Value, finite};
 use crate::frontend::{damaged, refuse, shape};
 use crate::integer::Range;
+use crate::integer::{Classes, Separable};
 use crate::limits::TABLE_ROWS;
 use crate::network::Operand;
 use crate::network::function::{Function, Join, Rounding, Step};
@@ -74,15 +75,14 @@ fn repeated(builder: &mut Builder, tensor: &Tensor, times: usize) -> Result<Tens
     let extents = [&tensor.shape[..], &[times]].concat();
     let copies = shape::broadcast_indices(&[tensor.len(), 1], &[tensor.len(), times]);
     if times == 1 || !matches!(tensor.origin, Origin::Stream(_)) {
-        return Ok(tensor.gathered(extents, &copies));
+        return tensor.gathered(extents, &copies);
     }
     let narrow = builder.materialize(tensor)?;
     let (narrow, _) = builder.one_to_one(&narrow)?;
     let operand = Operand { stream: builder.stream_of(&narrow)?, channels: 1 };
     let stream = builder.pick("select", &[operand], vec![(0, 0); times])?;
-    let times = times as u32;
-    let sources = narrow.sources.iter().flat_map(|source| source * times..(source + 1) * times).collect();
-    Ok(Tensor { origin: Origin::Stream(stream), sources: Rc::new(sources), ..narrow.gathered(extents, &copies) })
+    let sources = Separable::nested([narrow.sources.times(times), Separable::identity(times)]);
+    Ok(Tensor { origin: Origin::Stream(stream), sources: Rc::new(sources), ..narrow.gathered(extents, &copies)? })
 }
 
 /// The step of evenly spaced levels through zero that hold all the values.
@@ -130,12 +130,12 @@ fn look_up(builder: &mut Builder, table: &Constant, indices: &Value, axis: usize
     let Value::Tensor(indices) = indices else { return Ok(Value::Outline(extents)) };
 
     let by_column = shape::transposition(&table.shape, &shape::moved_last(axis, table.shape.len()));
-    let columns = Constant { shape: by_column.0, values: shape::pick(&table.values, &by_column.1).into(), ..*table };
+    let columns = Constant { shape: by_column.0, values: by_column.1.pick(&table.values).into(), ..*table };
     let (steps, is_quantized) = column_steps(&columns, rows)?;
     let width = steps.len();
     let numbers = row_numbers(builder, indices, rows)?;
     let copies = repeated(builder, &numbers, width)?;
-    let keys = shape::broadcast_indices(&[width], &copies.shape);
+    let keys = Classes::in_turn(copies.len(), width);
     let mut entries = copies.refined(&keys, |number, column| number.clone().then(steps[column].iter().cloned()))?;
     // Otherwise what follows, such as an offset for each position, could give each position a table of its own.
     if is_quantized && width > 1 && matches!(entries.origin, Origin::Stream(_)) {

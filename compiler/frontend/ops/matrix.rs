@@ -10,6 +10,7 @@ use crate::frontend::node::Node;
 use crate::frontend::tensor::{Origin, Tensor};
 use crate::frontend::value::Value;
 use crate::frontend::{refuse, shape};
+use crate::integer::Separable;
 use crate::network::function::{Function, Join, Step};
 
 fn swapped(value: &Value) -> Result<Value> {
@@ -68,14 +69,14 @@ fn dense(
     // Within a single row the order is free: the weights are put in the stream's order instead.
     let mut order = None;
     if data.len() == inputs && !builder.order_is_open(builder.stream_of(&input)?) {
-        order = shape::inverse(&input.sources, builder.stream(builder.stream_of(&input)?).elements());
+        order = input.sources.inverse(builder.stream(builder.stream_of(&input)?).elements())?;
     }
     input = match &order {
-        Some(order) => input.gathered(vec![inputs], order),
+        Some(order) => input.gathered(vec![inputs], order)?,
         None => builder.linear_rows(&input, inputs)?.0,
     };
-    let order = order.unwrap_or_else(|| (0..inputs as u32).collect());
-    let column = |output: usize| order.iter().map(move |&row| weights.values[row as usize * outputs + output]);
+    let order: Vec<usize> = order.unwrap_or_else(|| Separable::identity(inputs)).iter().collect();
+    let column = |output: usize| order.iter().map(move |&row| weights.values[row * outputs + output]);
     let matrix = RealMatrix {
         weights: (0..outputs).flat_map(column).collect(),
         outputs,

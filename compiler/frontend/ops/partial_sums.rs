@@ -10,8 +10,9 @@ use crate::frontend::builder::Builder;
 use crate::frontend::lattice::{self, NOISE};
 use crate::frontend::refuse;
 use crate::frontend::tensor::Tensor;
+use crate::integer::RowClasses;
 use crate::integer::window::{Axis, Window};
-use crate::limits::ELEMENTS;
+use crate::limits::STORED_CONSTANT;
 use crate::network::{Operand, StreamId};
 
 /// What one partial sum costs to scale and add, in narrow products.
@@ -129,7 +130,7 @@ impl RealMatrix {
         widths.dedup();
         let width = widths.into_iter().min_by_key(|&width| count(width) * (width * taps + COST_OF_A_PART)).unwrap_or(1);
         let count = count(width);
-        ELEMENTS.check(count * self.outputs * taps * width)?;
+        STORED_CONSTANT.check(count * self.outputs * taps * width)?;
 
         let groups: Vec<Vec<&[Column]>> = groups.iter().map(|classes| parts(classes, width)).collect();
         let mut weights = Vec::new();
@@ -190,7 +191,7 @@ impl RealMatrix {
 
         let terms = partial.outputs / self.outputs;
         let classes = vec![lines.iter().map(|line| line.0).collect()];
-        let sum = WeightedSum { stream, terms, channels: self.outputs, classes, row_classes: Vec::new() };
+        let sum = WeightedSum { stream, terms, channels: self.outputs, classes, row_classes: RowClasses::default() };
         let summed = sum.build(builder, "sum")?;
         let line = |output: usize| {
             let of_parts: f64 = lines[output..].iter().step_by(self.outputs).map(|line| line.1).sum();

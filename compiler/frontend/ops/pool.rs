@@ -15,6 +15,7 @@ use crate::frontend::{damaged, refuse, shape};
 use crate::integer::Reduction;
 use crate::integer::map::Curve;
 use crate::integer::window::Window;
+use crate::limits::LISTED_ELEMENTS;
 use crate::network::function::{Function, Rounding, Step};
 use crate::network::host::Stage;
 use crate::network::ops::{Operator, Pool};
@@ -67,14 +68,18 @@ fn add_pool(
 fn without_masks(builder: &Builder, tensor: &Tensor, channels: usize, window: Option<&Window>) -> Result<Tensor> {
     let domains = tensor.functions.iter().zip(builder.domains(tensor)?);
     let bounds: Vec<Bounds> = domains.map(|(function, codes)| Bounds::of(function, codes)).collect();
-    let patches: Vec<Vec<usize>> = match window {
-        Some(window) => (0..window.pixels()).map(|pixel| window.sources(pixel).flatten().collect()).collect(),
-        None => vec![(0..tensor.len() / channels).collect()],
+    let patch_count = window.map_or(1, Window::pixels);
+    LISTED_ELEMENTS.check(tensor.len().max(patch_count * channels))?;
+    let patch = |pixel: usize| -> Vec<usize> {
+        match window {
+            Some(window) => window.sources(pixel).flatten().collect(),
+            None => (0..tensor.len() / channels).collect(),
+        }
     };
     let mut floor = f64::INFINITY;
-    for rows in &patches {
+    for rows in (0..patch_count).map(patch) {
         for channel in 0..channels {
-            let lows = rows.iter().map(|row| bounds[tensor.choices[row * channels + channel] as usize].low);
+            let lows = rows.iter().map(|row| bounds[tensor.choices.at(row * channels + channel)].low);
             floor = floor.min(lows.fold(f64::NEG_INFINITY, f64::max));
         }
     }
@@ -135,8 +140,7 @@ fn slide(builder: &mut Builder, geometry: &Geometry, reduction: Reduction, count
     }
     let image = geometry.image.tensor()?;
     if image.stays_with_host() {
-        let width = window.columns.positions();
-        let divisor = |pixel: usize| counts(0, pixel / width).1 * counts(1, pixel % width).1;
+        let divisor = |axis: usize, position: usize| counts(axis, position).1;
         return geometry.in_own_layout(&Value::Tensor(on_host::pool(image, &window, reduction, divisor)?));
     }
     let (stream, input) = add_pool(builder, reduction, image, geometry.channels(), Some(&window))?;
@@ -150,11 +154,11 @@ pub fn greater_of(builder: &mut Builder, left: &Tensor, right: &Tensor) -> Resul
     let left = builder.materialize(left)?;
     let right = builder.materialize(right)?;
     let (order, channels) = builder.natural_order(&left)?;
-    let rows = |tensor: &Tensor| Value::Tensor(tensor.gathered(vec![1, order.len() / channels, channels], &order));
-    let image = concat::join_along(builder, 2, &[rows(&left), rows(&right)])?;
+    let rows = |tensor: &Tensor| tensor.gathered(vec![1, order.len() / channels, channels], &order).map(Value::Tensor);
+    let image = concat::join_along(builder, 2, &[rows(&left)?, rows(&right)?])?;
     let image = image.reshaped(vec![1, 2 * order.len() / channels, channels])?;
     let geometry = Geometry::new(&image, 2, |_, extent| Ok(Slide::plain(extent, 2, 2)))?;
-    Ok(restored(slide(builder, &geometry, Reduction::Max, false)?.tensor()?, &order, &left.shape))
+    restored(slide(builder, &geometry, Reduction::Max, false)?.tensor()?, &order, &left.shape)
 }
 
 fn reduction(node: &Node) -> Reduction {
@@ -237,11 +241,12 @@ fn over_axes(builder: &mut Builder, node: &Node, data: &Value, axes: &[usize]) -
     let divisor = if node.op() == "ReduceSum" || reduction == Reduction::Max { 1 } else { count };
     let data = data.tensor()?;
     if data.stays_with_host() {
-        let rows = data.transposed(&[kept, reduced].concat());
+        let rows = data.transposed(&[kept, reduced].concat())?;
         let reduced = rows.on_host(Stage::Reduce { row: count, reduction }, extents);
         return Ok(Value::Tensor(reduced.then(&[Step::affine((divisor as f64).recip(), 0.0)])));
     }
-    let rows = data.transposed(&[reduced, kept].concat());
+    LISTED_ELEMENTS.check(channels)?;
+    let rows = data.transposed(&[reduced, kept].concat())?;
     let (stream, input) = add_pool(builder, reduction, &rows, channels, None)?;
     let functions = (0..channels).map(|channel| pooled(reduction, input.function(channel), count, divisor)).collect();
     Ok(Value::Tensor(Tensor::over(Origin::Stream(stream), extents, functions)))

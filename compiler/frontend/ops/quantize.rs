@@ -6,6 +6,7 @@ use crate::frontend::integers::result_type;
 use crate::frontend::node::{Node, unsupported_value};
 use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse, shape};
+use crate::limits::STORED_CONSTANT;
 use crate::network::function::{Rounding, Step};
 
 pub fn rounding(node: &Node, default: &str) -> Result<Rounding> {
@@ -162,8 +163,8 @@ impl Quantization {
             let mut coordinates = shape::whole(&constant.shape);
             coordinates[axis] = (0..data.shape()[axis]).map(|at| at / block as usize).collect();
             let extents: Vec<usize> = coordinates.iter().map(Vec::len).collect();
-            shape::size(&extents)?;
-            let values = shape::pick(&constant.values, &shape::selection(&constant.shape, &coordinates));
+            STORED_CONSTANT.check(shape::size(&extents)?)?;
+            let values = shape::selection(&constant.shape, &coordinates).pick(&constant.values);
             Ok(Constant::new(extents, values, constant.scalar))
         };
         Ok(Self {

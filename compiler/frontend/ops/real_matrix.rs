@@ -51,7 +51,7 @@ pub fn check_weights(node: &Node) -> Result<()> {
     let (Ok(weights), "MatMul" | "Gemm" | "Conv") = (node.constant(1), node.op()) else { return Ok(()) };
     let outputs_first = node.op() == "Conv" || node.flag("transB", false)?;
     let rows = match weights.shape[..] {
-        [_, _] if !outputs_first => shape::pick(&weights.values, &shape::transposition(&weights.shape, &[1, 0]).1),
+        [_, _] if !outputs_first => shape::transposition(&weights.shape, &[1, 0]).1.pick(&weights.values),
         [_, _, ..] if outputs_first => weights.values.to_vec(),
         _ => return Ok(()),
     };

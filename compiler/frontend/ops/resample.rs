@@ -7,6 +7,7 @@ use crate::frontend::constant::Constant;
 use crate::frontend::node::{Node, required, unsupported_value};
 use crate::frontend::value::{Value, finite};
 use crate::frontend::{damaged, shape};
+use crate::integer::Classes;
 use crate::limits::ELEMENTS;
 use crate::network::function::Function;
 
@@ -60,12 +61,12 @@ pub fn pad(node: &Node) -> Result<Value> {
     let outside = shape::selection(&vec![1; data.rank()], &along(&|at, kept| usize::from(!kept.contains(&at))));
     if let Value::Constant(constant) = padded {
         let values =
-            constant.values.iter().zip(outside).map(|(&value, outside)| if outside > 0 { fill } else { value });
+            constant.values.iter().zip(outside.iter()).map(|(&value, outside)| if outside > 0 { fill } else { value });
         return Ok(Value::Constant(Constant::new(constant.shape.clone(), values.collect(), constant.scalar)));
     }
     let filled =
         |function: &Function, outside| if outside > 0 { Function::affine(0.0, finite(fill)) } else { function.clone() };
-    padded.tensor()?.refined(&outside, filled).map(Value::Tensor)
+    padded.tensor()?.refined(&Classes::of(&outside)?, filled).map(Value::Tensor)
 }
 
 fn blocks(node: &Node) -> Result<([usize; 4], usize)> {

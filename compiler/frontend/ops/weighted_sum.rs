@@ -11,7 +11,7 @@ use crate::frontend::lattice::{self, NOISE};
 use crate::frontend::refuse;
 use crate::integer::map::{Curve, Map, Staircase};
 use crate::integer::window::{Axis, Window};
-use crate::integer::{Range, Reduction};
+use crate::integer::{Range, Reduction, RowClasses};
 use crate::network::ops::Pool;
 use crate::network::{Op, Operand, StreamId};
 
@@ -27,8 +27,8 @@ pub struct WeightedSum {
     pub channels: usize,
     /// The sets of weights, none of them negative. A set is for one row, or for the rows of a group in turn.
     pub classes: Vec<Vec<f64>>,
-    /// Which set each row or group has. Empty where there is one set.
-    pub row_classes: Vec<u32>,
+    /// Which set each row or group has.
+    pub row_classes: RowClasses,
 }
 
 /// Its stream, whose codes are so many of each channel's `units`.

@@ -9,8 +9,8 @@ use super::lowering::{Context, Lowering};
 use super::operator::{Operator, Rows};
 use crate::bits::divisors;
 use crate::error::Result;
-use crate::integer::Stream;
 use crate::integer::window::Window;
+use crate::integer::{Separable, Stream};
 use crate::network::folding::Folding;
 use crate::units::Format;
 use crate::units::line_buffer::{Banks, LineBuffer, Steering};
@@ -46,7 +46,7 @@ impl Operator for Pick {
 
     fn lowering<'a>(&'a self, context: &Context<'a>) -> Box<dyn Lowering + 'a> {
         let can_buffer = self.reorders_channels() && context.operands.len() == 1;
-        let reordering = can_buffer.then(|| Reordering::new(&self.sources, &context.operands[0]));
+        let reordering = can_buffer.then(|| Reordering::new(&self.sources, &context.operands[0])).flatten();
         Box::new(PickLowering { sources: &self.sources, reordering })
     }
 
@@ -63,18 +63,16 @@ struct Reordering {
 }
 
 impl Reordering {
-    fn new(sources: &[(usize, usize)], operand: &Stream) -> Self {
+    fn new(sources: &[(usize, usize)], operand: &Stream) -> Option<Self> {
         let channels: Vec<usize> = sources.iter().map(|&(_, channel)| channel).collect();
         let is_whole_run = |run: &[usize]| run[0].is_multiple_of(run.len()) && run.is_sorted_by(|a, b| a + 1 == *b);
         let mut lengths = divisors(channels.len().gcd(&operand.channels())).rev();
         let run = lengths.find(|&run| channels.chunks(run).all(is_whole_run)).unwrap_or(1);
-        let mut pixels = Vec::new();
-        for row in 0..operand.rows {
-            let starts = channels.iter().step_by(run);
-            pixels.extend(starts.map(|channel| ((row * operand.channels() + channel) / run) as i64));
-        }
+        let starts = Separable::listed(channels.iter().step_by(run).map(|channel| channel / run));
+        let pixels = Separable::nested([Separable::identity(operand.rows).times(operand.channels() / run), starts]);
+        let window = Window::visiting(&pixels).ok()?;
         let runs = operand.regrouped(run);
-        Self { steering: Rc::new(Steering::new(Window::visiting(&pixels), runs.rows)), runs }
+        Some(Self { steering: Rc::new(Steering::new(window, runs.rows)), runs })
     }
 }
 

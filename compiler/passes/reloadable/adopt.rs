@@ -11,6 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::integer::Range;
 use crate::integer::map::Map;
 use crate::integer::reload_limits::{Curves, ReloadLimits};
+use crate::integer::separable::Partition;
 use crate::network::datatype::Encoding;
 use crate::network::host::ModelTensor;
 use crate::network::{Input, Layer, Network, Op};
@@ -65,11 +66,11 @@ fn check_baked(layer: &Layer, built: &Layer) -> Result<()> {
 
 /// The same map with the rows in the classes of `built`, unless it tells rows apart that are one class there.
 fn regrouped(map: &Map, built: &Map, rows: usize) -> Option<Map> {
-    let class = |map: &Map, row: usize| map.row_classes.get(row).map_or(0, |&class| class as usize);
+    let partition = Partition::by(&[map.row_classes.over(rows).keys(), built.row_classes.over(rows).keys()]);
     let mut classes: Vec<Option<&Vec<u32>>> = vec![None; built.classes.len()];
-    for row in 0..rows {
-        let own = &map.classes[class(map, row)];
-        let of_earlier_rows = *classes[class(built, row)].get_or_insert(own);
+    for row in partition.firsts.iter() {
+        let own = &map.classes[map.row_classes.of(row)];
+        let of_earlier_rows = *classes[built.row_classes.of(row)].get_or_insert(own);
         if of_earlier_rows != own {
             return None;
         }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use super::fit::Fit;
 use crate::integer::Range;
+use crate::integer::RowClasses;
 use crate::integer::map::{Curve, Map, Staircase};
 
 /// The shared quantizer may be this much finer than the channels' own. Beyond that, the inputs only happen to agree.
@@ -57,5 +58,5 @@ fn through(map: &Map, curves: &[&Staircase], edges: &[i64], levels: Vec<i64>) ->
         may_dip: map.may_dip,
     };
     let classes = vec![vec![0; map.classes[0].len()]];
-    [Map { curves: vec![shared], classes, row_classes: Vec::new(), may_dip: false }, second]
+    [Map { curves: vec![shared], classes, row_classes: RowClasses::default(), may_dip: false }, second]
 }

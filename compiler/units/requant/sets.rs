@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 
 use super::survey::Survey;
 use crate::bits::index_bits;
-use crate::integer::Stream;
 use crate::integer::map::Map;
+use crate::integer::{RowClasses, Stream};
 use crate::target::{Device, Resources};
 use crate::units::Format;
 use crate::units::bank::Bank;
@@ -56,7 +56,8 @@ impl<'a> Sets<'a> {
         }
         let mut classes = IndexSet::new();
         let beats = self.map.classes[0].chunks(self.lanes);
-        let row_classes = beats.map(|beat| classes.insert_full(beat.to_vec()).0 as u32).collect();
+        let sets: Vec<u32> = beats.map(|beat| classes.insert_full(beat.to_vec()).0 as u32).collect();
+        let row_classes = RowClasses::listed(&sets);
         Cow::Owned(Map { classes: classes.into_iter().collect(), row_classes, ..self.map.clone() })
     }
 
@@ -90,7 +91,7 @@ impl<'a> Sets<'a> {
     }
 
     fn has_classes(self) -> bool {
-        !self.map.row_classes.is_empty()
+        self.map.row_classes.rows() > 0
     }
 
     /// Of a table that is addressed by the set alone. Pixels of different classes need different sets.
@@ -112,7 +113,7 @@ impl<'a> Sets<'a> {
 
     fn row_table(self, device: &Device) -> Bank {
         let map = self.stored_map();
-        let first_set = |row: usize| map.row_classes.get(row).map_or(0, |&class| class as usize) * self.folds();
+        let first_set = |row: usize| map.row_classes.of(row) * self.folds();
         let repeats = self.input().row_beats() / self.folds();
         Bank::new(self.row_memory(), device, |address, word| {
             if !self.has_classes() {

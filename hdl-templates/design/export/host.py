@@ -358,7 +358,21 @@ def _function(x: Values, steps: list[Any]) -> Values:
     return x
 
 
+def _separable(numbers: dict[str, Any]) -> NDArray[np.int64]:
+    indices = np.array([numbers["start"]])
+    for digit in numbers["digits"]:
+        loop = digit.get("strided")
+        terms = np.arange(loop["count"]) * loop["stride"] if loop else digit["listed"]
+        indices = np.add.outer(indices, terms).ravel()
+    return indices
+
+
 def _indices(described: dict[str, Any]) -> NDArray[np.int64]:
+    if "separable" in described:
+        return _separable(described["separable"])
+    if "classes" in described:
+        table: NDArray[np.int64] = np.array(described["classes"]["table"])
+        return table[_separable(described["classes"]["keys"])]
     if "listed" in described:
         return np.array(described["listed"])
     loops = described["strided"]

@@ -1,0 +1,78 @@
+//! Images are imported as patterns, in memory that does not follow their pixels.
+
+use crate::support::net::{Flow, Net};
+use crate::support::operators::{Quantizer, Slide};
+
+const HEIGHT: usize = 2160;
+const WIDTH: usize = 3840;
+
+fn layer(net: &mut Net, x: &Flow, outputs: usize, slide: Slide) -> Flow {
+    let sums = net.conv(x, outputs, 1, slide, Quantizer::signed(3));
+    net.quant(&sums, Quantizer::signed(3))
+}
+
+/// A `--pin` is checked against the imported layers, which ends the build before any folding.
+#[track_caller]
+fn is_imported(net: &Net, output: &Flow) {
+    let project = net.project(output);
+    project.write("folding.yaml", "defaults: {pe: 1}");
+    project.capped("build model.onnx -o out --folding folding.yaml --pin absent").exits(2, &["absent", "conv_0"]);
+}
+
+#[test]
+fn a_4k_frame_of_64_channels_passes_the_operators_of_image_networks() {
+    let mut net = Net::new(1, &[3, HEIGHT, WIDTH], 0);
+    let x = net.batch_norm(&net.input.clone());
+    let x = net.quant(&x, Quantizer::signed(3));
+    // Behind this offset no code stands for the padding's zero.
+    let shifted = net.batch_norm(&x);
+    let wide = layer(&mut net, &shifted, 64, Slide::square(3, 1, 1));
+    let [left, right] = net.split(&wide, 32);
+    let small = net.pool(&left, "MaxPool", Slide::square(2, 2, 0));
+    let deep = layer(&mut net, &small, 128, Slide::square(1, 1, 0));
+    let shuffled = net.depth_to_space(&deep, "CRD");
+    let nearest = net.resize(&small, [2.0, 2.0]);
+    let blended = net.interpolate(&small, [2.0, 2.0], "half_pixel");
+    let blended = net.quant(&blended, Quantizer::signed(3));
+    let sum = net.binary("Add", &nearest, &blended);
+    let sum = net.quant(&sum, Quantizer::signed(3));
+    let all = net.concat(&[&shuffled, &right, &sum]);
+    let padded = net.pad(&all, "reflect", [0, 1, 1], [0, 1, 1]);
+    let narrow = layer(&mut net, &padded, 3, Slide::square(3, 1, 0));
+    let cropped = net.slice(&narrow, 2, 5, 1);
+    let output = net.transpose(&cropped, [1, 2, 0]);
+    is_imported(&net, &output);
+}
+
+#[test]
+fn a_layout_without_a_pattern_is_refused_before_it_is_listed() {
+    let mut net = Net::new(1, &[3, 9001, 9007], 0);
+    let x = net.quantized_input(4);
+    let x = layer(&mut net, &x, 1, Slide::square(1, 1, 0));
+    let turned = net.transpose(&x, [0, 2, 1]);
+    let extents = net.indices(&[1, 1, 9001, 9007]);
+    let recut = Flow { name: net.node("Reshape", &[&turned.name, &extents], &[]), ..x };
+    let scrambled = net.transpose(&recut, [0, 2, 1]);
+    let refusal = net.project(&scrambled).capped("build model.onnx -o out");
+    refusal.exits(2, &["(Transpose)", "81072007 elements that follow no pattern"]);
+}
+
+/// More values than a host's step lists, with a border and a scale for each channel.
+pub fn padded_on_the_host() -> (Net, Flow) {
+    let mut net = Net::new(2, &[3, 150, 160], 1);
+    let x = net.batch_norm(&net.input.clone());
+    let padded = net.pad(&x, "constant", [0, 1, 2], [0, 2, 1]);
+    let pooled = net.pool(&padded, "AveragePool", Slide::square(3, 4, 1));
+    let levels = net.quant(&pooled, Quantizer::signed(4));
+    let output = layer(&mut net, &levels, 1, Slide::square(1, 4, 0));
+    (net, output)
+}
+
+#[test]
+fn the_host_steps_of_a_large_image_are_short_and_exact() {
+    let (net, output) = padded_on_the_host();
+    let project = net.project(&output);
+    project.build("").succeeds();
+    project.reference_is_exact();
+    assert!(project.read("out/state/network.json").len() < 20_000);
+}
