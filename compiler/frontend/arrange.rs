@@ -14,6 +14,9 @@ use crate::limits::{LISTED_ELEMENTS, PICKED_CHANNELS};
 use crate::network::ops::{Gather, Pick};
 use crate::network::{Op, Operand, StreamId};
 
+/// How many times the entries of the shortest tables a gather may have, to keep the shape of its images.
+const MOST_TABLE_GROWTH: usize = 2;
+
 impl Builder {
     /// The same tensor on a stream that carries exactly its elements, in row-major order, to be read in rows of `channels`.
     pub fn arrange(&mut self, tensor: &Tensor, channels: usize) -> Result<Tensor> {
@@ -39,8 +42,9 @@ impl Builder {
         }
         let slots = run_classes.renumbered(|class| sorted.partition_point(|&other| *other < patterns[class]));
         let run_rows = rows.gathered(&Separable::identity(tensor.len() / run).times(run))?;
-        let window = Window::visiting(&run_rows.times(patterns.len()).plus(&slots.numbers()?)?)?;
-        if !window.is_identity(self.stream(stream).elements() / run) {
+        let pixels = run_rows.times(patterns.len()).plus(&slots.numbers()?)?;
+        if !pixels.is_identity(self.stream(stream).elements() / run) {
+            let window = self.window_visiting(stream, &pixels, run, &tensor.shape)?;
             stream = self.add("gather", vec![Operand { stream, channels: run }], Op::Gather(Gather { window }))?;
         }
         Ok(Tensor {
@@ -48,6 +52,49 @@ impl Builder {
             sources: Rc::new(Separable::identity(tensor.len())),
             ..tensor.clone()
         })
+    }
+
+    /// The width of the image on a stream, as far as its layers tell.
+    pub fn image_width(&self, stream: StreamId) -> Option<usize> {
+        let layer = match stream {
+            StreamId::Input(input) => return self.entries[input].image_width(),
+            StreamId::Layer(layer) => &self.layers[layer],
+        };
+        let window = if let Op::Gather(gather) = &layer.op { Some(&gather.window) } else { layer.op.kernel() };
+        let source = layer.operands[0].stream;
+        match window {
+            Some(window) => Some(window.columns.positions()),
+            None => self.image_width(source).filter(|_| self.stream(source).rows == layer.output.rows),
+        }
+    }
+
+    /// A window that takes `pixels` of `channels` from a stream, for a result of these `extents`.
+    ///
+    /// Several pixels a cycle need the rows and columns of the images themselves. Far longer tables are not worth that.
+    fn window_visiting(
+        &self,
+        stream: StreamId,
+        pixels: &Separable,
+        channels: usize,
+        extents: &[usize],
+    ) -> Result<Window> {
+        let shortest = Window::visiting(pixels)?;
+        let entries = |window: &Window| window.rows.positions() + window.columns.positions();
+        let is_short = |window: &Window| entries(window) <= MOST_TABLE_GROWTH * entries(&shortest);
+        let source = self.stream(stream);
+        let input_width = self.image_width(stream).filter(|_| source.channels() == channels);
+        if let Some(width) = input_width
+            && let Some(window) = Window::over_image(pixels, source.rows / width, width).filter(is_short)
+        {
+            return Ok(window);
+        }
+        let in_output_rows = match *extents {
+            [.., width, last] if last == channels && pixels.separates(width) => {
+                Window::visiting_in_rows(pixels, width).ok()
+            }
+            _ => None,
+        };
+        Ok(in_output_rows.filter(is_short).unwrap_or(shortest))
     }
 
     pub fn pick(&mut self, kind: &str, operands: &[Operand], picks: Vec<(usize, usize)>) -> Result<StreamId> {

@@ -133,6 +133,14 @@ impl Entry {
         }
     }
 
+    /// The innermost axis of the stream's rows, if the input is an image with its channels first or last.
+    pub fn image_width(&self) -> Option<usize> {
+        let Layout { extents, order, .. } = self.layout.as_ref().filter(|layout| layout.extents.len() > 2)?;
+        let last = extents.len() - 1;
+        let has_channels_on = |axis: usize| *order == Order::with_channel_axis(extents, axis);
+        if has_channels_on(1) { Some(extents[last]) } else { has_channels_on(last).then(|| extents[last - 1]) }
+    }
+
     pub fn is_order_open(&self) -> bool {
         self.plan.order.is_none()
     }

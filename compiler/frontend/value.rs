@@ -110,12 +110,12 @@ impl Value {
         let mut chain_at = |at: usize| steps(&columns.iter().map(|column| column[at]).collect::<Vec<_>>());
         let keys = || shape::broadcast_indices(&parameter_shape, &shape);
         if let Self::Constant(constant) = self {
-            let apply = |chain: &[Step], value: &mut f64| chain.iter().for_each(|step| *value = step.apply(*value));
+            let apply = |chain: &[Step], run: &mut [f64]| chain.iter().for_each(|step| step.apply_to_all(run));
             let mut values = constant.spread(&shape);
             let mut declared = None;
             // With a chain for each element, keeping them all would take far more memory than the values.
             if count == values.len() {
-                for (at, value) in values.iter_mut().enumerate() {
+                for (at, value) in values.chunks_mut(1).enumerate() {
                     let chain = [chain_at(at)?];
                     apply(&chain[0], value);
                     let own = declared::after(constant, &chain);
@@ -123,7 +123,11 @@ impl Value {
                 }
             } else {
                 let chains = (0..count).map(chain_at).collect::<Result<Vec<_>>>()?;
-                values.iter_mut().zip(keys().iter()).for_each(|(value, key)| apply(&chains[key], value));
+                let keys = keys();
+                let length = keys.constant_run().max(1);
+                for (index, run) in values.chunks_mut(length).enumerate() {
+                    apply(&chains[keys.at(index * length)], run);
+                }
                 declared = declared::after(constant, &chains);
             }
             return Ok(Self::Constant(Constant { shape, values: values.into(), declared, ..*constant }));

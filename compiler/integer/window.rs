@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Classes, Separable};
 use crate::bits::divisors;
 use crate::error::Result;
-use crate::limits::WINDOW_TAPS;
+use crate::limits::{LISTED_ELEMENTS, WINDOW_TAPS};
 
 /// One direction of a window. A tap at coordinate `u` adds `u·pitch` to the pixel's index.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,8 +50,14 @@ pub struct Window {
 impl Window {
     /// The window with the shortest tables that visits these pixels. One long row always does.
     pub fn visiting(pixels: &Separable) -> Result<Self> {
-        let splits = divisors(pixels.len()).filter_map(|width| pixels.split(width));
-        let (rows, columns) = splits.min_by_key(|(rows, columns)| rows.len() + columns.len()).expect("one row does");
+        let widths = divisors(pixels.len()).filter(|&width| pixels.separates(width));
+        let width = widths.min_by_key(|width| width + pixels.len() / width).unwrap_or(pixels.len());
+        Self::visiting_in_rows(pixels, width)
+    }
+
+    /// The same with rows of a `width` at which the pixels separate.
+    pub fn visiting_in_rows(pixels: &Separable, width: usize) -> Result<Self> {
+        let (rows, columns) = pixels.split(width).expect("the pixels separate");
         WINDOW_TAPS.check(rows.len().max(columns.len()))?;
         let leftmost = columns.least() as i64;
         let overhang = columns.at(0) as i64 - leftmost;
@@ -60,6 +66,29 @@ impl Window {
             columns: Axis::visiting(columns.iter().map(|pixel| pixel as i64 - leftmost).collect()),
             padding: 0,
         })
+    }
+
+    /// The window that visits these pixels as a convolution would, if they are rows and columns of an image with the
+    /// given extents.
+    pub fn over_image(pixels: &Separable, height: usize, width: usize) -> Option<Self> {
+        let across = pixels.remainders(width).ok()?;
+        let down = pixels.quotients(width).ok()?;
+        let positions = across.period();
+        let (rows, _) = down.split(positions).filter(|_| down.constant_run().is_multiple_of(positions))?;
+        let (_, columns) = across.split(positions)?;
+        let axis = |origins: Separable, extent: usize, pitch: usize| {
+            let origins = origins.iter().map(|origin| origin as i64).collect();
+            Axis { origins, taps: 1, dilation: 1, extent: extent as i64, pitch: pitch as i64 }
+        };
+        let is_short = rows.len().max(columns.len()) <= LISTED_ELEMENTS.most;
+        is_short.then(|| Self { rows: axis(rows, height, width), columns: axis(columns, width, 1), padding: 0 })
+    }
+
+    /// The input pixel that each output pixel copies, for a window of one tap without padding.
+    pub fn copied_pixels(&self) -> Option<Separable> {
+        let offsets = |axis: &Axis| Separable::listed(axis.origins.iter().map(|origin| (origin * axis.pitch) as usize));
+        let copies = self.taps() == 1 && !self.is_padded();
+        copies.then(|| Separable::nested([offsets(&self.rows), offsets(&self.columns)]))
     }
 
     pub fn taps(&self) -> usize {

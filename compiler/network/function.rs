@@ -178,6 +178,15 @@ impl Step {
             }
         }
     }
+
+    /// Weights come by the million, and most meet affine steps alone.
+    pub fn apply_to_all(&self, values: &mut [f64]) {
+        if let Self::Affine { scale, offset } = *self {
+            values.iter_mut().for_each(|x| *x = *x * scale + offset);
+        } else {
+            values.iter_mut().for_each(|x| *x = self.apply(*x));
+        }
+    }
 }
 
 /// Whether an affine step of this `slope` would lose digits that matter, if it had the sum of two terms in it. A mask

@@ -95,7 +95,11 @@ impl Resources {
     }
 
     fn zip(self, other: Self, join: impl Fn(f64, f64) -> f64) -> Self {
-        let count = |term: usize, kind: usize| join(self.counts[term][kind].into(), other.counts[term][kind].into());
+        // The folding search spends much of its time here, and a flat loop compiles to vector instructions.
+        let mut counts = self.counts;
+        for (count, &other) in counts.as_flattened_mut().iter_mut().zip(other.counts.as_flattened()) {
+            *count = join((*count).into(), other.into()) as f32;
+        }
         Self {
             lut: join(self.lut, other.lut),
             ff: join(self.ff, other.ff),
@@ -105,7 +109,7 @@ impl Resources {
             spram: join(self.spram, other.spram),
             bram_bits: join(self.bram_bits, other.bram_bits),
             uram_bits: join(self.uram_bits, other.uram_bits),
-            counts: std::array::from_fn(|term| [0, 1].map(|kind| count(term, kind) as f32)),
+            counts,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::support::net::{Flow, Net};
 use crate::support::operators::{Quantizer, Slide};
+use crate::support::{named, number};
 
 const HEIGHT: usize = 2160;
 const WIDTH: usize = 3840;
@@ -16,7 +17,9 @@ fn layer(net: &mut Net, x: &Flow, outputs: usize, slide: Slide) -> Flow {
 fn is_imported(net: &Net, output: &Flow) {
     let project = net.project(output);
     project.write("folding.yaml", "defaults: {pe: 1}");
-    project.capped("build model.onnx -o out --folding folding.yaml --pin absent").exits(2, &["absent", "conv_0"]);
+    project
+        .capped("build model.onnx -o out --folding folding.yaml --pin absent")
+        .exits(2, &["`absent`, which is no layer"]);
 }
 
 #[test]
@@ -28,7 +31,7 @@ fn a_4k_frame_of_64_channels_passes_the_operators_of_image_networks() {
     let shifted = net.batch_norm(&x);
     let wide = layer(&mut net, &shifted, 64, Slide::square(3, 1, 1));
     let [left, right] = net.split(&wide, 32);
-    let small = net.pool(&left, "MaxPool", Slide::square(2, 2, 0));
+    let small = net.pool(&left, "max", Slide::square(2, 2, 0));
     let deep = layer(&mut net, &small, 128, Slide::square(1, 1, 0));
     let shuffled = net.depth_to_space(&deep, "CRD");
     let nearest = net.resize(&small, [2.0, 2.0]);
@@ -62,9 +65,9 @@ pub fn padded_on_the_host() -> (Net, Flow) {
     let mut net = Net::new(2, &[3, 150, 160], 1);
     let x = net.batch_norm(&net.input.clone());
     let padded = net.pad(&x, "constant", [0, 1, 2], [0, 2, 1]);
-    let pooled = net.pool(&padded, "AveragePool", Slide::square(3, 4, 1));
+    let pooled = net.pool(&padded, "mean", Slide::square(3, 4, 1));
     let levels = net.quant(&pooled, Quantizer::signed(4));
-    let output = layer(&mut net, &levels, 1, Slide::square(1, 4, 0));
+    let output = layer(&mut net, &levels, 1, Slide::square(1, 2, 0));
     (net, output)
 }
 
@@ -75,4 +78,23 @@ fn the_host_steps_of_a_large_image_are_short_and_exact() {
     project.build("").succeeds();
     project.reference_is_exact();
     assert!(project.read("out/state/network.json").len() < 20_000);
+}
+
+#[test]
+fn a_gather_has_the_rows_and_columns_of_its_images() {
+    let mut net = Net::new(3, &[2, 4, 6], 2);
+    let x = net.quantized_input(3);
+    let x = layer(&mut net, &x, 2, Slide::square(1, 1, 0));
+    let large = net.resize(&x, [1.5, 2.0]);
+    let output = layer(&mut net, &large, 2, Slide::square(3, 1, 1));
+    let project = net.project(&output);
+    project.build("").succeeds();
+    project.reference_is_exact();
+    let network = project.json("out/state/network.json");
+    let gather = &named(&network["layers"], "name", "gather_0")["op"]["gather"];
+    let figures = |axis: &str| {
+        let axis = &gather[axis];
+        [axis["origins"].as_array().unwrap().len() as f64, number(&axis["extent"]), number(&axis["pitch"])]
+    };
+    assert_eq!([figures("rows"), figures("columns")], [[6.0, 4.0, 6.0], [12.0, 6.0, 1.0]]);
 }

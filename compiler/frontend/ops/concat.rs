@@ -14,8 +14,8 @@ use crate::limits::FUNCTIONS;
 use crate::network::function::Function;
 use crate::network::host::{Part, Stage};
 
-/// Up to this size, one gather with a table of all pixels may follow a Concat. Stored folding files name those layers.
-const MOST_TABULATED_PIXELS: usize = 1 << 16;
+/// Up to this size, a window may have a table of all pixels. Stored designs and folding files have such layers.
+pub const MOST_TABULATED_PIXELS: usize = 1 << 16;
 
 pub fn concat(builder: &mut Builder, node: &Node) -> Result<Value> {
     let parts = (0..node.inputs.len()).map(|index| node.input(index).cloned()).collect::<Result<Vec<_>>>()?;

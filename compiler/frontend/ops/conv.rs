@@ -68,12 +68,12 @@ pub fn conv(builder: &mut Builder, node: &Node) -> Result<Value> {
     if groups * extents[rank - 1] != geometry.channels() {
         return Err(operands.misfit());
     }
-    let filters = Filters {
-        weights: indices.pick(&weights.values),
-        biases: operands.biases(extents[0])?,
-        groups,
-        declared: weights.declared,
-    };
+    let biases = operands.biases(extents[0])?;
+    if data.is_outline() {
+        check_row(&weights.values[..weights.values.len() / biases.len()], weights.declared)?;
+        return geometry.outline(biases.len());
+    }
+    let filters = Filters { weights: indices.pick(&weights.values), biases, groups, declared: weights.declared };
     convolve(builder, node, geometry, filters)
 }
 
@@ -125,6 +125,9 @@ fn add_layer(
         [&window.rows, &window.columns][axis].offsets(position).map(|tap| zero.is_none() && tap.is_none()).collect()
     };
     let function = |rows: &Vec<bool>, columns: &Vec<bool>, output: usize| {
+        if !rows.contains(&true) && !columns.contains(&true) {
+            return Function::affine(lines[output].0, lines[output].1 + biases[output]);
+        }
         let taps = rows.iter().flat_map(|row| columns.iter().map(move |column| row | column));
         let padded = taps.flat_map(|is_padded| std::iter::repeat_n(is_padded, channels / groups));
         let padding_value = |channel: usize| matrix.lines[channel].0 * window.padding as f64 + matrix.lines[channel].1;

@@ -151,13 +151,18 @@ fn slide(builder: &mut Builder, geometry: &Geometry, reduction: Reduction, count
 
 /// The maximum of two streams: a pool over an image in which their rows take turns.
 pub fn greater_of(builder: &mut Builder, left: &Tensor, right: &Tensor) -> Result<Tensor> {
+    const PAIR: [i64; 2] = [1, 2];
     let left = builder.materialize(left)?;
     let right = builder.materialize(right)?;
     let (order, channels) = builder.natural_order(&left)?;
     let rows = |tensor: &Tensor| tensor.gathered(vec![1, order.len() / channels, channels], &order).map(Value::Tensor);
     let image = concat::join_along(builder, 2, &[rows(&left)?, rows(&right)?])?;
-    let image = image.reshaped(vec![1, 2 * order.len() / channels, channels])?;
-    let geometry = Geometry::new(&image, 2, |_, extent| Ok(Slide::plain(extent, 2, 2)))?;
+    let pixels = order.len() / channels;
+    // In one long row, the window would list every pixel.
+    let image_width = builder.image_width(builder.stream_of(&left)?).filter(|&width| pixels.is_multiple_of(width));
+    let width = image_width.filter(|_| pixels > concat::MOST_TABULATED_PIXELS).unwrap_or(pixels);
+    let image = image.reshaped(vec![1, pixels / width, 2 * width, channels])?;
+    let geometry = Geometry::new(&image, 3, |axis, extent| Ok(Slide::plain(extent, PAIR[axis], PAIR[axis])))?;
     restored(slide(builder, &geometry, Reduction::Max, false)?.tensor()?, &order, &left.shape)
 }
 

@@ -84,9 +84,18 @@ impl RealMatrix {
         self.weights[output * count..][..count].iter().copied().zip((first..first + group_inputs).cycle())
     }
 
+    /// The weights of one output tap by tap, and the lines of the channels that each tap's weights multiply.
+    fn by_tap(&self, output: usize) -> (impl Iterator<Item = &[f64]>, &[(f64, f64)]) {
+        let count = self.weights.len() / self.outputs;
+        let group_inputs = self.lines.len() / self.groups;
+        let first = output / (self.outputs / self.groups) * group_inputs;
+        (self.weights[output * count..][..count].chunks(group_inputs), &self.lines[first..][..group_inputs])
+    }
+
     /// What an output is where all codes are zero.
     pub fn offset(&self, output: usize) -> f64 {
-        self.terms(output).fold(0.0, |sum, (real, channel)| sum + real * self.lines[channel].1)
+        let (taps, lines) = self.by_tap(output);
+        taps.fold(0.0, |sum, tap| tap.iter().zip(lines).fold(sum, |sum, (weight, line)| sum + weight * line.1))
     }
 
     /// Whole weights, if each output's products have a unit. One unit serves all outputs unless that widens the weights,
@@ -95,7 +104,8 @@ impl RealMatrix {
         let count = self.weights.len() / self.outputs;
         let mut scaled = Vec::with_capacity(self.weights.len());
         for output in 0..self.outputs {
-            scaled.extend(self.terms(output).map(|(weight, channel)| weight * self.lines[channel].0));
+            let (taps, lines) = self.by_tap(output);
+            taps.for_each(|tap| scaled.extend(tap.iter().zip(lines).map(|(weight, line)| weight * line.0)));
         }
         let mut units = scaled.chunks(count).map(unit_of).collect::<Option<Vec<f64>>>()?;
         let peaks: Vec<f64> =
@@ -137,7 +147,9 @@ impl RealMatrix {
         let mut lines = Vec::new();
         for (output, row) in weights.chunks(weights.len() / self.outputs).enumerate() {
             // The bias lifts the least possible sum to zero, which is where the narrow products of the hardware start.
-            let bias = -row.iter().map(|&weight| codes.times(weight.into()).0).sum::<i128>();
+            let gains: i64 = row.iter().map(|&weight| i64::from(weight.max(0))).sum();
+            let losses: i64 = row.iter().map(|&weight| i64::from(weight.min(0))).sum();
+            let bias = -codes.times(gains).0 - codes.times(losses).0;
             Range::of_codes(0, bias.abs())?;
             biases.push(bias as i64);
             lines.push((units[output], self.offset(output) - units[output] * bias as f64));

@@ -140,7 +140,12 @@ impl Separable {
 
     /// The items at these indices.
     pub fn pick<T: Copy>(&self, items: &[T]) -> Vec<T> {
-        self.iter().map(|index| items[index]).collect()
+        let Some((inner, outer)) = self.digits.split_last() else { return vec![items[self.at(0)]] };
+        let mut picked = Vec::with_capacity(self.len());
+        for first in (Self { start: self.start, digits: outer.to_vec() }).iter() {
+            picked.extend(inner.terms().map(|term| items[(first as i64 + term) as usize]));
+        }
+        picked
     }
 
     pub fn least(&self) -> usize {

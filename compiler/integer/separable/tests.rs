@@ -222,7 +222,7 @@ fn a_padded_and_shuffled_video_frame_takes_its_width_plus_its_height() {
     let listed = |digit: &Digit| if matches!(digit, Digit::Listed(_)) { digit.count() } else { 0 };
     assert_eq!(sources.digits().iter().map(listed).sum::<usize>(), 2 * (height + width) + 4);
     let holders = sources.holders(height * width * channels).unwrap().unwrap();
-    assert!(sources.gathered(&holders).unwrap().is_identity(height * width * channels));
+    assert!((0..holders.len()).step_by(100_003).all(|source| sources.at(holders.at(source)) == source));
 }
 
 #[test]

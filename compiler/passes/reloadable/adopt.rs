@@ -32,6 +32,16 @@ fn outline(op: &Op) -> Op {
     outline
 }
 
+/// Another release may have cut the same pixels into other rows.
+fn adopt_gather(layer: &mut Layer, built: &Layer) {
+    if let (Op::Gather(own), Op::Gather(theirs)) = (&mut layer.op, &built.op)
+        && let Some(pixels) = own.window.copied_pixels()
+        && theirs.window.copied_pixels() == Some(pixels)
+    {
+        own.window = theirs.window.clone();
+    }
+}
+
 fn check_shape(layer: &Layer, built: &Layer) -> Result<()> {
     let shape = |Layer { operands, result, .. }: &Layer| {
         format!("{} channels to {} x {}", operands[0].channels, result.rows, result.channels())
@@ -201,6 +211,7 @@ fn adopt_outputs(network: &mut Network, built: &Network) -> Result<()> {
 /// fit are named.
 pub fn adopt(network: &mut Network, built: &Network, design: &Design) -> Result<()> {
     check_ports(network, built)?;
+    network.layers.iter_mut().zip(&built.layers).for_each(|(layer, built)| adopt_gather(layer, built));
     network.layers.iter().zip(&built.layers).try_for_each(|(layer, built)| check_shape(layer, built))?;
     if network.layers.len() != built.layers.len() {
         let reason = format!("it has {} layers, and the design {}", network.layers.len(), built.layers.len());
