@@ -164,8 +164,10 @@ impl Unit for LineBuffer<'_> {
         let marks = f64::from(self.mark_bits());
         let banks = self.banks.count();
         let offset_varies = self.turns() > 1 || banks > 1;
+        // All memories have the same address bits below those of the bank.
+        let own_bits = address - f64::from(self.banks.shift);
         let memory = self.memory().cost(device)
-            + device.logic(Term::WindowPorts, address * if offset_varies { 4.0 } else { 3.0 }, 2.0 * address + 4.0);
+            + device.logic(Term::WindowPorts, own_bits * if offset_varies { 4.0 } else { 3.0 }, 2.0 * own_bits + 4.0);
         let port = selection(banks + usize::from(self.steering.is_padded), self.input.width(), device)
             + registers(self.banks.bits as usize * self.credit_queue().delay, device);
         let skipping_gaps = counters([self.row_words()], device) + device.logic(Term::Windows, 2.0 * address, 0.0);
@@ -177,6 +179,7 @@ impl Unit for LineBuffer<'_> {
             + self.steering.columns.counter_cost(device)
             + self.credit_queue().cost(self.output.width(), device)
             + device.logic(Term::Windows, 4.0 * address + 6.0 * marks, address + 2.0 * marks)
+            + registers(2 * self.banks.shift as usize, device)
     }
 
     /// Most entries of a table are alike, so that few of its columns differ.
