@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use super::abreast;
 use super::lowering::{Context, Lowering};
 use super::operator::{ChannelUse, Kept, Operator, ReloadBounds, Rows, sum_bits};
+use super::product::multiply;
 use super::windows::{IdleLanes, Request, Windows};
 use crate::bits::{divisors, signed_bits};
 use crate::error::Result;
@@ -21,26 +22,6 @@ use crate::units::memory::RamStyle;
 use crate::units::subgraph::{Subgraph, cheapest};
 use crate::units::unrolled::Unrolled;
 use crate::units::{Format, Unit};
-
-fn multiply(matrix: &Matrix, patch: &[i64], channels: usize, result: &mut Vec<i64>) {
-    let group_inputs = channels / matrix.groups;
-    let group_outputs = matrix.outputs() / matrix.groups;
-    let mut gathered: Vec<i64> = Vec::new();
-    for group in 0..matrix.groups {
-        let terms = if matrix.groups == 1 {
-            patch
-        } else {
-            gathered.clear();
-            patch.chunks(channels).for_each(|tap| gathered.extend(&tap[group * group_inputs..][..group_inputs]));
-            &gathered
-        };
-        for output in group * group_outputs..(group + 1) * group_outputs {
-            // The total fits, so sums that wrap on the way do no harm.
-            let products = terms.iter().zip(matrix.row(output)).map(|(code, &weight)| code.wrapping_mul(weight.into()));
-            result.push(products.fold(matrix.biases[output], i64::wrapping_add));
-        }
-    }
-}
 
 /// The declared type, or else the narrowest of the usual ones that holds the weights.
 fn weight_type(matrix: &Matrix) -> WeightSet {
@@ -79,8 +60,7 @@ impl Operator for Matrix {
     }
 
     fn evaluate(&self, operands: &[Rows], result: &mut Vec<i64>) {
-        let operand = operands[0];
-        operand.for_each_patch(self.window.as_ref(), |patch| multiply(self, patch, operand.channels, result));
+        multiply(self, operands[0], result);
     }
 
     fn lowering<'a>(&'a self, context: &Context<'a>) -> Box<dyn Lowering + 'a> {

@@ -4,6 +4,7 @@
 mod abreast;
 mod lowering;
 mod operator;
+mod product;
 mod windows;
 
 use std::ops::{Deref, DerefMut};
