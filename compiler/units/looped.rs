@@ -46,6 +46,15 @@ impl<T> Looped<T> {
         [(entries, self.entries.len()), (first, self.stretch.start), (last, self.stretch.end - 1), (trips, self.trips)]
     }
 
+    /// The same table with each entry so many `times` in a row.
+    pub fn repeating_each(&self, times: usize) -> Self
+    where
+        T: Clone,
+    {
+        let entries = self.entries.iter().flat_map(|entry| std::iter::repeat_n(entry.clone(), times)).collect();
+        Self { entries, stretch: self.stretch.start * times..self.stretch.end * times, trips: self.trips }
+    }
+
     pub fn counter_cost(&self, device: &Device) -> Resources {
         counters([self.entries.len(), self.trips], device)
     }

@@ -3,7 +3,7 @@
 use super::Format;
 
 /// No group spans two rows of the image, so a row's last group may be short.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PixelGroups {
     height: usize,
     pub width: usize,

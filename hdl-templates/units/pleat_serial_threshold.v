@@ -9,6 +9,14 @@ module pleat_serial_threshold #(
     parameter OUT_BITS = 1,  // bits of an output level, and rounds for each beat
     parameter FOLDS = 1,  // beats in a row that have constants of their own
     parameter ROWS = 1,  // entries in the table `rows`
+    parameter LINES = 1,  // lines of the table `rows`; several start a power of two apart
+    parameter LINE_LOOP_FIRST = 0,  // the lines that repeat, as in pleat_loop_counter
+    parameter LINE_LOOP_LAST = 0,  // the last of them
+    parameter LINE_TRIPS = 1,  // how often they are gone through
+    parameter COLUMNS = ROWS,  // entries that a line uses
+    parameter COLUMN_LOOP_FIRST = 0,  // the entries of a line that repeat
+    parameter COLUMN_LOOP_LAST = 0,  // the last of them
+    parameter COLUMN_TRIPS = 1,  // how often they are gone through
     parameter SET_BITS = 1,  // bits of the number of a set of constants
     parameter READ_CYCLES = 1,  // cycles from an address to its threshold
     parameter CREDITS = 2,  // results that may be under way or waiting, as in pleat_credit_queue
@@ -37,6 +45,14 @@ module pleat_serial_threshold #(
     else if (OUT_BITS < 1) begin : limit OUT_BITS_must_be_at_least_1 refused (); end
     else if (FOLDS < 1) begin : limit FOLDS_must_be_at_least_1 refused (); end
     else if (ROWS < 1) begin : limit ROWS_must_be_at_least_1 refused (); end
+    else if (LINES < 1) begin : limit LINES_must_be_at_least_1 refused (); end
+    else if (LINE_LOOP_FIRST < 0) begin : limit LINE_LOOP_FIRST_must_not_be_negative refused (); end
+    else if (LINE_LOOP_LAST >= LINES) begin : limit LINE_LOOP_LAST_must_be_one_of_the_LINES refused (); end
+    else if (LINE_TRIPS < 1) begin : limit LINE_TRIPS_must_be_at_least_1 refused (); end
+    else if (COLUMNS < 1 || COLUMNS * LINES > ROWS) begin : limit COLUMNS_must_fit_the_ROWS refused (); end
+    else if (COLUMN_LOOP_FIRST < 0) begin : limit COLUMN_LOOP_FIRST_must_not_be_negative refused (); end
+    else if (COLUMN_LOOP_LAST >= COLUMNS) begin : limit COLUMN_LOOP_LAST_must_be_one_of_the_COLUMNS refused (); end
+    else if (COLUMN_TRIPS < 1) begin : limit COLUMN_TRIPS_must_be_at_least_1 refused (); end
     else if (SET_BITS < 1) begin : limit SET_BITS_must_be_at_least_1 refused (); end
     else if (SET_BITS < $clog2(FOLDS)) begin : limit SET_BITS_must_count_the_FOLDS refused (); end
     else if (READ_CYCLES < 1) begin : limit READ_CYCLES_must_be_at_least_1 refused (); end
@@ -68,7 +84,12 @@ module pleat_serial_threshold #(
   pleat_counter #(.COUNT(OUT_BITS)) round_counter (
       .clk(clk), .rst_n(rst_n), .advance(compares),
       .value(unused_rounds[0+:ROUND_BITS]), .next(unused_rounds[ROUND_BITS+:ROUND_BITS]), .last(last_round));
-  pleat_table_index #(.FOLDS(FOLDS), .ROWS(ROWS), .SET_BITS(SET_BITS)) table_index (
+  pleat_table_index #(
+      .FOLDS(FOLDS), .ROWS(ROWS), .SET_BITS(SET_BITS),
+      .LINES(LINES), .LINE_LOOP_FIRST(LINE_LOOP_FIRST), .LINE_LOOP_LAST(LINE_LOOP_LAST), .LINE_TRIPS(LINE_TRIPS),
+      .COLUMNS(COLUMNS), .COLUMN_LOOP_FIRST(COLUMN_LOOP_FIRST), .COLUMN_LOOP_LAST(COLUMN_LOOP_LAST),
+      .COLUMN_TRIPS(COLUMN_TRIPS)
+  ) table_index (
       .clk(clk), .rst_n(rst_n), .push(push), .set_index(set_index), .rows_address(rows_address), .rows_data(rows_data));
 
   genvar n;

@@ -98,3 +98,38 @@ fn a_gather_has_the_rows_and_columns_of_its_images() {
     };
     assert_eq!([figures("rows"), figures("columns")], [[6.0, 4.0, 6.0], [12.0, 6.0, 1.0]]);
 }
+
+/// A padded layer behind an offset, and a linear Resize: both have other curves for some pixels.
+fn with_classes_of_pixels(height: usize, width: usize, frames: usize) -> (Net, Flow) {
+    let mut net = Net::new(4, &[2, height, width], frames);
+    let x = net.quantized_input(3);
+    let shifted = net.batch_norm(&x);
+    let small = layer(&mut net, &shifted, 2, Slide::square(3, 1, 1));
+    let large = net.interpolate(&small, [2.0, 2.0], "half_pixel");
+    let output = net.quant(&large, Quantizer::signed(4));
+    (net, output)
+}
+
+#[test]
+fn counters_find_the_classes_of_pixels() {
+    let (net, output) = with_classes_of_pixels(19, 67, 2);
+    let project = net.project(&output);
+    for folding in ["defaults: {pe: 1}", "defaults: {pe: 2, pixels: 3}"] {
+        project.build_with(folding, "").succeeds();
+        let looping = project.contents("out/rtl").into_values().filter(|source| source.contains(".LINE_TRIPS(1"));
+        assert!(looping.count() >= 1, "no requantizer loops with {folding}");
+        project.hardware_is_exact("--stall 0.3");
+    }
+    project.lint_is_clean();
+}
+
+#[test]
+fn the_verilog_of_classes_does_not_grow_with_the_image() {
+    let bytes = |side: usize| {
+        let (net, output) = with_classes_of_pixels(side, side, 0);
+        let project = net.project(&output);
+        project.build_with("defaults: {pe: 2}", "").succeeds();
+        project.contents("out/rtl").values().map(String::len).sum::<usize>()
+    };
+    assert!(bytes(120) < bytes(40) + 2000);
+}

@@ -1,5 +1,6 @@
 //! Requantizers: a map in the cheapest of the forms that give every one of its steps.
 
+mod class_loops;
 pub mod fit;
 mod halves;
 mod multiply_shift;
@@ -22,6 +23,7 @@ use crate::integer::Stream;
 use crate::integer::map::Map;
 use crate::integer::reload_limits::ReloadLimits;
 use crate::target::Device;
+use class_loops::KnownLoops;
 use fit::Fit;
 use multiply_shift::MultiplyShift;
 pub use rounding::{Rounding, Shift};
@@ -58,6 +60,7 @@ pub struct Plan<'a> {
     channels_are_alike: bool,
     is_loaded: bool,
     survey: Survey,
+    known_loops: KnownLoops,
     fit: Option<Fit>,
     /// Two requantizers in a row that give the same. Empty unless the channels share a first half.
     halves: Vec<Plan<'a>>,
@@ -90,6 +93,7 @@ impl<'a> Plan<'a> {
             output,
             is_loaded: limits.is_some(),
             survey,
+            known_loops: KnownLoops::default(),
             fit,
             halves: Vec::new(),
             dots: Default::default(),
@@ -157,6 +161,7 @@ impl<'a> Plan<'a> {
             from: &self.input,
             to: &self.output,
             survey: &self.survey,
+            known_loops: &self.known_loops,
             channels_are_alike: self.channels_are_alike,
             is_loaded: self.is_loaded,
             lanes,

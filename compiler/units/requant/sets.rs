@@ -1,9 +1,11 @@
 //! What all forms of a requantizer share: which curve applies to which lane in which beat.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use super::class_loops::{ClassLoops, KnownLoops};
 use super::survey::Survey;
 use crate::bits::index_bits;
 use crate::integer::map::Map;
@@ -28,6 +30,7 @@ pub struct Sets<'a> {
     pub from: &'a Stream,
     pub to: &'a Stream,
     pub survey: &'a Survey,
+    pub known_loops: &'a KnownLoops,
     pub channels_are_alike: bool,
     pub is_loaded: bool,
     pub lanes: usize,
@@ -99,39 +102,80 @@ impl<'a> Sets<'a> {
         if self.has_classes() { Sharing::None } else { Sharing::Word }
     }
 
-    /// With one fold, each beat counts as a row. With classes, a word has a set for each pixel of a group.
+    fn loops(self) -> Option<Rc<ClassLoops>> {
+        self.known_loops.of(&self.map.row_classes, self.groups)
+    }
+
+    /// The entries of the table for each row. With one fold, each beat counts as a row.
+    fn repeats(self) -> usize {
+        self.input().row_beats() / self.folds()
+    }
+
+    /// The addresses of each line of the table. A power of two needs no adder.
+    fn line_pitch(self, loops: &ClassLoops) -> usize {
+        (loops.columns.entries.len() * self.repeats()).next_power_of_two()
+    }
+
+    /// With classes, a word has a set for each pixel of a group.
     pub fn row_memory(self) -> Memory {
         let bits = self.bits() as usize;
-        if self.has_classes() {
-            return Memory::rom(
-                self.groups.count() * self.input().row_beats() / self.folds(),
-                self.groups.pixels * bits,
-            );
+        if !self.has_classes() {
+            return Memory::rom(if self.distinct.is_some() { self.input().row_beats() } else { 1 }, bits);
         }
-        Memory::rom(if self.distinct.is_some() { self.input().row_beats() } else { 1 }, bits)
+        let depth = match self.loops() {
+            Some(loops) => loops.lines.entries.len() * self.line_pitch(&loops),
+            None => self.groups.count() * self.repeats(),
+        };
+        Memory::rom(depth, self.groups.pixels * bits)
+    }
+
+    /// The group of pixels whose classes stand at an address. Idle addresses repeat their line's last.
+    fn group_at(self, address: usize) -> usize {
+        let Some(loops) = self.loops() else { return address / self.repeats() };
+        let pitch = self.line_pitch(&loops);
+        let columns = &loops.columns.entries;
+        let column = columns[(address % pitch / self.repeats()).min(columns.len() - 1)];
+        loops.lines.entries[address / pitch] * loops.groups_per_line + column
     }
 
     fn row_table(self, device: &Device) -> Bank {
         let map = self.stored_map();
         let first_set = |row: usize| map.row_classes.of(row) * self.folds();
-        let repeats = self.input().row_beats() / self.folds();
         Bank::new(self.row_memory(), device, |address, word| {
             if !self.has_classes() {
                 return word.push(first_set(address) as i128, self.bits());
             }
+            let group = self.group_at(address);
             for place in 0..self.groups.pixels {
-                word.push(first_set(self.groups.pixel(address / repeats, place)) as i128, self.bits());
+                word.push(first_set(self.groups.pixel(group, place)) as i128, self.bits());
             }
         })
     }
 
     pub fn cost(self, device: &Device) -> Resources {
-        counters([self.folds(), self.row_memory().depth], device) + registers(self.bits() as usize, device)
+        let steering = match self.loops() {
+            Some(loops) => {
+                counters([self.folds(), self.repeats()], device)
+                    + loops.lines.counter_cost(device)
+                    + loops.columns.counter_cost(device)
+            }
+            None => counters([self.folds(), self.row_memory().depth], device),
+        };
+        steering + registers(self.bits() as usize, device)
+    }
+
+    /// Without loops, the parameters' defaults go through the table once.
+    fn with_loops(self, instance: Instance) -> Instance {
+        let Some(loops) = self.loops() else { return instance };
+        let columns = loops.columns.repeating_each(self.repeats());
+        instance
+            .numbers(loops.lines.parameters(["LINES", "LINE_LOOP_FIRST", "LINE_LOOP_LAST", "LINE_TRIPS"]))
+            .numbers(columns.parameters(["COLUMNS", "COLUMN_LOOP_FIRST", "COLUMN_LOOP_LAST", "COLUMN_TRIPS"]))
     }
 
     pub fn instance(self, module: &'static str, device: &Device) -> Instance {
         let rows = self.row_table(device);
-        Instance::of(module)
+        self.with_loops(Instance::of(module))
             .numbers([
                 ("LANES", self.lanes),
                 ("IN_BITS", self.from.bits as usize),

@@ -1,0 +1,65 @@
+//! The classes of a map's rows, seen as an image whose lines and columns repeat apart from the borders.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::rc::Rc;
+
+use crate::bits::divisors;
+use crate::integer::RowClasses;
+use crate::units::looped::Looped;
+use crate::units::pixel_groups::PixelGroups;
+
+/// A table of up to so many groups is too small to pay for more counters.
+const MOST_PLAIN_GROUPS: usize = 256;
+/// The loops must leave one entry in so many.
+const LEAST_SHRINKING: usize = 4;
+
+/// An entry is a line, or a group of pixels within a line, that stands for all with the same classes.
+pub struct ClassLoops {
+    pub lines: Looped<usize>,
+    pub columns: Looped<usize>,
+    pub groups_per_line: usize,
+}
+
+/// For each key, the first position that has it.
+fn first_alike<Key: Eq + Hash>(keys: impl Iterator<Item = Key>) -> Looped<usize> {
+    let mut firsts = HashMap::new();
+    Looped::new(keys.enumerate().map(|(position, key)| *firsts.entry(key).or_insert(position)).collect())
+}
+
+impl ClassLoops {
+    fn new(classes: &RowClasses, groups: PixelGroups) -> Option<Self> {
+        let rows = classes.rows();
+        if groups.count() <= MOST_PLAIN_GROUPS {
+            return None;
+        }
+        let classes = classes.over(rows);
+        let whole = if groups.is_even() { groups.pixels } else { groups.width };
+        let widths = divisors(rows).filter(|&width| width.is_multiple_of(whole) && classes.keys().separates(width));
+        let width = widths.min_by_key(|width| width + rows / width)?;
+        let (down, across) = classes.keys().split(width)?;
+        let groups_per_line = groups.count() / down.len();
+        let keys_of_group =
+            |group| (0..groups.pixels).map(|place| across.at(groups.pixel(group, place))).collect::<Vec<_>>();
+        let lines = first_alike(down.iter());
+        let columns = first_alike((0..groups_per_line).map(keys_of_group));
+        let entries = lines.entries.len() * columns.entries.len().next_power_of_two();
+        let pays = groups_per_line > 1 && entries * LEAST_SHRINKING <= groups.count();
+        pays.then_some(Self { lines, columns, groups_per_line })
+    }
+}
+
+/// The loops of one map, by the groups that the folding search has tried.
+#[derive(Default)]
+pub struct KnownLoops(RefCell<HashMap<PixelGroups, Option<Rc<ClassLoops>>>>);
+
+impl KnownLoops {
+    /// `None` where a plain table is as good.
+    pub fn of(&self, classes: &RowClasses, groups: PixelGroups) -> Option<Rc<ClassLoops>> {
+        if classes.rows() == 0 {
+            return None;
+        }
+        self.0.borrow_mut().entry(groups).or_insert_with(|| ClassLoops::new(classes, groups).map(Rc::new)).clone()
+    }
+}
