@@ -51,6 +51,14 @@ pub struct Graph {
     pub units: Vec<Vec<(Events, usize)>>,
 }
 
+/// The end of a link that stands for all that move together with `end`.
+fn leader(leaders: &[usize], mut end: usize) -> usize {
+    while leaders[end] != end {
+        end = leaders[end];
+    }
+    end
+}
+
 impl<'a> Model<'a> {
     pub fn new(design: &'a Design) -> Self {
         Self { design }
@@ -72,9 +80,8 @@ impl<'a> Model<'a> {
         let links = &self.design.links;
         let mut leaders: Vec<usize> = (0..2 * links.len()).collect();
         let mut merge = |a: usize, b: usize| {
-            let from = leaders[a];
-            let to = leaders[b];
-            leaders.iter_mut().filter(|leader| **leader == from).for_each(|leader| *leader = to);
+            let from = leader(&leaders, a);
+            leaders[from] = leader(&leaders, b);
         };
         let mut pins: Vec<Vec<(Events, usize)>> = vec![Vec::new(); self.design.units.len()];
         for (index, link) in links.iter().enumerate() {
@@ -99,7 +106,8 @@ impl<'a> Model<'a> {
         for unit in units {
             let mut own: Vec<(Events, usize)> = Vec::new();
             for &(events, end) in &pins[unit] {
-                let sequence = *numbers[leaders[end]].get_or_insert_with(|| graph.add(links[end / 2].format.beats()));
+                let number = &mut numbers[leader(&leaders, end)];
+                let sequence = *number.get_or_insert_with(|| graph.add(links[end / 2].format.beats()));
                 graph.ends[end / 2][end % 2] = Some(sequence);
                 own.push((events, sequence));
             }
@@ -161,6 +169,22 @@ impl Graph {
         self.sequences[later].waits.push(Wait { earlier, delay: delay as i64, pattern, owner });
     }
 
+    /// Keeps the beats that enter a link's FIFO at least `spacing` cycles apart.
+    pub fn pace(&mut self, link: usize, spacing: usize) {
+        let written = self.at_producer(link);
+        self.wait(written, written, spacing, Pattern::lagging(1), None);
+    }
+
+    /// The least depth at which each of a frame's beats on a link finds a free place: one whose beat left earlier.
+    pub fn greatest_fill(&self, link: usize, times: &[i64]) -> usize {
+        let [written, read] = self.ends[link].map(|end| self.sequences[end.expect("the link is within")].of(times));
+        let mut depth = 1;
+        for (beat, &time) in written.iter().enumerate() {
+            depth += usize::from(beat >= depth && read[beat - depth] >= time);
+        }
+        depth
+    }
+
     /// The times before the first frame.
     pub fn blank_times(&self) -> Vec<i64> {
         vec![NEVER; self.sequences.last().map_or(0, |last| last.start + last.count)]
@@ -177,6 +201,11 @@ impl Graph {
     /// The sequence at a link's producer, or at its consumer for an input port.
     pub fn at_producer(&self, link: usize) -> usize {
         self.ends[link].into_iter().flatten().next().expect("a link has an end")
+    }
+
+    /// When one of a frame's beats leaves a link's producer.
+    pub fn time_of(&self, link: usize, beat: usize, times: &[i64]) -> i64 {
+        self.sequences[self.at_producer(link)].of(times)[beat]
     }
 
     /// When a frame's first and last beat leave a link's producer.

@@ -26,7 +26,7 @@ impl Interval {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
     Keeps,
     /// The interval is at least this.

@@ -1,6 +1,7 @@
 //! Read-only questions about a design.
 
 pub mod events;
+pub mod fill;
 pub mod formulas;
 pub mod interval;
 pub mod operations;

@@ -52,6 +52,14 @@ fn latency(design: &Design, graph: &Graph, times: &[i64]) -> i64 {
     frame.last - frame.first
 }
 
+/// The latency with the FIFOs that the design has.
+pub fn latency_from_reset(design: &Design) -> i64 {
+    let graph = Model::new(design).whole_graph();
+    let mut times = graph.blank_times();
+    graph.sweep(&mut times, 1);
+    latency(design, &graph, &times)
+}
+
 fn block_latencies(design: &Design, graph: &Graph, times: &[i64]) -> Vec<i64> {
     let block_latency = |block: usize| {
         let entered = design.links_into(block).map(|link| graph.span(link, times).first).min().unwrap_or(0);

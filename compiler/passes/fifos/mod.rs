@@ -1,0 +1,12 @@
+//! Sizes the FIFOs on the timing model.
+
+mod bracket;
+mod judge;
+mod runs;
+mod set;
+mod size;
+mod sizer;
+#[cfg(test)]
+mod tests;
+
+pub use size::{least_interval, size, slowest_block};

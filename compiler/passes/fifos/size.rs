@@ -1,0 +1,84 @@
+//! The depths of a design's FIFOs, and what to say of set depths that are too shallow.
+
+use super::judge::{Judge, Need};
+use super::set::set_depths;
+use super::sizer::{Shortfall, Sizer};
+use crate::analysis::events::Model;
+use crate::analysis::interval::{self, Interval};
+use crate::analysis::performance::{block_cycles, bottleneck};
+use crate::design::Design;
+use crate::error::{Code, Error, Result};
+use crate::passes::folding_file::Settings;
+
+pub fn slowest_block(design: &Design) -> Interval {
+    Interval::whole(block_cycles(design, bottleneck(design)))
+}
+
+/// With FIFOs without limit, no unit holds up another, so the slowest one alone sets the interval.
+pub fn least_interval(design: &Design) -> Interval {
+    let model = Model::new(design);
+    let unlimited = vec![None; design.links.len()];
+    model.all_units().fold(slowest_block(design), |bound, unit| {
+        interval::find(&model.graph(unit..unit + 1, &unlimited), bound).expect("no unit deadlocks alone")
+    })
+}
+
+fn remedy(design: &Design, for_speed: &[Shortfall]) -> String {
+    let line = |fifo: &Shortfall| format!("`{}: {}`", design.link_name(fifo.link), fifo.needed);
+    let lines: Vec<String> = for_speed.iter().map(line).collect();
+    format!(
+        "for the full throughput set {} under `fifos`, or leave the depths to `fifo_sizing: auto`",
+        lines.join(", ")
+    )
+}
+
+/// The interval that the `set` depths allow, where `least` is that of FIFOs without limit.
+fn interval_with(
+    model: &Model,
+    set: &[(usize, usize)],
+    least: Interval,
+    warnings: &mut Vec<Error>,
+) -> Result<Interval> {
+    let design = model.design;
+    let mut depths = vec![None; design.links.len()];
+    for &(link, depth) in set {
+        depths[link] = Some(depth);
+    }
+    let reached = interval::find(&model.graph(model.all_units(), &depths), least);
+    if reached == Some(least) {
+        return Ok(least);
+    }
+    let too_shallow = |need: Need| Sizer::new(Judge::new(model, need), &[]).too_shallow(set);
+    let remedy = remedy(design, &too_shallow(Need::Interval(least)));
+    let Some(reached) = reached else {
+        let errors = too_shallow(Need::NoDeadlock).into_iter().map(|Shortfall { link, depth, needed }| {
+            let name = design.link_name(link);
+            let message = format!("the FIFO `{name}` has a depth of {depth}, and deadlocks below {needed}");
+            Error::check(Code::Deadlock, message, &remedy)
+        });
+        return Error::gather(errors.collect()).map(|()| unreachable!("FIFOs without limit do not deadlock"));
+    };
+    let message = format!("the FIFO depths raise the interval from {} to {} cycles", least.mean(), reached.mean());
+    warnings.push(Error::warning(Code::FifoDepth, message, remedy));
+    Ok(reached)
+}
+
+/// The depth of every link, and the interval that results.
+pub fn size(design: &Design, settings: &Settings, warnings: &mut Vec<Error>) -> Result<(Vec<usize>, Interval)> {
+    let model = &Model::new(design);
+    let set = set_depths(design, settings, warnings)?;
+    let mut interval = slowest_block(design);
+    let mut sizer = Sizer::new(Judge::new(model, Need::Interval(interval)), &set);
+    if sizer.suffices(&model.all_units()) {
+        return Ok((sizer.depths(), interval));
+    }
+    interval = least_interval(design);
+    if !set.is_empty() {
+        interval = interval_with(model, &set, interval, warnings)?;
+    }
+    let mut sizer = Sizer::new(Judge::new(model, Need::Interval(interval)), &set);
+    if settings.sizes_fifos {
+        sizer.repair(model.all_units());
+    }
+    Ok((sizer.depths(), interval))
+}

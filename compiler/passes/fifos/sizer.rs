@@ -1,0 +1,160 @@
+//! Finds the least depths.
+//!
+//! A run of units that is too slow is cut in two, and each half is sized alone. FIFOs without limit on the
+//! cut then keep the halves from holding each other up, and each of them in turn is made as shallow as the
+//! interval allows. One place less was too slow for a part of the design, so it is too slow for the whole.
+//!
+//! For the same reason, a link needs at least the depth that a short run around it needs. That is mostly all that it
+//! needs, so the search takes place in short runs, and a long one is only asked to confirm the result.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::bracket::{Bracket, Shallow};
+use super::judge::{Judge, Need};
+use super::runs;
+use crate::analysis::events::Depth;
+use crate::analysis::fill;
+use crate::analysis::interval::Verdict;
+use crate::design::Design;
+
+/// A depth that was set, and is too shallow.
+pub struct Shortfall {
+    pub link: usize,
+    pub depth: usize,
+    pub needed: usize,
+}
+
+pub struct Sizer<'a> {
+    design: &'a Design,
+    judge: Judge<'a>,
+    diamonds: Vec<Range<usize>>,
+    depths: Vec<Depth>,
+    /// The links whose depth is the sizer's to choose.
+    is_free: Vec<bool>,
+}
+
+impl<'a> Sizer<'a> {
+    /// With the `set` (link, depth) pairs, and no other FIFO.
+    pub fn new(judge: Judge<'a>, set: &[(usize, usize)]) -> Self {
+        let design = judge.model.design;
+        let mut depths = vec![Some(0); design.links.len()];
+        let mut is_free = vec![true; design.links.len()];
+        for &(link, depth) in set {
+            depths[link] = Some(depth);
+            is_free[link] = false;
+        }
+        Self { design, judge, diamonds: runs::diamonds(design), depths, is_free }
+    }
+
+    pub fn depths(self) -> Vec<usize> {
+        self.depths.into_iter().map(Option::unwrap_or_default).collect()
+    }
+
+    pub fn suffices(&mut self, units: &Range<usize>) -> bool {
+        self.judge.verdict(units, &self.depths) == Verdict::Keeps
+    }
+
+    /// Gives a link a depth, and returns that if it is too shallow for the run.
+    fn try_depth(&mut self, link: usize, depth: usize, units: &Range<usize>) -> Option<Shallow> {
+        self.depths[link] = Some(depth);
+        match (self.judge.verdict(units, &self.depths), self.judge.need) {
+            (Verdict::Keeps, _) => None,
+            (Verdict::Slower(reached), Need::Interval(needed)) => {
+                Some(Shallow { depth, excess: Some(reached.mean() - needed.mean()) })
+            }
+            _ => Some(Shallow { depth, excess: None }),
+        }
+    }
+
+    /// Raises a link's depth to the least that suffices for a run, as one without limit does.
+    fn raise(&mut self, link: usize, units: &Range<usize>) {
+        let depth = self.depths[link].expect("a FIFO without limit cannot be raised");
+        let Some(mut shallow) = self.try_depth(link, depth, units) else { return };
+        let mut grain = 1;
+        if shallow.excess.is_none() {
+            let running = fill::least_without_deadlock(self.judge.model, units.clone(), &self.depths, link);
+            let Some(slow) = self.try_depth(link, running, units) else { return };
+            shallow = slow;
+            // The other branch takes whole pixels, so it gets ahead only once a further one has room.
+            grain = self.design.links[link].format.row_beats();
+        }
+        let mut bracket = Bracket::above(shallow, grain);
+        while let Some(depth) = bracket.trial() {
+            match self.try_depth(link, depth, units) {
+                Some(shallow) => bracket.too_shallow(shallow),
+                None => bracket.suffices(depth),
+            }
+        }
+        self.depths[link] = Some(bracket.least());
+    }
+
+    /// Raises a link's depth to what the shorter runs around it need.
+    fn raise_nearby(&mut self, link: usize, units: &Range<usize>) {
+        for run in runs::around(self.design, &self.diamonds, link, units) {
+            self.raise(link, &run);
+        }
+    }
+
+    /// Gives each of the `links` in turn the least depth that suffices, while the later ones have no limit.
+    fn minimize(&mut self, links: &[usize], units: &Range<usize>) {
+        for is_thorough in [false, true] {
+            links.iter().for_each(|&link| self.depths[link] = None);
+            for &link in links {
+                self.depths[link] = Some(0);
+                self.raise_nearby(link, units);
+                if is_thorough {
+                    self.raise(link, units);
+                }
+            }
+            if self.suffices(units) {
+                return;
+            }
+        }
+    }
+
+    /// Sizes a run of units that is too slow as it is.
+    pub fn repair(&mut self, units: Range<usize>) {
+        let Some(halves) = runs::halves(self.design, &units) else { return };
+        for half in halves.clone() {
+            if !self.suffices(&half) {
+                self.repair(half);
+            }
+        }
+        let mut links = runs::links_between(self.design, &halves[0], &halves[1]);
+        if links.iter().any(|&link| !self.is_free[link]) {
+            // A depth that the user set ties the halves together.
+            links = runs::links_between(self.design, &units, &units);
+            links.retain(|&link| self.is_free[link]);
+        }
+        links.sort_by_key(|&link| Reverse(self.design.links[link].format.width()));
+        self.minimize(&links, &units);
+    }
+
+    /// Puts the set depths back one by one, into FIFOs without limit, and lists those that do not suffice.
+    pub fn too_shallow(mut self, set: &[(usize, usize)]) -> Vec<Shortfall> {
+        self.depths.fill(None);
+        let mut found = Vec::new();
+        self.put_back(set, &mut found);
+        found
+    }
+
+    /// Most depths suffice, so they are tried together, and by halves if that fails.
+    fn put_back(&mut self, set: &[(usize, usize)], found: &mut Vec<Shortfall>) {
+        let all = self.judge.model.all_units();
+        set.iter().for_each(|&(link, depth)| self.depths[link] = Some(depth));
+        if self.suffices(&all) {
+            return;
+        }
+        if let &[(link, depth)] = set {
+            self.raise_nearby(link, &all);
+            self.raise(link, &all);
+            found.extend(self.depths[link].map(|needed| Shortfall { link, depth, needed }));
+            return;
+        }
+        let (earlier, later) = set.split_at(set.len() / 2);
+        later.iter().for_each(|&(link, _)| self.depths[link] = None);
+        self.put_back(earlier, found);
+        self.put_back(later, found);
+    }
+}
