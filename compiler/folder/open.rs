@@ -140,8 +140,9 @@ impl Folder {
             return Err(self.files().damaged(MANIFEST_FILE, "it does not hold the build's folding"));
         }
         let layers = &self.network()?.layers;
-        let settings = Settings::written(&manifest.folding, Path::new(FOLDING_FILE), layers, &self.summary.device)
+        let mut settings = Settings::written(&manifest.folding, Path::new(FOLDING_FILE), layers, &self.summary.device)
             .map_err(|error| self.files().damaged(MANIFEST_FILE, error.message))?;
+        settings.decide_tap_registers();
         let generator = self.registers()?.and_then(|map| map.instrumentation);
         let instrumentation = generator.map(|generator| Instrumentation {
             average_frames: generator.average_frames,

@@ -1,19 +1,28 @@
 //! Changes to a folding that make the design faster. Each is compiled, so its figures are those of a rebuild.
+//!
+//! Only where sizing the FIFOs is most of a long build, a change is taken to need the FIFO bits that the design has now.
 
+use std::collections::HashMap;
+
+use super::assemble::Draft;
+use super::compile::compile;
 use super::folding_file::{FifoSetting, Pinned, Settings};
 use super::plan::NetworkPlan;
+use super::remedy;
 use super::search::{Bridge, Goal};
-use super::{compile, remedy};
 use crate::analysis::pace::layer_cycles;
 use crate::design::Design;
 use crate::network::Layer;
 use crate::network::folding::{Folding, MOST_SEARCHED_PIXELS};
 use crate::target::Resources;
+use crate::units::GEARBOX;
 
 const FACTORS: [(&str, usize); 2] = [("2x", 2), ("4x", 4)];
 const NEXT_STEP: &str = "next";
 const LAST_STEP: &str = "fastest";
 const FIFO_STEP: &str = "fifos";
+/// Steps have their FIFOs sized up to this product of a frame's beats and the design's FIFOs.
+const MOST_SIZING_WORK: usize = 1 << 25;
 
 /// What the speed and the cost of a design come down to.
 #[derive(Clone)]
@@ -27,6 +36,8 @@ pub struct Outline {
     /// What the fullest device lacks.
     pub shortages: Vec<String>,
     pub folding_file: String,
+    /// Whether the FIFOs are those of a build. Otherwise their share of the resources, and the latency, are approximate.
+    pub fifos_are_sized: bool,
 }
 
 impl Outline {
@@ -42,6 +53,7 @@ impl Outline {
             resources: design.cost(),
             shortages: parts.max_by_key(Vec::len).unwrap_or_default(),
             folding_file: settings.write(layers, design),
+            fifos_are_sized: settings.assumed_fifo_bits.is_none(),
         }
     }
 
@@ -84,14 +96,25 @@ impl Advisor<'_> {
     }
 
     /// `None` for settings that the compiler refuses, which are then no advice.
-    fn try_out<T>(&self, settings: &Settings, goal: Goal, read: impl FnOnce(&Design) -> T) -> Option<T> {
-        let compiled = compile(self.plans, settings, goal, &mut Vec::new()).ok()?;
-        Some(read(&compiled.design))
+    fn try_out(&self, settings: &Settings, cycles: Option<usize>) -> Option<Draft> {
+        compile(self.plans, settings, Goal { cycles, bridge: self.bridge, ..Goal::default() }, &mut Vec::new()).ok()
     }
 
-    fn outline(&self, settings: &Settings, cycles: Option<usize>) -> Option<Outline> {
-        let goal = Goal { cycles, bridge: self.bridge, ..Goal::default() };
-        self.try_out(settings, goal, |design| Outline::of(&self.plans.network.layers, settings, design))
+    fn outline(&self, settings: &Settings, draft: Draft) -> Outline {
+        Outline::of(&self.plans.network.layers, settings, &draft.timed())
+    }
+
+    /// The present FIFOs' bits by stream, if sizing them takes long. A gearbox may go, so its FIFO counts behind it.
+    fn fifo_bits_to_assume(&self) -> Option<HashMap<String, usize>> {
+        let design = self.design;
+        let beats: usize = design.links.iter().map(|link| link.format.beats()).sum();
+        let mut bits = HashMap::new();
+        for link in design.fifo_links() {
+            let name = design.link_name(link);
+            let stream = name.strip_suffix(GEARBOX).map_or(name.as_str(), |fed| fed.trim_end_matches('_'));
+            *bits.entry(stream.to_string()).or_default() += design.links[link].fifo_bits();
+        }
+        (beats * design.fifo_links().count() > MOST_SIZING_WORK).then_some(bits)
     }
 
     /// Depths that were set for one folding may be too shallow for another.
@@ -113,20 +136,20 @@ impl Advisor<'_> {
     fn refold(&self, now: &Outline, name: &'static str, target: usize) -> Option<Step> {
         let layers: Vec<usize> = (0..now.cycles.len()).filter(|&layer| now.cycles[layer] > target).collect();
         let attempt = |keeps_res_type: bool| {
-            let mut settings = self.with_sized_fifos();
+            let mut settings = Settings { assumed_fifo_bits: self.fifo_bits_to_assume(), ..self.with_sized_fifos() };
             for &layer in &layers {
                 let pinned = settings.layers[layer];
                 let res_type = pinned.res_type.filter(|_| keeps_res_type);
                 settings.layers[layer] = Pinned { pe: None, simd: None, pixels: None, res_type, ..pinned };
             }
-            self.outline(&settings, Some(target))
+            self.try_out(&settings, Some(target)).map(|draft| (settings, draft))
         };
-        let mut outline = attempt(true)?;
+        let (mut settings, mut draft) = attempt(true)?;
         // LUTs stand in for multipliers that have run out.
-        if outline.resources.dsp > self.design.device.capacity.dsp * self.design.floorplan.parts.len() as f64 {
-            outline = attempt(false)?;
+        if draft.design.cost().dsp > self.design.device.capacity.dsp * self.design.floorplan.parts.len() as f64 {
+            (settings, draft) = attempt(false)?;
         }
-        Some(Step { name, layers, fifos: Vec::new(), outline })
+        Some(Step { name, layers, fifos: Vec::new(), outline: self.outline(&settings, draft) })
     }
 
     /// Raises the depths that the user set to what the sizer would have given them.
@@ -134,23 +157,24 @@ impl Advisor<'_> {
         let design = self.design;
         let is_set =
             |name: &str| !self.settings.sizes_fifos || self.settings.fifos.iter().any(|fifo| fifo.name == name);
-        let fifos: Vec<(String, usize, usize)> = self.try_out(&self.with_sized_fifos(), Goal::default(), |sized| {
-            let present = |name: &str| {
-                let link = design.inner_links().find(|&link| design.link_name(link) == name);
-                link.map_or(0, |link| design.links[link].depth)
-            };
-            let depths = |link: usize| {
-                let name = sized.link_name(link);
-                (name.clone(), present(&name), sized.links[link].depth)
-            };
-            sized.inner_links().map(depths).filter(|(name, depth, needed)| depth < needed && is_set(name)).collect()
-        })?;
+        let sized = self.try_out(&self.with_sized_fifos(), None)?.design;
+        let present = |name: &str| {
+            let link = design.inner_links().find(|&link| design.link_name(link) == name);
+            link.map_or(0, |link| design.links[link].depth)
+        };
+        let depths = |link: usize| {
+            let name = sized.link_name(link);
+            (name.clone(), present(&name), sized.links[link].depth)
+        };
+        let fifos: Vec<(String, usize, usize)> =
+            sized.inner_links().map(depths).filter(|(name, depth, needed)| depth < needed && is_set(name)).collect();
         let mut settings = self.settings.clone();
         for (name, _, needed) in &fifos {
             settings.fifos.retain(|fifo| fifo.name != *name);
             settings.fifos.push(FifoSetting { name: name.clone(), depth: *needed, place: String::new() });
         }
-        Some(Step { name: FIFO_STEP, layers: Vec::new(), outline: self.outline(&settings, None)?, fifos })
+        let outline = self.outline(&settings, self.try_out(&settings, None)?);
+        Some(Step { name: FIFO_STEP, layers: Vec::new(), outline, fifos })
     }
 
     /// Deeper FIFOs first, then ever more lanes. There are none for a design at its limit.

@@ -1,9 +1,15 @@
 //! The passes from a folding to a finished design on one device, in their order.
+//!
+//! Searches and advice try many designs, and need only a draft of each. A build then finishes one.
+
+use std::cell::OnceCell;
 
 use super::folding_file::Settings;
 use super::lower::{Lowered, lower};
+use super::memo::UnitKey;
 use super::plan::NetworkPlan;
 use super::{control_cost, fifos};
+use crate::analysis::interval::Interval;
 use crate::analysis::performance;
 use crate::design::Design;
 use crate::design::control::ControlPlan;
@@ -13,6 +19,18 @@ use crate::progress;
 use crate::target::Resources;
 use crate::units::Movement;
 use crate::units::instance::Instance;
+
+/// A design with its FIFOs and its costs. Of its performance it has only the interval.
+pub struct Draft {
+    pub design: Design,
+    interval: Interval,
+    /// Whether the FIFOs are those of a build, rather than assumed.
+    pub is_sized: bool,
+    latency: OnceCell<i64>,
+    unit_costs: Vec<Resources>,
+    /// For each unit, if its tables had to be filled for its cost.
+    instances: Vec<Option<Instance>>,
+}
 
 /// A design, with what only a build knows of it.
 pub struct Compiled {
@@ -36,14 +54,33 @@ pub(super) fn fifo_cost(design: &Design, block: usize) -> Resources {
     links.filter_map(|link| link.fifo()).map(|fifo| fifo.cost(&design.device)).sum()
 }
 
-fn size_fifos(design: &mut Design, settings: &Settings, warnings: &mut Vec<Error>) -> Result<()> {
-    let (depths, interval) = fifos::size(design, settings, warnings)?;
+fn depths(
+    plans: &NetworkPlan,
+    settings: &Settings,
+    design: &Design,
+    warnings: &mut Vec<Error>,
+) -> Result<(Vec<usize>, Interval)> {
+    if let Some(bits) = &settings.assumed_fifo_bits {
+        let depth = |link: usize| {
+            bits.get(&design.link_name(link)).map_or(0, |bits| bits.div_ceil(design.links[link].format.width()))
+        };
+        return Ok(((0..design.links.len()).map(depth).collect(), fifos::slowest_block(design)));
+    }
+    if !settings.sizes_fifos || !settings.fifos.is_empty() {
+        return fifos::size(design, settings, warnings);
+    }
+    let sizings = &plans.memo.sizings;
+    match sizings.get(&design.foldings) {
+        Some(known) => Ok(known),
+        None => Ok(sizings.insert(design.foldings.clone(), fifos::size(design, settings, warnings)?)),
+    }
+}
+
+fn add_fifos(design: &mut Design, depths: Vec<usize>) {
     for (link, depth) in design.links.iter_mut().zip(depths) {
         link.depth = depth;
         link.storage = link.fifo().map(|fifo| fifo.storage(&design.device)).unwrap_or_default();
     }
-    design.performance = performance::predict(design, interval);
-    Ok(())
 }
 
 fn plan_control(design: &mut Design, plans: &NetworkPlan, settings: &Settings) {
@@ -57,30 +94,32 @@ fn plan_control(design: &mut Design, plans: &NetworkPlan, settings: &Settings) {
     design.control.cost = control_cost::estimate(design);
 }
 
-/// Fills the tables, and estimates each block with their contents.
-fn elaborate(Lowered { mut design, units }: Lowered) -> Compiled {
-    let device = &design.device;
-    let instances: Vec<Instance> = units.iter().map(|unit| unit.instance(device)).collect();
-    let unit_costs: Vec<Resources> =
-        units.iter().zip(&instances).map(|(unit, instance)| unit.exact_cost(instance, device)).collect();
-    for block in 0..design.blocks.len() {
-        let of_units: Resources = unit_costs[design.blocks[block].units.clone()].iter().copied().sum();
-        design.blocks[block].cost = of_units + fifo_cost(&design, block);
+/// Each unit's cost with its tables' contents, and its instance unless that cost was known.
+fn unit_costs(plans: &NetworkPlan, Lowered { design, units }: &Lowered) -> (Vec<Resources>, Vec<Option<Instance>>) {
+    let mut costs = Vec::new();
+    let mut instances = Vec::new();
+    for (placed, unit) in design.units.iter().zip(units) {
+        let mut instance = None;
+        let mut fill = || unit.exact_cost(instance.insert(unit.instance(&design.device)), &design.device);
+        costs.push(match design.blocks[placed.block].layer {
+            Some(layer) => {
+                let folding = design.foldings[layer];
+                let key = UnitKey { layer, folding, name: placed.name.clone(), inputs: placed.inputs.clone() };
+                plans.memo.unit_costs.get_or(key, fill)
+            }
+            None => fill(),
+        });
+        instances.push(instance);
     }
-    for (unit, instance) in design.units.iter_mut().zip(&instances) {
-        unit.host_tables = instance.host_tables();
-        unit.operand_ranges.clone_from(&instance.operand_ranges);
-    }
-    let movements = units.iter().map(|unit| unit.movement()).collect();
-    Compiled { design, instances, unit_costs, movements }
+    (costs, instances)
 }
 
-pub fn assemble(
+pub fn draft(
     plans: &NetworkPlan,
     settings: &Settings,
     foldings: &[Folding],
     warnings: &mut Vec<Error>,
-) -> Result<Compiled> {
+) -> Result<Draft> {
     let mut lowered = lower(plans, foldings);
     verify_after("lower", &lowered.design);
 
@@ -88,13 +127,62 @@ pub fn assemble(
     lowered.add_timing();
     verify_after("add timing", &lowered.design);
 
-    progress::during("sizing the FIFOs", || size_fifos(&mut lowered.design, settings, warnings))?;
+    let size_fifos = || depths(plans, settings, &lowered.design, warnings);
+    let (depths, interval) = progress::during("sizing the FIFOs", size_fifos)?;
+    add_fifos(&mut lowered.design, depths);
+    lowered.design.performance.interval_cycles = interval.mean();
     verify_after("size FIFOs", &lowered.design);
 
     plan_control(&mut lowered.design, plans, settings);
     verify_after("plan control", &lowered.design);
 
-    let compiled = progress::during("filling the tables", || elaborate(lowered));
-    verify_after("elaborate", &compiled.design);
-    Ok(compiled)
+    let (unit_costs, instances) = progress::during("filling the tables", || unit_costs(plans, &lowered));
+    let mut design = lowered.design;
+    for block in 0..design.blocks.len() {
+        let of_units: Resources = unit_costs[design.blocks[block].units.clone()].iter().copied().sum();
+        design.blocks[block].cost = of_units + fifo_cost(&design, block);
+    }
+    let is_sized = settings.assumed_fifo_bits.is_none();
+    Ok(Draft { design, interval, is_sized, latency: OnceCell::new(), unit_costs, instances })
+}
+
+impl Draft {
+    /// Frees the memory of the tables, for a draft that is kept only for its figures.
+    pub fn drop_tables(&mut self) {
+        self.instances.fill_with(|| None);
+    }
+
+    /// Assumed FIFOs might deadlock, so they count as without limit.
+    pub fn latency(&self) -> i64 {
+        let work_out = if self.is_sized { performance::latency_from_reset } else { performance::least_latency };
+        *self.latency.get_or_init(|| work_out(&self.design))
+    }
+
+    /// The design, with the latency and the interval that a build gives it.
+    pub fn timed(mut self) -> Design {
+        self.design.performance.latency_cycles = self.latency();
+        if !self.is_sized {
+            self.design.performance.interval_cycles = fifos::least_interval(&self.design).mean();
+        }
+        self.design
+    }
+
+    /// Adds the rest of the performance, and the contents of all tables.
+    pub fn finish(self, plans: &NetworkPlan) -> Compiled {
+        let Self { mut design, interval, is_sized, unit_costs, instances, .. } = self;
+        assert!(is_sized, "only a trial may assume its FIFOs");
+        design.performance = progress::during("predicting the speed", || performance::predict(&design, interval));
+        let units = lower(plans, &design.foldings).units;
+        let filled = instances.into_iter().zip(&units);
+        let instances: Vec<Instance> =
+            filled.map(|(instance, unit)| instance.unwrap_or_else(|| unit.instance(&design.device))).collect();
+        for (unit, instance) in design.units.iter_mut().zip(&instances) {
+            unit.host_tables = instance.host_tables();
+            unit.operand_ranges.clone_from(&instance.operand_ranges);
+        }
+        // In every build, since a design that fails here would be wrong hardware.
+        assert_eq!(design.verify(), Ok(()), "the design is malformed, which is a fault in pleat");
+        let movements = units.iter().map(|unit| unit.movement()).collect();
+        Compiled { design, instances, unit_costs, movements }
+    }
 }

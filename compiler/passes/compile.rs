@@ -1,6 +1,6 @@
 //! From a goal to a design: the search for a folding, its assembly, and the cut across devices.
 
-use super::assemble::{Compiled, assemble};
+use super::assemble::{Draft, draft};
 use super::folding_file::Settings;
 use super::plan::NetworkPlan;
 use super::search::{self, Goal};
@@ -13,12 +13,12 @@ use crate::target::Device;
 /// devices together, none of its speed fits.
 const HOPELESS_PRICE: f64 = 2.0;
 
-fn search_and_assemble(
+fn search_and_draft(
     plans: &NetworkPlan,
     settings: &Settings,
     mut goal: Goal,
     warnings: &mut Vec<Error>,
-) -> Result<Compiled> {
+) -> Result<Draft> {
     if let Some(bridge) = goal.bridge {
         goal.share = goal.share.map(|share| share.min(bridge.share_left));
     }
@@ -26,19 +26,16 @@ fn search_and_assemble(
     let attempt = |share: Option<f64>, warnings: &mut Vec<Error>| {
         // Folding comes first, since the lanes decide which units there are.
         let foldings = search::choose(plans, settings, Goal { share, devices: Some(devices), ..goal }, warnings)?;
-        let mut compiled = assemble(plans, settings, &foldings, warnings)?;
+        let mut drafted = draft(plans, settings, &foldings, warnings)?;
         // Only now is all the block RAM known. SPRAM has its timing, so nothing new can need a warning.
-        while let Some(foldings) = spram::move_one(plans, settings, &compiled.design, devices) {
-            compiled = assemble(plans, settings, &foldings, &mut Vec::new())?;
+        while let Some(foldings) = spram::move_one(plans, settings, &drafted.design, devices) {
+            drafted = draft(plans, settings, &foldings, &mut Vec::new())?;
         }
         // The FIFOs take room on a device too, and a cut changes no timing.
-        compiled.design.floorplan = floorplan::cut(&compiled.design, &settings.sites, devices, goal.share);
-        Ok(compiled)
+        drafted.design.floorplan = floorplan::cut(&drafted.design, &settings.sites, devices, goal.share);
+        Ok(drafted)
     };
-    let compiled = floorplan::within_share(goal, attempt, warnings)?;
-    // In every build, since a design that fails here would be wrong hardware.
-    assert_eq!(compiled.design.verify(), Ok(()), "the design is malformed, which is a fault in pleat");
-    Ok(compiled)
+    floorplan::within_share(goal, attempt, warnings)
 }
 
 /// Whether a design as fast as this one is worth looking for on as many devices of that kind.
@@ -53,7 +50,7 @@ fn fitting_goals(design: &Design, settings: &Settings, goal: Goal) -> Vec<Goal> 
     if goal.share.is_some() || !asks_for_speed && settings.sets_lanes() {
         return Vec::new();
     }
-    let fastest = Goal { share: Some(1.0), ..goal };
+    let fastest = Goal { share: Some(1.0), must_fit: true, ..goal };
     let interval = design.performance.interval_cycles.ceil() as usize;
     let as_fast = Goal { cycles: goal.cycles.or(goal.latency).or(Some(interval)), ..fastest };
     let mut goals = Vec::from_iter(might_fit(design, &design.device).then_some(as_fast));
@@ -62,17 +59,17 @@ fn fitting_goals(design: &Design, settings: &Settings, goal: Goal) -> Vec<Goal> 
 }
 
 /// The design is too big for its devices only if the search has found none that fits.
-pub fn compile(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &mut Vec<Error>) -> Result<Compiled> {
+pub fn compile(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &mut Vec<Error>) -> Result<Draft> {
     let attempt = |goal: Goal| {
         let mut warnings = Vec::new();
-        search_and_assemble(plans, settings, goal, &mut warnings).map(|compiled| (compiled, warnings))
+        search_and_draft(plans, settings, goal, &mut warnings).map(|drafted| (drafted, warnings))
     };
     let mut found = attempt(goal)?;
     if !goal.has_room_for(&found.0.design) {
         let mut others = fitting_goals(&found.0.design, settings, goal).into_iter().flat_map(attempt);
-        found = others.find(|(compiled, _)| goal.has_room_for(&compiled.design)).unwrap_or(found);
+        found = others.find(|(drafted, _)| goal.has_room_for(&drafted.design)).unwrap_or(found);
     }
-    let (compiled, own_warnings) = found;
+    let (drafted, own_warnings) = found;
     warnings.extend(own_warnings);
-    Ok(compiled)
+    Ok(drafted)
 }

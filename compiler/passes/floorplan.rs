@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::assemble::Compiled;
+use super::assemble::Draft;
 use super::folding_file::Site;
 use super::search::Goal;
 use crate::design::Design;
@@ -40,10 +40,10 @@ pub fn pinned(design: &Design, sites: &[Site]) -> Vec<Site> {
 /// Failing that, the design is the one whose fullest part is least full.
 pub fn within_share(
     goal: Goal,
-    attempt: impl Fn(Option<f64>, &mut Vec<Error>) -> Result<Compiled>,
+    attempt: impl Fn(Option<f64>, &mut Vec<Error>) -> Result<Draft>,
     warnings: &mut Vec<Error>,
-) -> Result<Compiled> {
-    let fullest = |Compiled { design, .. }: &Compiled| {
+) -> Result<Draft> {
+    let fullest = |Draft { design, .. }: &Draft| {
         (0..design.floorplan.parts.len()).map(|part| part_load(design, part)).fold(0.0, f64::max)
     };
     let mut best_warnings = Vec::new();

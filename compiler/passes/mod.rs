@@ -11,6 +11,7 @@ pub mod finn;
 pub mod floorplan;
 pub mod folding_file;
 pub mod lower;
+mod memo;
 pub mod plan;
 mod ports;
 pub mod prune;
@@ -19,5 +20,6 @@ pub mod remedy;
 pub mod search;
 mod spram;
 
-pub use assemble::{Compiled, assemble};
+pub use assemble::Compiled;
+#[cfg(test)]
 pub use compile::compile;

@@ -1,7 +1,9 @@
 //! A network that is ready to be lowered at any folding.
 
 use std::ops::Deref;
+use std::rc::Rc;
 
+use super::memo::{Figures, Memo};
 use crate::integer::Stream;
 use crate::network::folding::Folding;
 use crate::network::ops::{Context, Lowering, Widths};
@@ -87,13 +89,22 @@ pub struct NetworkPlan<'a> {
     pub network: &'a Network,
     pub device: &'a Device,
     layers: Vec<LayerPlan<'a>>,
+    pub(super) memo: Memo,
 }
 
 impl<'a> NetworkPlan<'a> {
     pub fn new(network: &'a Network, device: &'a Device) -> Self {
         let widths = widths(network);
         let layers = network.layer_ids().map(|id| LayerPlan::new(network, id, widths[id], device)).collect();
-        Self { network, device, layers }
+        Self { network, device, layers, memo: Memo::default() }
+    }
+
+    pub(super) fn figures(&self, layer: usize, folding: Folding) -> Rc<Figures> {
+        self.memo.figures.get_or((layer, folding), || {
+            let units = self[layer].lower(folding);
+            let rough_cost = units.rough_cost(self.device);
+            Rc::new(Figures { cycles: units.cycles(), rough_cost, inputs: units.inputs(), output: units.output() })
+        })
     }
 }
 

@@ -31,7 +31,7 @@ impl Variant<'_> {
     fn check(&self, plans: &NetworkPlan) -> Option<String> {
         let on_other_device = (self.device != plans.device).then(|| NetworkPlan::new(plans.network, self.device));
         let plans = on_other_device.as_ref().unwrap_or(plans);
-        let design = compile(plans, self.settings, self.goal, &mut Vec::new()).ok()?.design;
+        let design = compile(plans, self.settings, Goal { must_fit: true, ..self.goal }, &mut Vec::new()).ok()?.design;
         let interval = design.performance.interval_cycles;
         let advice = format!("{} gives a design that is estimated to fit, at {interval} cycles a frame", self.flags);
         self.goal.has_room_for(&design).then_some(advice)
@@ -187,7 +187,7 @@ pub fn compile_or_advise(
     goal: Goal,
     warnings: &mut Vec<Error>,
 ) -> Result<Compiled> {
-    let compiled = compile(plans, settings, goal, warnings).map_err(|mut error| {
+    let draft = compile(plans, settings, goal, warnings).map_err(|mut error| {
         if error.code == Code::NoFit
             && let Some(advice) = checked_advice(plans, settings, goal, None)
         {
@@ -195,6 +195,7 @@ pub fn compile_or_advise(
         }
         error
     })?;
+    let compiled = draft.finish(plans);
     let design = &compiled.design;
     let flag = unanswered_flag(goal, design);
     warnings.extend(flag.and_then(|flag| nothing_to_search(&plans.network.layers, settings, flag)));

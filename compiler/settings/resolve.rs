@@ -185,6 +185,7 @@ impl BuildSettings {
                 latency: self.max_latency_cycles.map(|cycles| cycles.min(MOST_CYCLES)),
                 devices: self.devices,
                 bridge: None,
+                must_fit: false,
             },
             import: self.import_options(),
             device,

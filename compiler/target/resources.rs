@@ -13,7 +13,7 @@ macro_rules! terms {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[serde(rename_all = "snake_case")]
         pub enum Term { $($(#[$note])* $term,)* }
-        const TERMS: &[Term] = &[$(Term::$term,)*];
+        pub(super) const TERMS: &[Term] = &[$(Term::$term,)*];
     };
 }
 

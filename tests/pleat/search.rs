@@ -3,6 +3,8 @@
 use serde_json::Value;
 
 use crate::support::Project;
+use crate::support::net::Net;
+use crate::support::operators::{Quantizer, Slide};
 
 fn figure(project: &Project, key: &str) -> f64 {
     let performance = project.report("estimate_network_performance");
@@ -114,4 +116,31 @@ fn each_point_of_the_front_is_faster_and_builds_as_listed() {
     project.pleat("explore model.onnx -o front --device ecp5-25k --fit 15").succeeds();
     assert!(!project.path(&untouched).exists());
     project.pleat("explore model.onnx -o out").exits(2, &["holds a build"]);
+}
+
+/// On an ecp5-85k, as the manual defines it.
+fn price(project: &Project) -> f64 {
+    let weights = [("LUT", 1.0), ("FF", 0.25), ("DSP", 50.0), ("BRAM", 0.3 * 83640.0 / 208.0)];
+    weights.into_iter().map(|(key, weight)| weight * figure(project, key)).sum()
+}
+
+/// Too many beats and options to put each exchange through the timing model.
+#[test]
+fn a_big_design_meets_a_bound_on_the_latency_for_less_than_a_faster_target_costs() {
+    let mut net = Net::new(3, &[4, 40, 40], 1);
+    let mut image = net.quantized_input(4);
+    for (outputs, kernel, stride) in [(12, 3, 1), (16, 3, 2), (24, 1, 1), (24, 3, 2), (24, 3, 2), (24, 3, 1)] {
+        let sums = net.conv(&image, outputs, 1, Slide::square(kernel, stride, kernel / 2), Quantizer::signed(3));
+        image = net.quant(&sums, Quantizer::signed(4));
+    }
+    let project = net.project(&image);
+    project.build("--target-cycles 120000").succeeds();
+    let bound = (0.7 * figure(&project, "latency_cycles")).floor();
+    project.build("--target-cycles 60000").succeeds();
+    assert!(figure(&project, "latency_cycles") <= bound);
+    let faster_price = price(&project);
+
+    project.build(&format!("--target-cycles 120000 --max-latency-cycles {bound}")).succeeds();
+    assert!((0.9 * bound..=bound).contains(&figure(&project, "latency_cycles")));
+    assert!(price(&project) < faster_price);
 }

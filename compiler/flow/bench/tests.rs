@@ -40,7 +40,7 @@ fn one_burst_gives_the_times_of_any_load() {
                 *pinned = Pinned { pe: Some(pe), simd: Some(simd.min(16)), ..*pinned };
             }
             let build = |settings: &Settings| {
-                let design = compile(plans, settings, Goal::default(), &mut Vec::new()).ok()?.design;
+                let design = compile(plans, settings, Goal::default(), &mut Vec::new()).ok()?.finish(plans).design;
                 agrees_with_the_timing_model(&design, seed);
                 let depths = design.inner_links().map(|link| (design.link_name(link), design.links[link].depth));
                 Some((design.performance.interval_cycles, depths.collect::<Vec<_>>()))

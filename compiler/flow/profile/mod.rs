@@ -4,12 +4,12 @@ mod counts;
 
 use std::path::{Path, PathBuf};
 
-use super::stopwatch::microseconds;
+use super::stopwatch::result_and_microseconds;
 use crate::backend::board;
 use crate::error::{Code, Error, Outcome, Result};
 use crate::folder::Folder;
 use crate::frames::random_frame;
-use crate::network::{Network, reference};
+use crate::network::{ByStream, Network, reference};
 use crate::passes::advice::{Advisor, Outline};
 use crate::passes::plan::NetworkPlan;
 use crate::progress;
@@ -50,8 +50,13 @@ pub fn current(folder: &Folder, evidence: Evidence) -> Result<Profile> {
 }
 
 fn time_reference(network: &Network) -> CpuTimes {
-    let streams = reference::run(network, random_frame(network, &mut fastrand::Rng::with_seed(1)));
-    let time = |layer| microseconds(|| reference::run_layer(layer, &streams));
+    let inputs = random_frame(network, &mut fastrand::Rng::with_seed(1));
+    let mut streams = ByStream { inputs, layers: Vec::new() };
+    let mut time = |layer| {
+        let (codes, microseconds) = result_and_microseconds(|| reference::run_layer(layer, &streams));
+        streams.layers.push(codes);
+        microseconds
+    };
     CpuTimes::HostMicroseconds(network.layers.iter().map(|layer| (layer.name.clone(), time(layer))).collect())
 }
 

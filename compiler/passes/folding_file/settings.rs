@@ -1,5 +1,7 @@
 //! The settings of a folding file.
 
+use std::collections::HashMap;
+
 use super::site::Site;
 use super::weights;
 use crate::design::control::Instrumentation;
@@ -82,6 +84,8 @@ pub struct Settings {
     pub instrumentation: Option<Instrumentation>,
     pub sizes_fifos: bool,
     pub fifos: Vec<FifoSetting>,
+    /// For a trial whose FIFOs would take too long to size: the bits that it is taken to need on each stream.
+    pub assumed_fifo_bits: Option<HashMap<String, usize>>,
     /// For a file of FINN's: each node, its layer, and what became of its settings.
     pub finn_nodes: Vec<[String; 3]>,
 }
@@ -111,6 +115,7 @@ impl Settings {
             instrumentation: None,
             sizes_fifos: true,
             fifos: Vec::new(),
+            assumed_fifo_bits: None,
             finn_nodes: Vec::new(),
         }
     }

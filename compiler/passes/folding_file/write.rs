@@ -43,7 +43,7 @@ impl Settings {
             let _ = writeln!(text, "  {}: {{{}}}  # {limits}", layer.name, pairs.join(", "));
         }
         let _ = writeln!(text, "fifo_sizing: {}\nfifos:", if self.sizes_fifos { "auto" } else { "off" });
-        for link in design.inner_links() {
+        for link in design.inner_links().filter(|_| self.assumed_fifo_bits.is_none()) {
             let name = design.link_name(link);
             let depth = design.links[link].depth;
             let is_set = self.fifos.iter().any(|fifo| fifo.name == name);

@@ -144,14 +144,14 @@ impl<'a> Catalog<'a> {
 
     pub fn option(&self, layer: usize, folding: Folding) -> Rc<LayerOption> {
         let work_out = || {
-            let units = self.plans[layer].lower(folding);
-            let used = if self.reads_contents { units.exact_cost(self.device) } else { units.rough_cost(self.device) };
+            let figures = self.plans.figures(layer, folding);
+            let exact_cost = self.reads_contents.then(|| self.plans[layer].lower(folding).exact_cost(self.device));
             Rc::new(LayerOption {
                 folding,
-                cycles: units.cycles(),
-                cost: self.cost(used),
-                inputs: units.inputs(),
-                output: units.output(),
+                cycles: figures.cycles,
+                cost: self.cost(exact_cost.unwrap_or(figures.rough_cost)),
+                inputs: figures.inputs.clone(),
+                output: figures.output,
             })
         };
         self.options.borrow_mut().entry((layer, folding)).or_insert_with(work_out).clone()

@@ -4,7 +4,7 @@ use super::budget::Budget;
 use super::catalog::Catalog;
 use super::fit::{Fitter, Trial};
 use super::goal::Goal;
-use super::{latency, quick, size};
+use super::{fit, latency, quick, size};
 use crate::error::{Code, Error, Result};
 use crate::network::folding::Folding;
 use crate::passes::folding_file::Settings;
@@ -56,6 +56,10 @@ pub fn choose(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &m
     warnings.extend(goal.cycles.filter(|&target| target < fastest).map(|target| out_of_reach(&catalog, target)));
     let target = goal.cycles.map(|target| target.max(fastest));
     let devices = goal.devices.unwrap_or(1);
+    if goal.must_fit {
+        size::check(&catalog, target)?;
+        fit::check_hope(plans, settings, target, Budget::new(plans.device, goal.share.or(Some(1.0)), devices))?;
+    }
     if !is_thorough {
         size::check(&catalog, quick::pace(&catalog, target))?;
         return Ok(quick::choose(&catalog, target, devices));
@@ -72,7 +76,7 @@ pub fn choose(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &m
             outcome => outcome?,
         },
     };
-    Ok(trial.foldings)
+    Ok(trial.foldings().to_vec())
 }
 
 /// Allows more pixels, and returns whether they give a faster design that is not too big to generate.

@@ -64,15 +64,12 @@ pub fn front(plans: &NetworkPlan, settings: &Settings, share: f64) -> Result<Vec
             front.push(trial);
         }
     }
-    let point = |trial: Trial| {
-        let design = free.assemble(&trial.foldings)?;
-        Ok(Point {
-            interval_cycles: trial.interval,
-            latency_cycles: trial.latency,
-            resources: trial.resources,
-            fits: bounded.budget.admits(&trial.used),
-            folding_file: settings.write(&plans.network.layers, &design),
-        })
+    let point = |trial: Trial| Point {
+        interval_cycles: trial.interval,
+        latency_cycles: trial.latency(),
+        resources: trial.resources,
+        fits: bounded.budget.admits(&trial.used),
+        folding_file: settings.write(&plans.network.layers, trial.design()),
     };
-    front.into_iter().rev().map(point).collect()
+    Ok(front.into_iter().rev().map(point).collect())
 }

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::beam::{self, Partial, Relaxation, halves, least_target};
 use super::budget::{Amounts, Budget, NAMES, amounts};
@@ -11,8 +12,9 @@ use crate::design::Design;
 use crate::design::control::CONTROL;
 use crate::error::{Code, Error, Result};
 use crate::network::folding::Folding;
-use crate::passes::assemble;
+use crate::passes::assemble::{Draft, draft};
 use crate::passes::folding_file::Settings;
+use crate::passes::plan::NetworkPlan;
 use crate::target::Resources;
 
 /// The partial designs that are carried on, in all the layers together.
@@ -26,19 +28,60 @@ const RETREATS: usize = 8;
 const HOPELESS_LUTS: f64 = 1.5;
 /// The bisection ends within this factor of the least interval, if that fits.
 const AT_LIMIT: f64 = 1.01;
+/// Neither the tables' contents nor a better mix of options makes up for this many times the budget.
+const HOPELESS_STRAIN: f64 = 2.0;
 /// The layers that an error names.
 const NAMED_LAYERS: usize = 3;
 
 /// A whole design, as a build would estimate it.
 #[derive(Clone)]
 pub struct Trial {
-    pub foldings: Vec<Folding>,
+    draft: Rc<Draft>,
     pub interval: f64,
-    pub latency: i64,
     pub resources: Resources,
     pub price: f64,
     pub used: Amounts,
-    by_block: Vec<(String, Amounts)>,
+}
+
+impl Trial {
+    pub fn design(&self) -> &Design {
+        &self.draft.design
+    }
+
+    pub fn foldings(&self) -> &[Folding] {
+        &self.design().foldings
+    }
+
+    pub fn latency(&self) -> i64 {
+        self.draft.latency()
+    }
+
+    /// Orders designs by price if their latency is within `most`, and the others behind them by latency.
+    pub fn latency_then_price(&self, most: i64) -> (i64, u64) {
+        (self.latency().max(most), self.price as u64)
+    }
+
+    fn by_block(&self) -> Vec<(&str, Amounts)> {
+        let design = self.design();
+        let blocks = design.blocks.iter().map(|block| (block.name.as_str(), block.cost));
+        let costs = blocks.chain([(CONTROL, design.control.cost)]);
+        costs.map(|(name, cost)| (name, amounts(cost, design.device.family))).collect()
+    }
+}
+
+/// Fails if the layers alone are far beyond the budget, however each is folded for the target.
+pub fn check_hope(plans: &NetworkPlan, settings: &Settings, target: Option<usize>, budget: Budget) -> Result<()> {
+    let catalog = Catalog::new(plans, &settings.layers, true);
+    let target = target.unwrap_or_else(|| catalog.slowest());
+    // Such a target needs more pixels than the catalog starts with.
+    if target < catalog.fastest().0 {
+        return Ok(());
+    }
+    let nearest = Relaxation::new(&catalog, target, budget).nearest;
+    if budget.strain(&nearest.cost.used) <= HOPELESS_STRAIN {
+        return Ok(());
+    }
+    Err(Error::check(Code::NoFit, format!("no design fits {}", plans.device.name), "choose a bigger --device"))
 }
 
 pub struct Fitter<'a> {
@@ -55,27 +98,20 @@ impl<'a> Fitter<'a> {
         Self { catalog, settings, budget, overhead: Cell::default(), trials: RefCell::default() }
     }
 
-    pub fn assemble(&self, foldings: &[Folding]) -> Result<Design> {
-        Ok(assemble(self.catalog.plans, self.settings, foldings, &mut Vec::new())?.design)
-    }
-
     pub fn trial(&self, foldings: Vec<Folding>) -> Result<Trial> {
         if let Some(trial) = self.trials.borrow().get(&foldings) {
             return Ok(trial.clone());
         }
-        let design = self.assemble(&foldings)?;
+        let mut draft = draft(self.catalog.plans, self.settings, &foldings, &mut Vec::new())?;
+        draft.drop_tables();
         let device = self.catalog.device;
-        let blocks = design.blocks.iter().map(|block| (block.name.clone(), amounts(block.cost, device.family)));
-        let control = (CONTROL.to_string(), amounts(design.control.cost, device.family));
-        let resources = design.cost();
+        let resources = draft.design.cost();
         let trial = Trial {
-            foldings: foldings.clone(),
-            interval: design.performance.interval_cycles,
-            latency: design.performance.latency_cycles,
+            interval: draft.design.performance.interval_cycles,
             resources,
             price: device.price(resources),
             used: amounts(resources, device.family),
-            by_block: blocks.chain([control]).collect(),
+            draft: Rc::new(draft),
         };
         self.trials.borrow_mut().insert(foldings, trial.clone());
         Ok(trial)
@@ -131,7 +167,7 @@ impl<'a> Fitter<'a> {
         let short = (0..NAMES.len()).filter(|&kind| trial.used[kind] > self.budget.limits[kind]).map(|kind| {
             let needed = trial.used[kind].ceil();
             let limit = self.budget.limits[kind];
-            let mut blocks: Vec<_> = trial.by_block.iter().filter(|block| block.1[kind] > 0.0).collect();
+            let mut blocks: Vec<_> = trial.by_block().into_iter().filter(|block| block.1[kind] > 0.0).collect();
             blocks.sort_by(|a, b| b.1[kind].total_cmp(&a.1[kind]));
             let users: Vec<String> =
                 blocks.iter().take(NAMED_LAYERS).map(|(name, used)| format!("{name} ({:.0})", used[kind])).collect();

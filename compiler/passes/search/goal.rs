@@ -14,6 +14,8 @@ pub struct Goal {
     /// The devices that the design is cut across.
     pub devices: Option<usize>,
     pub bridge: Option<Bridge>,
+    /// Whether a design that does not fit is of no use, not even to show what it lacks. A hopeless search then ends early.
+    pub must_fit: bool,
 }
 
 /// The serial bridge that shares the device with the design on a board.

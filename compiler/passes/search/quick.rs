@@ -17,7 +17,7 @@ const BEAM_WIDTH: usize = 5;
 fn fold(catalog: &Catalog, target: usize, mut multipliers: f64) -> Vec<Folding> {
     let designs = beam::search(catalog, target, Budget::UNLIMITED, BEAM_WIDTH);
     let mut foldings = designs.first().expect("the target is within every layer's reach").foldings();
-    let cost = |layer: usize, folding: Folding| catalog.plans[layer].lower(folding).rough_cost(catalog.device);
+    let cost = |layer: usize, folding: Folding| catalog.plans.figures(layer, folding).rough_cost;
     let mut claims = Vec::new();
     for (layer, folding) in foldings.iter_mut().enumerate().filter(|(_, folding)| folding.res_type == ResType::Dsp) {
         let with = cost(layer, *folding);

@@ -4,7 +4,7 @@ use super::budget::{Amounts, Budget, amounts, sum};
 use super::{Goal, choose};
 use crate::frontend::{self, ImportOptions};
 use crate::network::folding::Folding;
-use crate::passes::assemble;
+use crate::passes::assemble::draft;
 use crate::passes::folding_file::Settings;
 use crate::passes::plan::{LayerPlan, NetworkPlan};
 use crate::target::Device;
@@ -87,7 +87,7 @@ fn is_within_two_percent_of_exhaustive_enumeration(name: &str, shares: [f64; 3])
         let found = |cycles: Option<usize>| {
             let foldings =
                 choose(&plans, &settings, Goal { cycles, share: Some(share), ..Goal::default() }, &mut Vec::new());
-            let compiled = assemble(&plans, &settings, &foldings.unwrap(), &mut Vec::new()).unwrap();
+            let compiled = draft(&plans, &settings, &foldings.unwrap(), &mut Vec::new()).unwrap();
             let used = compiled.design.cost();
             assert!(budget.admits(&amounts(used, device.family)));
             (compiled.design.performance.interval_cycles, device.price(used))

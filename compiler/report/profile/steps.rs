@@ -34,6 +34,8 @@ pub struct StepProfile {
     resources: Counts,
     pub added: Counts,
     pub fits: bool,
+    /// If not, they count with their present bits, so the resources and the latency are approximate.
+    fifos_sized: bool,
     pub account: Vec<Factor>,
     #[serde(skip)]
     pub contents: String,
@@ -100,6 +102,7 @@ impl StepProfile {
             added: resources.iter().map(|(&name, count)| (name, count - present[name])).collect(),
             resources,
             fits: new.shortages.is_empty(),
+            fifos_sized: new.fifos_are_sized,
             account: account(network, side, &after),
             contents: new.folding_file.clone(),
             deepens_fifos: !fifos.is_empty(),
@@ -119,11 +122,12 @@ impl StepProfile {
 
     pub fn advice(&self) -> String {
         let advice = format!(
-            "Take {}: {} the frames/s, at an interval of {} cycles, for {}.",
+            "Take {}: {} the frames/s, at an interval of {} cycles, for {}{}.",
             self.change,
             times(self.speedup),
             figure(self.interval_cycles),
-            self.cost()
+            self.cost(),
+            if self.fifos_sized { "" } else { ", if its FIFOs take the bits that they do now" }
         );
         if self.fits {
             return advice;
