@@ -48,6 +48,39 @@ fn any_window(seed: u64, random: &mut Rng) -> (Project, String) {
     (net.project(&sums), folding)
 }
 
+/// A resize, a padding or a crop.
+fn any_gather(seed: u64, random: &mut Rng) -> Project {
+    let mut net = Net::new(seed, &[random.usize(1..=3), random.usize(2..6), random.usize(3..70)], 3);
+    let x = net.quantized_input(4);
+    let moved = match random.u8(..4) {
+        0 => net.slice(&x, 2, random.usize(1..3), random.usize(1..4)),
+        1 => net.pad(&x, random.choice(["constant", "edge", "reflect"]).unwrap(), [0, 1, 2], [0, 0, random.usize(..3)]),
+        _ => net.resize(&x, [random.choice([0.5, 1.0, 2.0]).unwrap(), random.choice([0.75, 1.5, 2.0, 3.0]).unwrap()]),
+    };
+    let sums = net.conv(&moved, 2, 1, Slide::square(1, 1, 0), Quantizer::signed(3));
+    net.project(&sums)
+}
+
+fn is_exact_under_stalls(project: &Project, seed: u64) {
+    project.lint_is_clean();
+    project.hardware_is_exact(&format!("--stall 0.4 --seed {seed}"));
+    if seed.is_multiple_of(4) {
+        project.icarus_agrees("+frames=2 +stall=20000");
+    }
+}
+
+#[test]
+fn windows_side_by_side_are_exact_in_values_and_cycles() {
+    for_each_seed(20..30, |seed| {
+        let mut random = Rng::with_seed(seed);
+        let (project, layer) =
+            if seed % 2 == 0 { any_window(seed, &mut random) } else { (any_gather(seed, &mut random), String::new()) };
+        let folding = format!("defaults: {{pixels: {}}}\nlayers:\n  {layer}\n", random.usize(2..=7));
+        project.build_with(&folding, "--target-cycles 1").succeeds();
+        is_exact_under_stalls(&project, seed);
+    });
+}
+
 #[test]
 fn a_window_never_slows_its_layer() {
     for_each_seed(100..250, |seed| {
@@ -68,11 +101,7 @@ fn windows_are_exact_in_values_and_cycles() {
         let tap_registers = if seed % 4 == 3 { "off" } else { "on" };
         let folding = format!("tap_registers: {tap_registers}\nlayers:\n  {layer}\n");
         project.build_with(&folding, &format!("--device {device}")).succeeds();
-        project.lint_is_clean();
-        project.hardware_is_exact(&format!("--stall 0.4 --seed {seed}"));
-        if seed % 4 == 0 {
-            project.icarus_agrees("+frames=2 +stall=20000");
-        }
+        is_exact_under_stalls(&project, seed);
         let mut verilog = verilog.lock().unwrap();
         for name in ["conv_0", "maxpool_0"] {
             *verilog +=
