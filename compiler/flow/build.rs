@@ -16,7 +16,7 @@ use crate::network::Layer;
 use crate::passes::folding_file::Settings;
 use crate::passes::plan::NetworkPlan;
 use crate::passes::search::Goal;
-use crate::passes::{self, alternatives, data_movement, finn, prune, remedy};
+use crate::passes::{self, alternatives, data_movement, finn, prune, remedy, scattered_pixels};
 use crate::progress::{self, Extent};
 use crate::report::build::BuildSummary;
 use crate::report::built::Built;
@@ -63,6 +63,7 @@ pub fn build(options: &BuildOptions) -> Result<Outcome<BuildSummary>> {
     let compiled = progress::during("compiling", || remedy::compile_or_advise(&plans, &settings, goal, &mut warnings))?;
     let design = &compiled.design;
     warnings.extend(data_movement::warning(&compiled, &plans));
+    warnings.extend(scattered_pixels::warning(&compiled.design, &plans));
     finish_step("fold_and_size_fifos");
 
     let _writing = progress::begin("writing the design", Extent::Unknown);

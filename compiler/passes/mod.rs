@@ -17,6 +17,7 @@ mod ports;
 pub mod prune;
 pub mod reloadable;
 pub mod remedy;
+pub mod scattered_pixels;
 pub mod search;
 mod spram;
 

@@ -53,6 +53,11 @@ impl<'a> LayerPlan<'a> {
         self.context.result_groups(pixels)
     }
 
+    /// The groups of so many `pixels` in its operand or in its result, whichever has more.
+    pub fn most_groups(&self, pixels: usize) -> usize {
+        self.context.operand_groups(pixels).count().max(self.pixel_groups(pixels).count())
+    }
+
     /// The bits of the codes and of the weights.
     pub fn product_bits(&self) -> Option<(u32, u32)> {
         Some((self.operands()[0].bits, self.lowering.weight_bits()?))

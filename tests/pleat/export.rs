@@ -162,6 +162,14 @@ fn the_module_takes_indices_that_are_too_many_to_list() {
 }
 
 #[test]
+fn the_module_packs_groups_of_pixels() {
+    let mut net = Net::new(3, &[2, 3, 5], 3);
+    let x = net.quantized_input(3);
+    let x = net.conv(&x, 3, 1, Slide::square(3, 1, 1), Quantizer::signed(3));
+    net.project(&x).module_is_exact("layers: {conv_0: {pe: 2, simd: 5, pixels: 3}}", "", &[]);
+}
+
+#[test]
 fn the_module_counts_thresholds_and_has_bipolar_and_signed_ports() {
     let mut net = Net::new(4, &[11], 12);
     net.input = net.input.map("x".to_string(), f64::signum);

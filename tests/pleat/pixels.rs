@@ -123,11 +123,28 @@ fn pools_and_resizes_take_a_cycle_for_each_group_on_their_larger_side() {
     let small = convolved(&mut net, &small, 2, 1);
     let large = net.resize(&small, [2.0, 2.0]);
     let joined = net.concat(&[&large, &x]);
+    let joined = net.quant(&joined, Quantizer::signed(4));
     let output = convolved(&mut net, &joined, 2, 1);
     let project = net.project(&output);
     project.build_with(&format!("defaults: {{{ALL_LANES}, pixels: 4}}"), "").succeeds();
-    assert_eq!(project.report("estimate_layer_cycles")["maxpool_0"], groups(4));
+    assert_eq!(interval(&project), groups(4));
     project.hardware_is_exact("--stall 0.3");
+}
+
+#[test]
+fn a_depth_to_space_moves_the_pixels_together_that_stay_neighbours() {
+    let mut net = Net::new(5, &[2, HEIGHT / 2, WIDTH / 2], 4);
+    let x = net.quantized_input(3);
+    let deep = convolved(&mut net, &x, 8, 1);
+    let large = net.depth_to_space(&deep, "DCR");
+    let output = convolved(&mut net, &large, 2, 3);
+    let project = net.project(&output);
+    let folding = |pixels: usize| format!("defaults: {{{ALL_LANES}, pixels: {pixels}}}");
+    project.build_with(&folding(5), "").exits(0, &["gather_0", "cannot read 5 pixels at once", "lower `pixels`"]);
+    assert_eq!(interval(&project), groups(2));
+    project.hardware_is_exact("--stall 0.3");
+    assert_eq!(project.build_with(&folding(2), "").succeeds().err, "");
+    assert_eq!(interval(&project), groups(2));
 }
 
 #[test]

@@ -157,7 +157,11 @@ fn any_graph_takes_a_retrained_model() {
         let project = if seed % 4 == 0 { random::dense_network(seed) } else { random::branching_graph(seed) };
         let project = project.with_earlier_training(random);
         project.build_first(ALL_RELOADABLE, "--target-cycles 100000").succeeds();
-        let folding = random::folding(&project.read("first/folding.yaml"), random, true);
+        let written = project.read("first/folding.yaml");
+        let mut folding = random::folding(&written, random, true);
+        if seed % 2 == 1 {
+            folding = random::with_pixels(&folding, &written, random);
+        }
         let streamed = ["", ", mem_mode: external"][usize::from(seed % 3 == 0)];
         project
             .build_first(&format!("defaults: {{runtime_writeable_weights: true{streamed}}}\n{folding}"), "")

@@ -7,9 +7,11 @@ use super::operator::{ChannelUse, Operator, Rows};
 use super::windows::{Request, Windows};
 use crate::error::Result;
 use crate::integer::Stream;
-use crate::integer::window::Window;
+use crate::integer::window::{Axis, Window};
 use crate::network::folding::Folding;
-use crate::units::subgraph::Subgraph;
+use crate::units::Format;
+use crate::units::line_buffer::LineBuffer;
+use crate::units::subgraph::{Subgraph, cheapest};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -56,6 +58,42 @@ struct GatherLowering {
     windows: Windows,
 }
 
+/// The window over runs of so many pixels, if each run that it gives is one of the `input_pixels`' runs.
+fn over_runs(window: &Window, input_pixels: usize, run: usize) -> Option<Window> {
+    let length = run as i64;
+    let starts = |axis: &Axis, step: usize| -> Option<Vec<i64>> {
+        let offsets = axis.origins.iter().step_by(step).map(|origin| origin * axis.pitch);
+        offsets.map(|offset| (offset % length == 0).then_some(offset / length)).collect()
+    };
+    let is_run = |origins: &[i64]| origins.len() == run && origins.is_sorted_by(|a, b| a + 1 == *b);
+    let has_runs = window.columns.pitch == 1 && window.columns.origins.chunks(run).all(is_run);
+    if !has_runs || !input_pixels.is_multiple_of(run) || window.is_padded() {
+        return None;
+    }
+    let rows = Axis::visiting(starts(&window.rows, 1)?);
+    Some(Window { rows, columns: Axis::visiting(starts(&window.columns, run)?), padding: 0 })
+}
+
+impl GatherLowering {
+    /// A line buffer whose words are runs of pixels that stay together, as those of a DepthToSpace do.
+    fn in_runs<'s>(&self, context: &Context<'s>, request: Request, run: usize) -> Option<Subgraph<'s>> {
+        let operand = &context.operands[0];
+        let runs = over_runs(self.windows.window(), operand.rows, run)?;
+        let words = |pixels: usize| {
+            let channels = run * operand.channels();
+            Format { rows: pixels / run, channels, lanes: channels, bits: operand.bits }
+        };
+        let output = words(context.result.rows);
+        let buffer = Windows::new(&runs, operand.rows / run).line_buffer(context, request, 1, output);
+        let mut units = Subgraph::default();
+        let groups = context.operand_groups(request.pixels).format(context.operand_format(0, 1));
+        units.convert(groups, words(operand.rows), context.device);
+        units.push(Box::new(LineBuffer { input: words(operand.rows), ..buffer }));
+        units.convert(output, context.result_groups(request.pixels).format(context.result_format(1)), context.device);
+        Some(units)
+    }
+}
+
 impl Lowering for GatherLowering {
     fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
         let output = context.result_format(folding.pe);
@@ -66,6 +104,11 @@ impl Lowering for GatherLowering {
     fn lower_abreast<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
         let pace = context.result_groups(folding.pixels).scaled(context.result_format(folding.pe).beats());
         let request = Request { word_channels: context.result.channels(), ..Request::channelwise(folding, pace) };
-        self.windows.abreast(context, request)
+        let by_windows = self.windows.abreast(context, request);
+        if by_windows.cycles() <= pace {
+            return by_windows;
+        }
+        let in_runs = (2..=2 * folding.pixels).filter_map(|run| self.in_runs(context, request, run));
+        cheapest([by_windows].into_iter().chain(in_runs), |units| units, pace, context.device)
     }
 }
