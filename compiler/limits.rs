@@ -53,8 +53,10 @@ limits! {
     LANES = 1 << 18, "lanes of a layer (PE times SIMD times pixels)", "lower pe and simd, or allow more --target-cycles";
     /// The Verilog has a copy of the layer's units for each.
     PIXELS = 1 << 12, "pixels that a layer handles at once", "lower `pixels`";
+    BEATS = 1 << 40, "beats of a frame on all streams", "raise pe and simd, or ask for fewer --target-cycles";
     /// The timing model keeps the time of each.
-    BEATS = 1 << 28, "beats of a frame on all streams", "raise pe and simd, or ask for fewer --target-cycles";
+    LISTED_BEATS = 1 << 28, "beats of a frame whose times do not repeat",
+        "raise pe and simd, or ask for fewer --target-cycles";
     WINDOW_TAPS = 1 << 26, "positions times taps along one axis of a window", "use a smaller kernel, or a longer stride";
     PICKED_CHANNELS = 1 << 16, "channels of a `concat` or `select`", "keep the channels of one pixel together";
     /// What a 16-bit quantizer needs on both flanks of a dip.

@@ -1,8 +1,10 @@
-//! The units' max-plus rules joined into one graph of event sequences, and a frame's sweep through it.
+//! The units' max-plus rules joined into one graph of event sequences, and the times of those events.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use crate::design::Design;
+use crate::integer::series::{Series, Value};
 use crate::units::max_plus::{Events, Pattern};
 
 /// The time of an event that never was.
@@ -25,7 +27,9 @@ pub struct Model<'a> {
 pub struct Wait {
     pub earlier: usize,
     pub delay: i64,
-    pub pattern: Pattern,
+    /// Event `n` waits for event `pattern[n] - lag` of `earlier`. Most waits have no pattern, and `n` stands for it.
+    pub pattern: Option<Rc<Series>>,
+    pub lag: i64,
     /// The unit whose rule it is, and what of its own it waits for. A FIFO's waits have none.
     pub owner: Option<(usize, Events)>,
 }
@@ -35,14 +39,17 @@ pub struct Sequence {
     pub count: usize,
     /// How many events of earlier frames are awaited.
     pub memory: usize,
-    /// The index of the frame's first event in a list of times. The remembered ones lie before it.
-    pub start: usize,
     /// No event comes before this time.
     pub not_before: i64,
     pub waits: Vec<Wait>,
-    followers: Vec<usize>,
+    /// The sequences that wait for this one.
+    pub followers: Vec<usize>,
 }
 
+/// For each sequence, the times of the events that it remembers of earlier frames, and then those of the frame.
+pub type Times = Vec<Series>;
+
+#[derive(Default)]
 pub struct Graph {
     pub sequences: Vec<Sequence>,
     /// For each link, the sequences at its producer's and its consumer's end.
@@ -117,84 +124,104 @@ impl<'a> Model<'a> {
                 |wanted| own.iter().find(|(events, _)| *events == wanted).expect("rules name the unit's own pins").1;
             for rule in &timing.rules {
                 let owner = Some((unit, rule.earlier));
-                graph.wait(find(rule.later), find(rule.earlier), rule.delay, rule.pattern.clone(), owner);
+                graph.wait(find(rule.later), find(rule.earlier), rule.delay, &rule.pattern, owner);
             }
             graph.units.push(own);
         }
         for (link, &depth) in depths.iter().enumerate().filter(|(_, depth)| **depth != Some(0)) {
             if let [Some(written), Some(read)] = graph.ends[link] {
-                graph.wait(read, written, 0, Pattern::lagging(0), None);
-                depth.inspect(|&depth| graph.wait(written, read, 1, Pattern::lagging(depth), None));
+                graph.wait(read, written, 0, &Pattern::lagging(0), None);
+                depth.inspect(|&depth| graph.wait(written, read, 1, &Pattern::lagging(depth), None));
             }
-        }
-        let mut next = 0;
-        for sequence in &mut graph.sequences {
-            sequence.start = next + sequence.memory;
-            next = sequence.start + sequence.count;
         }
         graph
     }
 }
 
-impl Sequence {
-    /// The frame's own part of a list of times.
-    pub fn of<'t>(&self, times: &'t [i64]) -> &'t [i64] {
-        &times[self.start..][..self.count]
+impl Wait {
+    pub fn awaited(&self, event: usize) -> i64 {
+        self.pattern.as_ref().map_or(event as i64, |pattern| pattern.get(event) as i64) - self.lag
+    }
+
+    /// The first of the `events` that waits for the event `awaited` or a later one, or else their end.
+    pub fn first_awaiting(&self, awaited: usize, events: Range<usize>) -> usize {
+        let entry = awaited as i64 + self.lag;
+        match &self.pattern {
+            Some(pattern) => pattern.first_reaching(entry.into(), events),
+            None => entry.clamp(events.start as i64, events.end as i64) as usize,
+        }
     }
 }
 
-/// Where a sweep stands in one wait's pattern.
-struct Cursor<'a> {
-    table: &'a [i32],
-    position: usize,
-    base: i64,
-    advance: i64,
-    earlier: usize,
-    start: i64,
-    delay: i64,
+impl Sequence {
+    /// Where the frame's own events stand among the sequence's times.
+    pub fn slots(&self) -> Range<usize> {
+        self.memory..self.memory + self.count
+    }
+
+    /// The times of `memory` earlier events, if every frame had these `times`, and came `interval` after the one before.
+    pub fn repeated_backwards(&self, times: &Series, memory: usize, interval: Value) -> Series {
+        let frames = memory.div_ceil(self.count);
+        let oldest = self.memory + frames * self.count - memory;
+        let mut earlier = Series::default();
+        earlier.append(times, oldest..self.slots().end, -interval * frames as Value);
+        if frames > 1 {
+            earlier.append(times, self.memory..oldest, -interval * (frames - 1) as Value);
+            earlier.repeat(self.count, interval, memory);
+        }
+        earlier
+    }
 }
 
 impl Graph {
-    fn add(&mut self, count: usize) -> usize {
+    pub(super) fn add(&mut self, count: usize) -> usize {
         self.sequences.push(Sequence { count, memory: 1, ..Sequence::default() });
         self.sequences.len() - 1
     }
 
-    fn wait(&mut self, later: usize, earlier: usize, delay: usize, pattern: Pattern, owner: Option<(usize, Events)>) {
+    pub(super) fn wait(
+        &mut self,
+        later: usize,
+        earlier: usize,
+        delay: usize,
+        pattern: &Pattern,
+        owner: Option<(usize, Events)>,
+    ) {
+        let Some(series) = pattern.series() else { return };
+        let first = series.get(0) as i64;
+        let is_in_step = pattern.period == 1 && pattern.advance == 1;
+        let (pattern, lag) = if is_in_step { (None, -first) } else { (Some(series.clone()), 0) };
         let awaited = &mut self.sequences[earlier];
-        // Patterns never step back before the frame, so the first entry reaches furthest.
-        let first = pattern.table.iter().find(|&&entry| entry != Pattern::FREE).copied().unwrap_or(0);
         awaited.memory = awaited.memory.max(-first.min(0) as usize);
         awaited.followers.push(later);
-        self.sequences[later].waits.push(Wait { earlier, delay: delay as i64, pattern, owner });
+        self.sequences[later].waits.push(Wait { earlier, delay: delay as i64, pattern, lag, owner });
     }
 
     /// Keeps the beats that enter a link's FIFO at least `spacing` cycles apart.
     pub fn pace(&mut self, link: usize, spacing: usize) {
         let written = self.at_producer(link);
-        self.wait(written, written, spacing, Pattern::lagging(1), None);
+        self.wait(written, written, spacing, &Pattern::lagging(1), None);
     }
 
-    /// The least depth at which each of a frame's beats on a link finds a free place: one whose beat left earlier.
-    pub fn greatest_fill(&self, link: usize, times: &[i64]) -> usize {
-        let [written, read] = self.ends[link].map(|end| self.sequences[end.expect("the link is within")].of(times));
-        let mut depth = 1;
-        for (beat, &time) in written.iter().enumerate() {
-            depth += usize::from(beat >= depth && read[beat - depth] >= time);
-        }
-        depth
+    /// The events of a frame, and the remembered ones.
+    pub fn events(&self) -> usize {
+        self.sequences.iter().map(|sequence| sequence.slots().end).sum()
     }
 
     /// The times before the first frame.
-    pub fn blank_times(&self) -> Vec<i64> {
-        vec![NEVER; self.sequences.last().map_or(0, |last| last.start + last.count)]
+    pub fn blank_times(&self) -> Times {
+        let blank = |sequence: &Sequence| {
+            let mut times = Series::default();
+            times.fill(NEVER.into(), sequence.memory);
+            times
+        };
+        self.sequences.iter().map(blank).collect()
     }
 
     /// Moves a frame's times into the past, ahead of the next frame's sweep.
-    pub fn remember(&self, times: &mut [i64]) {
-        for sequence in &self.sequences {
-            let oldest = sequence.start - sequence.memory;
-            times.copy_within(oldest + sequence.count..sequence.start + sequence.count, oldest);
+    pub fn remember(&self, times: &mut Times) {
+        for (sequence, times) in self.sequences.iter().zip(times) {
+            *times = times.part(sequence.count..times.len());
         }
     }
 
@@ -203,80 +230,27 @@ impl Graph {
         self.ends[link].into_iter().flatten().next().expect("a link has an end")
     }
 
+    /// The times of a frame's first and last event in a sequence.
+    pub fn sequence_span(&self, sequence: usize, times: &Times) -> Span {
+        let slots = self.sequences[sequence].slots();
+        Span { first: times[sequence].get(slots.start) as i64, last: times[sequence].get(slots.end - 1) as i64 }
+    }
+
     /// When one of a frame's beats leaves a link's producer.
-    pub fn time_of(&self, link: usize, beat: usize, times: &[i64]) -> i64 {
-        self.sequences[self.at_producer(link)].of(times)[beat]
+    pub fn time_of(&self, link: usize, beat: usize, times: &Times) -> i64 {
+        let sequence = self.at_producer(link);
+        times[sequence].get(self.sequences[sequence].memory + beat) as i64
     }
 
     /// When a frame's first and last beat leave a link's producer.
-    pub fn span(&self, link: usize, times: &[i64]) -> Span {
-        let beats = self.sequences[self.at_producer(link)].of(times);
-        Span { first: beats[0], last: beats[beats.len() - 1] }
+    pub fn span(&self, link: usize, times: &Times) -> Span {
+        self.sequence_span(self.at_producer(link), times)
     }
 
     /// When a frame's first beat enters at any input, and its last beat leaves at any output.
-    pub fn frame_span(&self, design: &Design, times: &[i64]) -> Span {
+    pub fn frame_span(&self, design: &Design, times: &Times) -> Span {
         let first = design.inputs.iter().map(|port| self.span(port.link, times).first).min();
         let last = design.outputs.iter().map(|port| self.span(port.link, times).last).max();
         Span { first: first.expect("a design has an input"), last: last.expect("a design has an output") }
-    }
-
-    /// Gives each event of a frame its earliest time, in `ticks` to a cycle, from the remembered times of
-    /// earlier frames. Returns false if events wait for each other: a deadlock.
-    pub fn sweep(&self, times: &mut [i64], ticks: i64) -> bool {
-        let mut cursors: Vec<Vec<Cursor>> = (self.sequences.iter())
-            .map(|sequence| {
-                let cursors = sequence.waits.iter().map(|wait| Cursor {
-                    table: &wait.pattern.table,
-                    position: 0,
-                    base: 0,
-                    advance: wait.pattern.advance,
-                    earlier: wait.earlier,
-                    start: self.sequences[wait.earlier].start as i64,
-                    delay: wait.delay * ticks,
-                });
-                cursors.collect()
-            })
-            .collect();
-        let count = self.sequences.len();
-        let mut done = vec![0i64; count];
-        // The (sequence, event) that each stopped sequence waits for.
-        let mut stopped_at = vec![(usize::MAX, 0); count];
-        let mut runnable: Vec<usize> = (0..count).rev().collect();
-        while let Some(index) = runnable.pop() {
-            let sequence = &self.sequences[index];
-            let cursors = &mut cursors[index];
-            let mut time = times[sequence.start + done[index] as usize - 1];
-            'events: while done[index] < sequence.count as i64 {
-                time = (time + ticks).max(sequence.not_before);
-                for cursor in cursors.iter() {
-                    let entry = cursor.table[cursor.position];
-                    if entry != Pattern::FREE {
-                        let awaited = cursor.base + i64::from(entry);
-                        if awaited >= done[cursor.earlier] {
-                            stopped_at[index] = (cursor.earlier, awaited);
-                            break 'events;
-                        }
-                        time = time.max(times[(cursor.start + awaited) as usize] + cursor.delay);
-                    }
-                }
-                times[sequence.start + done[index] as usize] = time;
-                done[index] += 1;
-                for cursor in cursors.iter_mut() {
-                    cursor.position += 1;
-                    if cursor.position == cursor.table.len() {
-                        cursor.position = 0;
-                        cursor.base += cursor.advance;
-                    }
-                }
-            }
-            for &follower in &sequence.followers {
-                if stopped_at[follower].0 == index && stopped_at[follower].1 < done[index] {
-                    stopped_at[follower].0 = usize::MAX;
-                    runnable.push(follower);
-                }
-            }
-        }
-        self.sequences.iter().zip(done).all(|(sequence, done)| done == sequence.count as i64)
     }
 }

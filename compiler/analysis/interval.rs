@@ -4,10 +4,15 @@
 //! the times until they do, as in Bellman and Ford's algorithm. If they cannot, the waits that set the times
 //! lead back to a loop whose delays, divided by the frames that it spans, are a longer interval.
 
-use indexmap::IndexMap;
+use std::collections::HashSet;
+use std::iter::repeat;
+
 use num_integer::Integer;
 
-use super::events::Graph;
+use super::events::{Graph, Sequence, Times};
+use super::slack::Slack;
+use super::sweep::{Ending, Sweep};
+use crate::integer::series::{Repeat, Series, Value};
 
 /// So many cycles for so many frames, in lowest terms.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,111 +39,173 @@ pub enum Verdict {
     Deadlock,
 }
 
-/// A sequence and one of its events.
-type Event = (usize, i64);
+/// A sequence, and the slot of one of the events that it remembers.
+type Slot = (usize, usize);
 
+/// A time is shifted by so many bits. Those below hold the number of the remembered event that it comes from, and the
+/// sweep hands that on with each maximum.
+const ORIGIN_BITS: u32 = 64;
+
+fn without_origin(time: Value) -> i64 {
+    (time >> ORIGIN_BITS) as i64
+}
+
+/// Along a repeat, the origins may rise or fall.
+fn gain_without_origin(repeat: Repeat) -> i64 {
+    without_origin(repeat.gain + (1 << (ORIGIN_BITS - 1)))
+}
+
+fn shifted(ticks: i64) -> Value {
+    Value::from(ticks) << ORIGIN_BITS
+}
+
+/// Its times are in ticks, of which a cycle has as many as the interval has frames.
 struct Attempt<'a> {
     graph: &'a Graph,
     interval: Interval,
-    times: Vec<i64>,
+    /// For each sequence, the number of its first slot. The number after its last slot stands for the frame's arrival.
+    first_numbers: Vec<usize>,
+    /// Of the latest sweep.
+    times: Times,
+    /// After each sweep, what would be remembered if all earlier frames were copies of its frame.
+    rounds: Vec<Times>,
 }
 
-impl Attempt<'_> {
-    fn time(&self, (sequence, event): Event) -> i64 {
-        self.times[(self.graph.sequences[sequence].start as i64 + event) as usize]
+/// A way along waits, from an event in one frame to an event so many `frames` on.
+#[derive(Clone, Copy, Default)]
+struct Way {
+    frames: i64,
+    /// The ticks that it takes beyond those frames' intervals.
+    excess: i64,
+}
+
+impl<'a> Attempt<'a> {
+    fn new(graph: &'a Graph, interval: Interval) -> Self {
+        let mut next = 0;
+        let numbers = graph.sequences.iter().map(|sequence| {
+            next += sequence.memory + 1;
+            next - sequence.memory - 1
+        });
+        Self { graph, interval, first_numbers: numbers.collect(), times: Times::new(), rounds: Vec::new() }
     }
 
-    /// Makes the earlier frames copies of this one.
-    fn repeat_backwards(&mut self) {
-        for sequence in &self.graph.sequences {
-            for slot in (sequence.start - sequence.memory..sequence.start).rev() {
-                self.times[slot] = self.times[slot + sequence.count] - self.interval.cycles;
-            }
+    /// Sweeps a frame after the copies of the last one. Returns false for a deadlock.
+    fn sweep(&mut self) -> bool {
+        let sequences = &self.graph.sequences;
+        let as_own_origins = |(times, &first): (&Series, &usize)| {
+            times.map(
+                |slot, time| shifted(without_origin(time)) + (first + slot) as Value,
+                |repeat| shifted(gain_without_origin(repeat)) + repeat.period as Value,
+            )
+        };
+        self.times = match self.rounds.last() {
+            Some(remembered) => remembered.iter().zip(&self.first_numbers).map(as_own_origins).collect(),
+            None => self.graph.blank_times().iter().map(|times| times.scaled(shifted(1), 0)).collect(),
+        };
+        let arrival = |index: usize| (self.first_numbers[index] + sequences[index].memory) as Value;
+        if Sweep::new(self.graph, &mut self.times, shifted(self.interval.frames), arrival).run(usize::MAX)
+            != Ending::Whole
+        {
+            return false;
         }
+        let copies = |(sequence, times): (&Sequence, &Series)| {
+            sequence.repeated_backwards(times, sequence.memory, shifted(self.interval.cycles))
+        };
+        self.rounds.push(sequences.iter().zip(&self.times).map(copies).collect());
+        true
     }
 
-    /// All that an event waits for: by how much each would postpone it, the awaited event, and the delay.
-    fn causes(&self, (sequence, event): Event) -> impl Iterator<Item = (i64, Event, i64)> {
-        let waits = self.graph.sequences[sequence].waits.iter();
-        let awaited =
-            waits.filter_map(move |wait| Some(((wait.earlier, wait.pattern.awaited(event as usize)?), wait.delay)));
-        awaited.chain([((sequence, event - 1), 1)]).map(move |(cause, delay)| {
-            (self.time(cause) + delay * self.interval.frames - self.time((sequence, event)), cause, delay)
+    /// A remembered event that has risen so far that an event of the frame comes too early for it.
+    fn violation(&self) -> Option<Slot> {
+        let remembered = self.rounds.last()?;
+        let ticks = shifted(self.interval.frames);
+        // Times that differ by their origins alone are equal.
+        let leeway = shifted(1) / 2;
+        self.graph.sequences.iter().enumerate().find_map(|(index, sequence)| {
+            let times = &self.times[index];
+            let last = sequence.memory - 1;
+            if times.get(sequence.memory) + leeway < remembered[index].get(last) + ticks {
+                return Some((index, last));
+            }
+            sequence.waits.iter().find_map(|wait| {
+                let reaching_back = Some(0..wait.first_awaiting(0, 0..sequence.count));
+                let reaching_back = reaching_back.filter(|events| !events.is_empty())?;
+                let mut bound = self.graph.bound(wait, remembered, ticks);
+                bound.delay -= leeway;
+                let event = Slack::new(times, sequence.memory, vec![bound]).first_negative(reaching_back)?;
+                Some((wait.earlier, bound.slot(event)))
+            })
         })
     }
 
-    /// The events that come too early for an earlier frame's, the worst first.
-    fn violations(&self) -> Vec<(i64, Event)> {
-        let mut found = Vec::new();
-        for (index, sequence) in self.graph.sequences.iter().enumerate() {
-            let reaching_back = sequence.waits.iter().flat_map(|wait| {
-                let awaited = (0..sequence.count).filter_map(|event| Some((event, wait.pattern.awaited(event)?)));
-                awaited.take_while(|(_, awaited)| *awaited < 0).map(|(event, _)| (index, event as i64))
-            });
-            let excess = |event: Event| Some((self.causes(event).map(|cause| cause.0).max()?, event));
-            found.extend(reaching_back.chain([(index, 0)]).filter_map(excess).filter(|(excess, _)| *excess > 0));
-        }
-        found.sort_unstable_by(|a, b| b.cmp(a));
-        found
+    /// The event that set a remembered event's time in a round, and the way from there.
+    fn origin(&self, round: usize, (index, slot): Slot) -> (Slot, Way) {
+        let sequences = &self.graph.sequences;
+        let time = self.rounds[round][index].get(slot);
+        let number = (time - shifted(without_origin(time))) as usize;
+        let earlier = self.first_numbers.partition_point(|&first| first <= number) - 1;
+        let (origin, origin_time) = match number - self.first_numbers[earlier] {
+            // An event at the frame's arrival might as well have followed the one before it.
+            arrival if arrival == sequences[earlier].memory => (arrival - 1, -self.interval.frames),
+            origin => (origin, without_origin(self.rounds[round - 1][earlier].get(origin))),
+        };
+        let frames = (sequences[index].memory - slot).div_ceil(sequences[index].count) as i64;
+        ((earlier, origin), Way { frames, excess: without_origin(time) - origin_time })
     }
 
-    /// Follows the causes that bind back from an event, in search of a loop that is too long for the interval.
-    /// Taking only the latest cause of each is quick and mostly enough; `is_thorough` tries the others too.
-    fn loop_behind(&self, start: Event, is_thorough: bool) -> Option<Interval> {
-        let mut is_seen = vec![false; self.times.len()];
-        // The start, and the events at which the path crossed into an earlier frame, with its length there.
-        let mut path: IndexMap<Event, (i64, i64)> = IndexMap::new();
-        let mut pending = vec![(start, (0, 0), 0, true)];
-        while let Some((event, (cycles, frames), marks, is_marked)) = pending.pop() {
-            path.truncate(marks);
-            if let Some(&(cycles_then, frames_then)) = path.get(&event) {
-                let cycles = cycles - cycles_then;
-                let frames = frames - frames_then;
-                if cycles * self.interval.frames > self.interval.cycles * frames {
-                    let common = cycles.gcd(&frames);
-                    return Some(Interval { cycles: cycles / common, frames: frames / common });
-                }
-                continue;
+    /// Follows the origins back from `start`, each in the next of the `rounds`, to a loop. Gives its interval if that
+    /// is too long. The `seen` events have been followed before.
+    fn loop_behind(
+        &self,
+        start: Slot,
+        rounds: impl Iterator<Item = usize>,
+        seen: &mut HashSet<Slot>,
+    ) -> Option<Interval> {
+        let mut path: Vec<(Slot, Way)> = Vec::new();
+        let mut event = start;
+        let mut whole = Way::default();
+        for round in rounds {
+            if !seen.insert(event) {
+                break;
             }
-            let was_seen =
-                std::mem::replace(&mut is_seen[self.graph.sequences[event.0].start + event.1 as usize], true);
-            if was_seen && is_thorough {
-                continue;
-            }
-            path.extend(is_marked.then_some((event, (cycles, frames))));
-            let latest = self.causes(event).max_by_key(|&(excess, cause, _)| (excess, cause.1 >= 0));
-            let others = is_thorough.then(|| self.causes(event).filter(|cause| Some(*cause) != latest));
-            for (_, (sequence, cause), delay) in others.into_iter().flatten().chain(latest).filter(|cause| cause.0 >= 0)
-            {
-                let (frames_on, cause) = cause.div_mod_floor(&(self.graph.sequences[sequence].count as i64));
-                pending.push(((sequence, cause), (cycles + delay, frames - frames_on), path.len(), frames_on < 0));
+            path.push((event, whole));
+            let (origin, way) = self.origin(round, event);
+            event = origin;
+            whole = Way { frames: whole.frames + way.frames, excess: whole.excess + way.excess };
+        }
+        let (_, ahead) = path.iter().find(|(passed, ahead)| *passed == event && ahead.excess < whole.excess)?;
+        let frames = whole.frames - ahead.frames;
+        let cycles = (self.interval.cycles * frames + whole.excess - ahead.excess) / self.interval.frames;
+        let common = cycles.gcd(&frames);
+        Some(Interval { cycles: cycles / common, frames: frames / common })
+    }
+
+    /// The interval of a loop that is too long, if the sweeps so far show one.
+    fn longer_interval(&self, risen: Slot) -> Option<Interval> {
+        let latest = self.rounds.len() - 1;
+        let last_events = self.graph.sequences.iter().enumerate().map(|(index, sequence)| (index, sequence.memory - 1));
+        let mut seen = HashSet::new();
+        let loops = last_events.chain([risen]).filter_map(|start| self.loop_behind(start, repeat(latest), &mut seen));
+        // The latest round mostly has a loop, but ties can hide it. An event that rose did so because its origin rose
+        // in the round before, so the way back through the rounds is sure to close one in the end.
+        let longest = loops.max_by(|a, b| a.mean().total_cmp(&b.mean()));
+        longest.or_else(|| self.loop_behind(risen, (0..=latest).rev(), &mut HashSet::new()))
+    }
+
+    /// Sweeps until the times keep the interval, or cannot.
+    fn decide(&mut self) -> Verdict {
+        while self.sweep() {
+            let Some(risen) = self.violation() else { return Verdict::Keeps };
+            if let Some(longer) = self.longer_interval(risen) {
+                return Verdict::Slower(longer);
             }
         }
-        None
+        Verdict::Deadlock
     }
 }
 
 pub fn check(graph: &Graph, interval: Interval) -> Verdict {
-    const QUICK_ROUNDS: usize = 4;
-    let mut attempt = Attempt { graph, interval, times: graph.blank_times() };
-    let mut round = 0;
-    let mut random = fastrand::Rng::with_seed(0);
-    while graph.sweep(&mut attempt.times, interval.frames) {
-        attempt.repeat_backwards();
-        let violations = attempt.violations();
-        if violations.is_empty() {
-            return Verdict::Keeps;
-        }
-        // The worst may only be a consequence of the loop, so in time every other gets its turn.
-        let thorough = || attempt.loop_behind(violations[random.usize(..violations.len())].1, true);
-        if let Some(longer) =
-            attempt.loop_behind(violations[0].1, false).or_else(|| (round >= QUICK_ROUNDS).then(thorough)?)
-        {
-            return Verdict::Slower(longer);
-        }
-        round += 1;
-    }
-    Verdict::Deadlock
+    Attempt::new(graph, interval).decide()
 }
 
 /// The interval, which is known to be at least `bound`, or `None` for a deadlock.

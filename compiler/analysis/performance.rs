@@ -1,8 +1,12 @@
 //! What a run from reset shows: the latencies, and how many frames pass until the interval is steady.
 
-use super::events::{Graph, Model, NEVER, Sequence};
+use super::events::{Graph, Model, NEVER, Times};
 use super::interval::{self, Interval};
+use super::laps::Bound;
+use super::slack::Slack;
+use super::sweep::{Ending, Sweep};
 use crate::design::{Design, Performance};
+use crate::integer::series::Series;
 
 /// The run is given up after this many events, or frames.
 const MAX_EVENTS: usize = 1 << 27;
@@ -39,15 +43,34 @@ pub fn least_latency(design: &Design) -> i64 {
     graph.frame_span(design, &times).last
 }
 
+/// Whether a frame's times repeat enough to fit into the memory of so many values.
+pub fn has_regular_times(design: &Design, most: usize) -> bool {
+    let model = Model::new(design);
+    let graph = model.graph(model.all_units(), &vec![None; design.links.len()]);
+    Sweep::new(&graph, &mut graph.blank_times(), 1, |_| 0).run(most) != Ending::TooIrregular
+}
+
 /// Moves the frame's times into the past, and returns all that is remembered.
-fn next_frame(graph: &Graph, times: &mut [i64]) -> Vec<i64> {
+fn next_frame(graph: &Graph, times: &mut Times) -> Times {
     graph.remember(times);
-    let remembered = |sequence: &Sequence| sequence.start - sequence.memory..sequence.start;
-    graph.sequences.iter().flat_map(|sequence| &times[remembered(sequence)]).copied().collect()
+    times.clone()
+}
+
+/// How many of the remembered events never were.
+fn unused(remembered: &Series) -> usize {
+    remembered.first_reaching((NEVER + 1).into(), 0..remembered.len())
+}
+
+/// Whether no event that is remembered in both has moved by more than `allowed`.
+fn has_moved_at_most(old: &Times, new: &Times, allowed: i64) -> bool {
+    old.iter().zip(new).all(|(old, new)| {
+        let slack = Slack::new(old, 0, vec![Bound::in_step(new, 0, (-allowed).into())]);
+        slack.first_negative(unused(old)..old.len()).is_none()
+    })
 }
 
 /// From the `times` of the first frame after a reset.
-fn latency(design: &Design, graph: &Graph, times: &[i64]) -> i64 {
+fn latency(design: &Design, graph: &Graph, times: &Times) -> i64 {
     let frame = graph.frame_span(design, times);
     frame.last - frame.first
 }
@@ -60,7 +83,7 @@ pub fn latency_from_reset(design: &Design) -> i64 {
     latency(design, &graph, &times)
 }
 
-fn block_latencies(design: &Design, graph: &Graph, times: &[i64]) -> Vec<i64> {
+fn block_latencies(design: &Design, graph: &Graph, times: &Times) -> Vec<i64> {
     let block_latency = |block: usize| {
         let entered = design.links_into(block).map(|link| graph.span(link, times).first).min().unwrap_or(0);
         design.links_out_of(block).map(|link| graph.span(link, times).last).max().unwrap_or(0) - entered
@@ -85,7 +108,7 @@ pub fn predict(design: &Design, interval: Interval) -> Performance {
     let graph = Model::new(design).whole_graph();
     let mut times = graph.blank_times();
     graph.sweep(&mut times, 1);
-    let end = |times: &[i64]| graph.frame_span(design, times).last;
+    let end = |times: &Times| graph.frame_span(design, times).last;
     let block_latencies = block_latencies(design, &graph, &times);
     let latency_cycles = latency(design, &graph, &times);
 
@@ -94,24 +117,22 @@ pub fn predict(design: &Design, interval: Interval) -> Performance {
     let mut history = vec![(end(&times), next_frame(&graph, &mut times))];
     let shortest = interval.frames as usize;
     let pattern_frames = loop {
+        let events = history.len() * graph.events();
         let (now, state) = &history[history.len() - 1];
         let is_steady = |&frames: &usize| {
             let (then, earlier) = &history[history.len() - 1 - frames];
             let allowed = interval.cycles * (frames / shortest) as i64;
-            now - then == allowed
-                && state.iter().zip(earlier).all(|(&new, &old)| new == NEVER || old == NEVER || new - old <= allowed)
+            now - then == allowed && has_moved_at_most(earlier, state, allowed)
         };
         let patterns = (shortest..history.len()).step_by(shortest).take(MAX_REPEATS);
         // While some places have never been used, their waits have not begun to tell.
         let is_telling = |frames: &usize| {
-            !history[history.len() - 1 - frames].1.contains(&NEVER) || history.len() * times.len() > MAX_EVENTS >> 6
+            events > MAX_EVENTS >> 6 || history[history.len() - 1 - frames].1.iter().all(|times| unused(times) == 0)
         };
         if let Some(frames) = patterns.filter(is_telling).find(is_steady) {
             break frames;
         }
-        if history.len() > shortest
-            && (history.len() >= MAX_FRAMES || history.len() > 8 && history.len() * times.len() > MAX_EVENTS)
-        {
+        if history.len() > shortest && (history.len() >= MAX_FRAMES || history.len() > 8 && events > MAX_EVENTS) {
             break shortest;
         }
         graph.sweep(&mut times, 1);

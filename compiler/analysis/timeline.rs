@@ -1,11 +1,9 @@
 //! A run from reset, frame by frame: when each stream moves, what each block does, and how far each FIFO fills.
 
-use std::collections::VecDeque;
-
 use serde::Serialize;
 
 pub use super::events::Span;
-use super::events::{Graph, Model, Wait};
+use super::events::{Graph, Model, Times, Wait};
 use super::pace::{Work, pacing_unit};
 use crate::design::{Design, Port};
 use crate::units::max_plus::Events;
@@ -33,8 +31,6 @@ pub struct Counts {
 
 struct Fill {
     link: usize,
-    /// When the beats in the FIFO will leave it.
-    departures: VecDeque<i64>,
     highest: usize,
 }
 
@@ -48,7 +44,7 @@ struct Tally {
 pub struct Run<'a> {
     design: &'a Design,
     graph: Graph,
-    times: Vec<i64>,
+    times: Times,
     has_begun: bool,
     tally: Option<Tally>,
 }
@@ -62,7 +58,7 @@ impl<'a> Run<'a> {
 
     /// A run that also keeps the `counts`, and takes about twice as long.
     pub fn counting(design: &'a Design) -> Self {
-        let fills = design.fifo_links().map(|link| Fill { link, departures: VecDeque::new(), highest: 0 }).collect();
+        let fills = design.fifo_links().map(|link| Fill { link, highest: 0 }).collect();
         let tally = Tally { started: None, ended: 0, blocks: vec![Activity::default(); design.blocks.len()], fills };
         Self { tally: Some(tally), ..Self::new(design) }
     }
@@ -106,23 +102,13 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn events(&self, sequence: usize) -> &[i64] {
-        self.graph.sequences[sequence].of(&self.times)
-    }
-
     /// The cycles by which a sequence's events came later than all waits but the `blocking` ones allowed.
     fn held_up(&self, sequence: usize, blocking: impl Fn(&Wait) -> bool) -> u64 {
-        let sequences = &self.graph.sequences;
-        let times = &self.times;
-        let own = &sequences[sequence];
-        let others: Vec<&Wait> = own.waits.iter().filter(|wait| !blocking(wait)).collect();
-        let delay = |event: usize| {
-            let allowed = others.iter().filter_map(|wait| {
-                Some(times[(sequences[wait.earlier].start as i64 + wait.pattern.awaited(event)?) as usize] + wait.delay)
-            });
-            times[own.start + event] - allowed.fold((times[own.start + event - 1] + 1).max(own.not_before), i64::max)
-        };
-        (0..own.count).map(delay).sum::<i64>() as u64
+        let own = &self.graph.sequences[sequence];
+        let slack = || self.graph.slack(sequence, &self.times, 1, |wait| !blocking(wait));
+        // Only the first event can be held up by its frame's arrival.
+        let since_arrival = self.graph.sequence_span(sequence, &self.times).first - own.not_before;
+        (slack().total(0..1).min(since_arrival.into()) + slack().total(1..own.count)) as u64
     }
 
     /// The cycles in which a unit was blocked in the latest frame, and the last in which it worked.
@@ -130,7 +116,7 @@ impl<'a> Run<'a> {
         let unit = &self.design.units[index];
         let own = &self.graph.units[index];
         let sequence = |wanted: Events| own.iter().find(|(events, _)| *events == wanted).map(|&(_, sequence)| sequence);
-        let last = |sequence: usize| self.events(sequence).last().copied().unwrap_or(0);
+        let last = |sequence: usize| self.graph.sequence_span(sequence, &self.times).last;
         let is_own = |wait: &Wait| wait.owner.is_some_and(|(owner, _)| owner == index);
         match (Work::of(unit), sequence(Events::In(0)), sequence(Events::Out(0))) {
             (Work::AtInput, Some(input), _) => (self.held_up(input, is_own), last(input)),
@@ -157,15 +143,8 @@ impl<'a> Run<'a> {
             activity.blocked_cycles += blocked;
             tally.ended = tally.ended.max(last_work);
         }
-        for Fill { link, departures, highest } in &mut tally.fills {
-            let [Some(written), Some(read)] = self.graph.ends[*link] else { continue };
-            for (&comes, &leaves) in self.events(written).iter().zip(self.events(read)) {
-                departures.push_back(leaves);
-                while departures.front().is_some_and(|&departure| departure <= comes) {
-                    departures.pop_front();
-                }
-                *highest = departures.len().max(*highest);
-            }
+        for Fill { link, highest } in &mut tally.fills {
+            *highest = self.graph.highest_fill(*link, &self.times, *highest);
         }
     }
 }

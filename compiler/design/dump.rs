@@ -24,12 +24,13 @@ fn events_text(events: Events) -> String {
 
 /// As in `out0[n] >= step[n] + 4`.
 fn rule_text(Rule { later, earlier, delay, pattern }: &Rule) -> String {
-    let entry = |&entry: &i32| if entry == Pattern::FREE { "_".to_string() } else { entry.to_string() };
-    let awaited = match (&pattern.table[..], pattern.advance) {
-        ([0], 1) => "n".to_string(),
-        ([lag @ -0x7fff_ffff..0], 1) => format!("n{lag}"),
-        (table, advance) if table.len() > MOST_LISTED => format!("{} entries, then {advance} on", table.len()),
-        (table, advance) => format!("{}, then {advance} on", table.iter().map(entry).collect::<Vec<_>>().join(" ")),
+    let Pattern { period, advance, .. } = *pattern;
+    let entry = |event: usize| pattern.awaited(event).map_or("_".to_string(), |awaited| awaited.to_string());
+    let awaited = match (period, advance, pattern.awaited(0)) {
+        (1, 1, Some(0)) => "n".to_string(),
+        (1, 1, Some(lag @ ..0)) => format!("n{lag}"),
+        _ if period > MOST_LISTED => format!("{period} entries, then {advance} on"),
+        _ => format!("{}, then {advance} on", (0..period).map(entry).collect::<Vec<_>>().join(" ")),
     };
     format!("{}[n] >= {}[{awaited}] + {delay}", events_text(*later), events_text(*earlier))
 }

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::graph::{Design, Link, Pin, PlacedUnit};
-use crate::limits::BEATS;
+use crate::integer::series::Value;
+use crate::limits::{BEATS, LISTED_BEATS};
 use crate::units::Format;
 use crate::units::max_plus::{Events, Pattern, Rule};
 
@@ -40,14 +41,11 @@ fn spans_a_frame(unit: &PlacedUnit, rule: &Rule) -> bool {
     let (Some(later), Some(earlier)) = (event_count(unit, rule.later), event_count(unit, rule.earlier)) else {
         return false;
     };
-    let Pattern { table, advance } = &rule.pattern;
-    let repeats = later.checked_div(table.len()).unwrap_or(0);
-    let awaited = table.iter().filter(|&&entry| entry != Pattern::FREE);
-    // The timing model remembers earlier frames as far back as the first entry reaches.
-    let first = awaited.clone().next().map_or(0, |&entry| i64::from(entry.min(0)));
-    repeats * table.len() == later
-        && advance.checked_mul(repeats as i64) == Some(earlier as i64)
-        && awaited.into_iter().all(|&entry| (first..*advance).contains(&entry.into()))
+    let Pattern { period, advance, .. } = rule.pattern;
+    let repeats = later.checked_div(period).unwrap_or(0);
+    repeats * period == later
+        && advance.checked_mul(repeats) == Some(earlier)
+        && rule.pattern.series().is_none_or(|awaited| awaited.get(period - 1) < advance as Value)
 }
 
 impl Design {
@@ -93,7 +91,9 @@ impl Design {
         let mut written = HashSet::new();
         let mut read = HashSet::new();
         for (index, &Link { from, to, format, depth, .. }) in self.links.iter().enumerate() {
-            require(format.is_sound() && depth <= BEATS.most, || format!("link {index} has a size that cannot be"))?;
+            require(format.is_sound() && depth <= LISTED_BEATS.most, || {
+                format!("link {index} has a size that cannot be")
+            })?;
             let suits = |pin: Pin, formats: fn(&PlacedUnit) -> &[Format]| {
                 let own = self.units.get(pin.unit).and_then(|unit| formats(unit).get(pin.index));
                 own.is_some_and(|&own| is_same_stream(own, format))

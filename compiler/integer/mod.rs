@@ -12,6 +12,7 @@ mod reduction;
 pub mod reload_limits;
 mod row_classes;
 pub mod separable;
+pub mod series;
 mod stream;
 pub mod weight_set;
 pub mod window;

@@ -123,8 +123,8 @@ pub fn draft(
     let mut lowered = lower(plans, foldings);
     verify_after("lower", &lowered.design);
 
-    lowered.check_size()?;
     lowered.add_timing();
+    lowered.check_size()?;
     verify_after("add timing", &lowered.design);
 
     let size_fifos = || depths(plans, settings, &lowered.design, warnings);

@@ -3,10 +3,11 @@
 
 use super::plan::NetworkPlan;
 use super::ports;
+use crate::analysis::performance::has_regular_times;
 use crate::design::floorplan::Floorplan;
 use crate::design::{Block, Design, Link, Pin, PlacedUnit, Port};
 use crate::error::{Code, Error, Result};
-use crate::limits::BEATS;
+use crate::limits::{BEATS, LISTED_BEATS};
 use crate::network::folding::Folding;
 use crate::network::{ByStream, InputId, LayerId, StreamId};
 use crate::target::Resources;
@@ -147,10 +148,17 @@ impl<'a> Lowered<'a> {
         self.units.iter().map(|unit| unit.rough_cost(&self.design.device)).sum()
     }
 
-    /// The timing model keeps the time of every beat, so this comes ahead of `add_timing`.
+    /// Refuses a design with more beats than the timing model can follow. That depends on its timing.
     pub fn check_size(&self) -> Result<()> {
+        /// The times that a trial may keep.
+        const TRIAL_TIMES: usize = 1 << 23;
         let beats: usize = self.design.links.iter().map(|link| link.format.beats()).sum();
-        BEATS.check(beats).map_err(|error| Error::input(Code::TooSlow, error.message, error.remedy))
+        let is_regular = || has_regular_times(&self.design, TRIAL_TIMES);
+        let checked = BEATS.check(beats).and_then(|()| match LISTED_BEATS.check(beats) {
+            Err(_) if is_regular() => Ok(()),
+            checked => checked,
+        });
+        checked.map_err(|error| Error::input(Code::TooSlow, error.message, error.remedy))
     }
 
     pub fn add_timing(&mut self) {

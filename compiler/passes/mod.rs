@@ -24,3 +24,6 @@ mod spram;
 pub use assemble::Compiled;
 #[cfg(test)]
 pub use compile::compile;
+
+#[cfg(test)]
+mod tests;

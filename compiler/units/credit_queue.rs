@@ -25,8 +25,9 @@ impl CreditQueue {
 
     /// The rules where the last `count` of every `period` of `starts` start a result.
     pub fn rules_for_last(self, timing: Timing, starts: Events, period: usize, count: usize) -> Timing {
-        let first = (period - count) as i64;
-        let credit = Pattern::new(period, count, |event| (event >= first).then(|| event - first - self.credits as i64));
+        let idle = period - count;
+        let first = idle as i64;
+        let credit = Pattern::from_event(idle, period, count, |event| Some(event - first - self.credits as i64));
         let start = Pattern::new(count, period, |result| Some(first + result));
         timing.wait(starts, Events::Out(0), 1, credit).wait(Events::Out(0), starts, self.delay + 1, start)
     }

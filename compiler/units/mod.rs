@@ -26,6 +26,7 @@ pub mod pick;
 pub mod pixel_groups;
 pub mod pool;
 pub mod requant;
+mod stored_pattern;
 pub mod subgraph;
 pub mod tap_registers;
 pub mod topk;

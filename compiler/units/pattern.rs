@@ -1,124 +1,98 @@
-//! Which earlier event each event of a max-plus rule waits for, and the short form in which that is stored.
+//! Which earlier event each event of a max-plus rule waits for.
 
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::limits::BEATS;
+use super::stored_pattern::Stored;
+use crate::integer::series::{Series, Value};
+
+/// No frame has as many events.
+const ENDLESS: usize = 1 << 60;
 
 /// For each event, the earlier event that it waits for. Events before the frame have negative numbers.
+///
+/// Events come in order, so each also waits for all that those before it wait for. With that, a pattern never falls and
+/// has no gaps.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "Runs", try_from = "Runs")]
+#[serde(into = "Stored", try_from = "Stored")]
 pub struct Pattern {
-    pub table: Rc<[i32]>,
-    /// How far the awaited events move on each time that the table repeats.
-    pub advance: i64,
+    pub period: usize,
+    /// How far the awaited events move on in a period.
+    pub advance: usize,
+    /// It goes on without end, or is empty if no event waits.
+    awaited: Rc<Series>,
 }
 
 impl Pattern {
-    pub const FREE: i32 = i32::MIN;
+    /// It asks for every event of the period, which should therefore be no longer than a row of an image.
+    pub fn new(period: usize, advance: usize, awaited: impl FnMut(i64) -> Option<i64>) -> Self {
+        Self::from_event(0, period, advance, awaited)
+    }
 
-    pub fn new(period: usize, advance: usize, mut awaited: impl FnMut(i64) -> Option<i64>) -> Self {
-        let table =
-            (0..period as i64).map(|event| awaited(event).map_or(Self::FREE, |awaited| awaited as i32)).collect();
-        Self { table, advance: advance as i64 }
+    /// The events of a period that come before `first` wait for nothing, however many they are.
+    pub fn from_event(first: usize, period: usize, advance: usize, awaited: impl FnMut(i64) -> Option<i64>) -> Self {
+        let entries = (first as i64..period as i64).map(awaited);
+        let mut table: Vec<i64> = entries.map(|entry| entry.unwrap_or(i64::MIN)).collect();
+        let Some(last) = table.iter().copied().max().filter(|&last| last != i64::MIN) else {
+            return Self { period, advance, awaited: Rc::default() };
+        };
+        let mut latest = last - advance as i64;
+        let mut series = Series::default();
+        series.fill(latest.into(), first);
+        for entry in &mut table {
+            latest = latest.max(*entry);
+            *entry = latest;
+        }
+        series.extend(&table);
+        Self::repeating(series, advance)
+    }
+
+    /// From one period, which must not fall, nor rise by more than `advance`.
+    pub fn repeating(mut awaited: Series, advance: usize) -> Self {
+        let period = awaited.len();
+        awaited.repeat(period, advance as Value, ENDLESS);
+        Self { period, advance, awaited: Rc::new(awaited) }
     }
 
     /// Event `n` waits for event `n - lag`.
     pub fn lagging(lag: usize) -> Self {
-        Self::new(1, 1, |_| Some(-(lag as i64)))
+        let mut awaited = Series::default();
+        awaited.push(-(lag as Value));
+        Self::repeating(awaited, 1)
     }
 
+    /// The awaited event for each event, unless none waits.
+    pub fn series(&self) -> Option<&Rc<Series>> {
+        Some(&self.awaited).filter(|series| !series.is_empty())
+    }
+
+    /// What an event waits for, beyond what those before it do.
     pub fn awaited(&self, event: usize) -> Option<i64> {
-        let entry = self.table[event % self.table.len()];
-        (entry != Self::FREE).then(|| (event / self.table.len()) as i64 * self.advance + i64::from(entry))
+        let series = self.series()?;
+        let next_period = event + self.period;
+        (series.get(next_period) > series.get(next_period - 1)).then(|| series.get(event) as i64)
     }
 }
 
-/// A line buffer's table is as long as a frame, but has only a few runs for each row of the image.
-#[derive(Serialize, Deserialize)]
-struct Runs {
-    period: usize,
-    advance: i64,
-    runs: Vec<Run>,
-}
-
-/// Evenly spaced stretches of events, each of which waits for one event. No event outside a run waits.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Run {
-    /// The first event, and the one that it waits for.
-    first: u32,
-    awaited: i32,
-    /// The events in a stretch.
-    length: u32,
-    stretches: u32,
-    /// From one stretch to the next, in events and in awaited events.
-    spacing: u32,
-    step: i32,
-}
-
-impl Run {
-    fn start(&self, stretch: u32) -> usize {
-        self.first as usize + stretch as usize * self.spacing as usize
-    }
-
-    fn awaited(&self, stretch: u32) -> i64 {
-        i64::from(self.awaited) + i64::from(stretch) * i64::from(self.step)
-    }
-
-    /// Takes in a run of one stretch, if that continues this one.
-    fn extend(&mut self, next: Run) -> bool {
-        if next.length != self.length {
-            return false;
-        }
-        if self.stretches == 1 {
-            self.spacing = next.first - self.first;
-            self.step = next.awaited - self.awaited;
-        }
-        let continues = self.start(self.stretches) == next.start(0) && self.awaited(self.stretches) == next.awaited(0);
-        self.stretches += u32::from(continues);
-        continues
-    }
-}
-
-impl From<Pattern> for Runs {
+impl From<Pattern> for Stored {
     fn from(pattern: Pattern) -> Self {
-        let mut runs: Vec<Run> = Vec::new();
-        let mut first = 0;
-        for stretch in pattern.table.chunk_by(|a, b| a == b) {
-            let length = stretch.len() as u32;
-            let run = Run { first, awaited: stretch[0], length, stretches: 1, spacing: 0, step: 0 };
-            if run.awaited != Pattern::FREE && !runs.last_mut().is_some_and(|last| last.extend(run)) {
-                runs.push(run);
-            }
-            first += length;
-        }
-        Self { period: pattern.table.len(), advance: pattern.advance, runs }
+        let mut awaited = Rc::unwrap_or_clone(pattern.awaited);
+        awaited.truncate(pattern.period);
+        Self::new(pattern.period, pattern.advance, &awaited)
     }
 }
 
-impl TryFrom<Runs> for Pattern {
+impl TryFrom<Stored> for Pattern {
     type Error = &'static str;
 
-    fn try_from(Runs { period, advance, runs }: Runs) -> Result<Self, Self::Error> {
+    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
         const MISSHAPEN: &str = "a timing pattern does not fit its period";
-        if period > BEATS.most {
-            return Err(MISSHAPEN);
+        if stored.has_pieces() {
+            return Ok(Self::repeating(stored.series().ok_or(MISSHAPEN)?, stored.advance));
         }
-        let mut table = vec![Self::FREE; period];
-        let mut filled = 0;
-        for run in runs {
-            for stretch in 0..run.stretches {
-                let start = run.start(stretch);
-                let end = start + run.length as usize;
-                if start < filled || end == start || end > period {
-                    return Err(MISSHAPEN);
-                }
-                table[start..end].fill(run.awaited(stretch).try_into().map_err(|_| MISSHAPEN)?);
-                filled = end;
-            }
-        }
-        Ok(Self { table: table.into(), advance })
+        let table = stored.table().ok_or(MISSHAPEN)?;
+        Ok(Self::new(stored.period, stored.advance, |event| table[event as usize].map(i64::from)))
     }
 }
 
@@ -128,19 +102,64 @@ mod tests {
 
     use super::*;
 
+    fn read(stored: &str) -> serde_json::Result<Pattern> {
+        serde_json::from_str(stored)
+    }
+
     proptest! {
         #[test]
-        fn a_stored_pattern_is_read_back_as_it_was(entries in prop::collection::vec(prop::option::of(-2..3i64), 1..40)) {
-            let pattern = Pattern::new(entries.len(), 7, |event| entries[event as usize]);
-            let stored = serde_json::to_string(&pattern).unwrap();
-            prop_assert_eq!(serde_json::from_str::<Pattern>(&stored).unwrap(), pattern);
+        fn an_event_waits_for_all_that_those_before_it_do(
+            lap in prop::collection::vec(prop::option::of(-2..3i64), 1..9),
+            laps in 1..40usize,
+        ) {
+            let entry = |event: usize| lap[event % lap.len()].map(|awaited| awaited + 2 * (event / lap.len()) as i64);
+            let period = lap.len() * laps;
+            let advance = 2 * laps + 1;
+            let pattern = Pattern::new(period, advance, |event| entry(event as usize));
+            let mut latest = None;
+            for event in 0..3 * period {
+                let awaited = entry(event % period).map(|awaited| awaited + (event / period * advance) as i64);
+                if event >= period {
+                    prop_assert_eq!(pattern.awaited(event), awaited.filter(|_| awaited > latest));
+                }
+                latest = latest.max(awaited);
+            }
+            prop_assert_eq!(read(&serde_json::to_string(&pattern).unwrap()).unwrap(), pattern);
         }
     }
 
     #[test]
-    fn a_regular_pattern_is_one_run_however_long_it_is() {
-        let every_ninth = Pattern::new(90_000, 0, |event| (event % 9 == 0).then_some(event / 3 - 5));
-        let staircase = Pattern::new(90_000, 0, |event| Some(event / 4 * 36));
-        assert_eq!([every_ninth, staircase].map(|pattern| Runs::from(pattern).runs.len()), [1, 1]);
+    fn a_regular_pattern_is_stored_in_few_bytes_however_long_it_is() {
+        let every_ninth = Pattern::new(90_000, 30_000, |event| (event % 9 == 0).then_some(event / 3 - 5));
+        let last_two = Pattern::from_event((1 << 35) - 2, 1 << 35, 2, |event| Some(event % 2));
+        for pattern in [every_ninth, last_two] {
+            assert!(serde_json::to_string(&pattern).unwrap().len() < 200);
+        }
+    }
+
+    #[test]
+    fn runs_are_still_read() {
+        let run = r#"{"first": 1, "awaited": -2, "length": 2, "stretches": 2, "spacing": 3, "step": 4}"#;
+        let pattern = read(&format!(r#"{{"period": 6, "advance": 8, "runs": [{run}]}}"#)).unwrap();
+        let awaited: Vec<_> = (0..8).map(|event| pattern.awaited(event)).collect();
+        assert_eq!(awaited, [None, Some(-2), None, None, Some(2), None, None, Some(6)]);
+        assert!(read(&format!(r#"{{"period": 5, "advance": 8, "runs": [{run}]}}"#)).is_err());
+    }
+
+    #[test]
+    fn pieces_that_make_no_pattern_are_refused() {
+        let with_pieces = |pieces: &str| read(&format!(r#"{{"period": 4, "advance": 4, "pieces": [{pieces}]}}"#));
+        assert!(with_pieces(r#"[0, 1], {"period": 2, "gain": 2, "end": 4}"#).is_ok());
+        for pieces in [
+            "[0, 1, 2]",
+            "[0, 2, 1, 3]",
+            "[-2, 1, 2, 3]",
+            r#"[0, 1], {"period": 3, "gain": 2, "end": 4}"#,
+            r#"[0, 1], {"period": 0, "gain": 2, "end": 4}"#,
+            r#"[0, 1], {"period": 2, "gain": 0, "end": 4}"#,
+            r#"[0, 1], {"period": 1, "gain": 9223372036854775807, "end": 4}"#,
+        ] {
+            assert!(with_pieces(pieces).is_err(), "{pieces}");
+        }
     }
 }

@@ -169,10 +169,4 @@ fn foldings() {
     for command in ["build model.onnx --target-cycles 1", "build model.onnx --folding folding.yaml"] {
         project.capped(&format!("{command} -o out")).exits(2, &["dense_0: 300000 lanes"]);
     }
-
-    let (mut net, x) = without_frames(&[8, 256, 256]);
-    let output = net.conv(&x, 1, 1, Slide::square(31, 1, 0), Quantizer::signed(4));
-    let project = net.project(&output);
-    project.write("folding.yaml", "defaults: {pe: 1, simd: 1}");
-    project.capped("build model.onnx -o out --folding folding.yaml").exits(2, &["beats of a frame"]);
 }

@@ -51,6 +51,7 @@ mod search;
 mod simulation;
 mod sweep;
 mod synthesis;
+mod timing;
 mod totals;
 mod verilog;
 mod weights;

@@ -6,7 +6,7 @@ use crate::bits::tree_levels;
 use crate::design::PlacedUnit;
 use crate::integer::window::Window;
 use crate::integer::{Matrix, Stream};
-use crate::limits::BEATS;
+use crate::limits::LISTED_BEATS;
 use crate::network::{Layer, Op};
 use crate::units::Format;
 use crate::units::max_plus::Events::In;
@@ -97,7 +97,7 @@ impl LayerUnits<'_> {
 
     fn line_buffer(&self, cell: &Cell, window: &Window, output: Format) -> Result<PlacedUnit, Fault> {
         let input = format(cell, &self.operands[0], "LANES")?;
-        BEATS.check(output.beats()).map_err(|_| cell.misfit("output"))?;
+        LISTED_BEATS.check(output.beats()).map_err(|_| cell.misfit("output"))?;
         // No window keeps much more than two frames.
         let depth = cell.within("DEPTH", GUARD_WORDS + 1..=4 * input.beats() + 8)?;
         let read_cycles = if cell.number("STYLE")? == 0 { 1 } else { 2 };

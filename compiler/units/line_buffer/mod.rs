@@ -8,9 +8,11 @@ mod timing;
 use std::rc::Rc;
 
 pub use self::banks::Banks;
-use self::schedule::Schedule;
+pub use self::schedule::Schedule;
 use self::steering::Entry;
 pub use self::steering::Steering;
+#[cfg(test)]
+pub use self::timing::add_ring_rules;
 use super::bank::Bank;
 use super::credit_queue::CreditQueue;
 use super::instance::Instance;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::integer::series::Series;
 use crate::integer::window::{Axis, Window};
 
 /// Input pixels: that of the first tap, the last that is read, and the first that is read now or later.
@@ -45,16 +46,63 @@ impl<'a> Schedule<'a> {
         let rows = axis_marks(&window.rows);
         let columns = axis_marks(&window.columns);
         let mut schedule = Self { window, input_pixels: input_pixels as i64, rows, columns, capacity: 0 };
-        // Room for pixels to come at an even pace and leave at an even pace, from one frame into the next.
-        // Times are in input pixels, multiplied by the number of output pixels.
-        let inputs = schedule.input_pixels;
-        let outputs = schedule.window.pixels() as i64;
-        let lag =
-            (0..outputs).map(|pixel| (schedule.marks(pixel).need + 1) * outputs - pixel * inputs).max().unwrap_or(0);
-        let held =
-            |pixel: i64| ((pixel + 1) * inputs + lag + outputs - 1).div_euclid(outputs) - schedule.marks(pixel).keep;
-        schedule.capacity = (0..outputs).map(held).max().unwrap_or(1) as usize;
+        schedule.capacity = schedule.even_capacity();
         schedule
+    }
+
+    /// Room for pixels to come at an even pace and leave at an even pace, from one frame into the next.
+    fn even_capacity(&self) -> usize {
+        // Times are in input pixels, multiplied by the number of output pixels. Each is a share of a row plus a
+        // share of a column, so the greatest of each can be found alone.
+        let inputs = self.input_pixels;
+        let outputs = self.window.pixels() as i64;
+        let row_time = self.columns.len() as i64 * inputs;
+        let greatest_lag = |marks: &[Marks], time: i64| {
+            (0..).zip(marks).map(|(position, marks)| marks.need * outputs - position * time).max().unwrap_or(0)
+        };
+        let lag = greatest_lag(&self.rows, row_time) + greatest_lag(&self.columns, inputs) + outputs;
+
+        let [kept_along, released_along] = [false, true].map(|releases| {
+            let keeps = (1..).zip(self.column_keeps(releases));
+            keeps.map(|(columns, keep)| columns * inputs - keep * outputs).max().unwrap_or(0)
+        });
+        let held = self.rows.iter().enumerate().map(|(row, marks)| {
+            let along = if self.releases_along(row) { released_along } else { kept_along };
+            row as i64 * row_time - marks.keep * outputs + along
+        });
+        (held.max().unwrap_or(0) + lag + outputs - 1).div_euclid(outputs) as usize
+    }
+
+    /// Each column's share of `keep`, in a row along which pixels are given up, or not.
+    fn column_keeps(&self, releases: bool) -> impl Iterator<Item = i64> {
+        self.columns.iter().map(move |column| if releases { column.keep } else { self.columns[0].keep })
+    }
+
+    /// For each output pixel, the last input pixel that it or an earlier one reads.
+    pub fn needs(&self) -> Series {
+        let along = |least: i64| {
+            self.columns.iter().scan(least, |latest, column| {
+                *latest = column.need.max(*latest);
+                Some(*latest)
+            })
+        };
+        let first = self.columns[0].need;
+        let furthest = along(first).last().unwrap_or(first);
+        // A row's shape is told by how far along it the rows above have read.
+        let mut latest = 0;
+        let mut rows = Vec::new();
+        for row in &self.rows {
+            let offset = row.need.max(latest - furthest);
+            rows.push((offset, first.max(latest - offset)));
+            latest = offset + furthest;
+        }
+        Series::of_rows(&rows, self.columns.len(), |least| along(least).collect())
+    }
+
+    /// For each output pixel, its `keep`.
+    pub fn keeps(&self) -> Series {
+        let rows = self.rows.iter().enumerate().map(|(row, marks)| (marks.keep, self.releases_along(row)));
+        Series::of_rows(&rows.collect::<Vec<_>>(), self.columns.len(), |releases| self.column_keeps(releases).collect())
     }
 
     /// Whether pixels are given up along this row. They are not where the next row reads them again.

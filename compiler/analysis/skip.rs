@@ -1,0 +1,127 @@
+//! Takes sequences as far along their forecasts as can be proved right.
+//!
+//! The rules have one solution, since every loop of waits takes a cycle or more. So forecasts are right if they obey the
+//! rules, and each of their events waits only for events that are known or rightly forecast.
+
+use std::collections::VecDeque;
+
+use super::events::{Graph, Times};
+use super::forecast::{Forecast, forecast, open_repeat};
+use crate::integer::series::Value;
+
+/// What a sweep knows of its forecasts.
+pub struct Forecasts<'a> {
+    graph: &'a Graph,
+    ticks: Value,
+    /// For each sequence, how far its forecast obeys the rules if those that it waits for are right.
+    checked: Vec<Option<usize>>,
+    /// How many forecasts have been made or checked.
+    pub efforts: usize,
+}
+
+/// One skip. The `times` go on along their forecasts to the end of the frame.
+struct Skip<'a> {
+    times: &'a Times,
+    /// For each sequence, how many of the frame's events are known, and how many are known or may be rightly forecast.
+    done: &'a [usize],
+    ends: Vec<usize>,
+    /// Whether the skip needs the sequence's forecast.
+    is_needed: Vec<bool>,
+    pending: VecDeque<usize>,
+    is_pending: Vec<bool>,
+}
+
+impl Skip<'_> {
+    fn enqueue(&mut self, index: usize) {
+        if self.ends[index] > self.done[index] && !std::mem::replace(&mut self.is_pending[index], true) {
+            self.pending.push_back(index);
+        }
+    }
+
+    fn need(&mut self, index: usize) {
+        if !std::mem::replace(&mut self.is_needed[index], true) {
+            self.enqueue(index);
+        }
+    }
+}
+
+impl<'a> Forecasts<'a> {
+    pub fn new(graph: &'a Graph, ticks: Value) -> Self {
+        Self { graph, ticks, checked: vec![None; graph.sequences.len()], efforts: 0 }
+    }
+
+    /// Takes in a sequence's `fresh` times.
+    pub fn update(&mut self, index: usize, times: &mut Times, fresh: usize) {
+        if forecast(&mut times[index], fresh) == Forecast::Revised {
+            self.efforts += 1;
+            self.checked[index] = None;
+            self.graph.sequences[index].followers.iter().for_each(|&follower| self.checked[follower] = None);
+        }
+    }
+
+    fn check(&mut self, index: usize, times: &Times, done: usize) -> usize {
+        if let Some(checked) = self.checked[index].filter(|&checked| checked >= done) {
+            return checked;
+        }
+        self.efforts += 1;
+        let sequences = &self.graph.sequences;
+        let mut end = sequences[index].count;
+        for wait in &sequences[index].waits {
+            end = wait.first_awaiting(times[wait.earlier].len() - sequences[wait.earlier].memory, done..end);
+        }
+        // Only a frame's first event can have been held up by its arrival.
+        let broken = self.graph.slack(index, times, self.ticks, |_| true).first_nonzero(1, done..end);
+        *self.checked[index].insert(broken.unwrap_or(end))
+    }
+
+    /// Ends a sequence's forecast where it first waits for an event beyond another's, or breaks a rule.
+    fn settle(&mut self, index: usize, skip: &mut Skip) {
+        let sequence = &self.graph.sequences[index];
+        let done = skip.done[index];
+        let mut end = skip.ends[index];
+        for wait in &sequence.waits {
+            end = wait.first_awaiting(skip.ends[wait.earlier], done..end);
+        }
+        if end > done {
+            end = end.min(self.check(index, skip.times, done));
+        }
+        if end < std::mem::replace(&mut skip.ends[index], end) {
+            for &follower in &sequence.followers {
+                if skip.is_needed[follower] {
+                    skip.enqueue(follower);
+                }
+            }
+        }
+        for wait in &sequence.waits {
+            if end > done && !skip.is_needed[wait.earlier] && wait.awaited(end - 1) >= skip.done[wait.earlier] as i64 {
+                skip.need(wait.earlier);
+            }
+        }
+    }
+
+    /// Moves the `leading` sequences on, and those that they need for it.
+    pub fn skip(&mut self, times: &mut Times, done: &mut [usize], leading: &[usize]) {
+        let sequences = &self.graph.sequences;
+        let mut ends = done.to_vec();
+        for (index, sequence) in sequences.iter().enumerate() {
+            if let Some(repeat) = open_repeat(&times[index]).filter(|_| done[index] > 0) {
+                times[index].repeat(repeat.period, repeat.gain, sequence.slots().end);
+                ends[index] = sequence.count;
+            }
+        }
+        let none = vec![false; ends.len()];
+        let mut skip = Skip { times, done, ends, is_needed: none.clone(), pending: VecDeque::new(), is_pending: none };
+        leading.iter().for_each(|&index| skip.need(index));
+        while let Some(index) = skip.pending.pop_front() {
+            skip.is_pending[index] = false;
+            self.settle(index, &mut skip);
+        }
+        let Skip { ends, is_needed, .. } = skip;
+        for (index, sequence) in sequences.iter().enumerate() {
+            if is_needed[index] {
+                done[index] = ends[index];
+            }
+            times[index].truncate(sequence.memory + done[index]);
+        }
+    }
+}
