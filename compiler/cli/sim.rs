@@ -6,7 +6,7 @@ use super::run::Results;
 use super::terminal;
 use crate::error::Result;
 use crate::flow::serve::{Fault, serve};
-use crate::flow::sim::{Options, Passed, SelfTest, Simulated, Timing, sim};
+use crate::flow::sim::{Options, Passed, SelfTest, Simulated, sim};
 use crate::frames::DataFiles;
 use crate::report::wording::figure;
 
@@ -73,16 +73,11 @@ fn show_serve(folder: &Path, faults: &[Fault]) -> Result<()> {
 
 fn passed_lines(passed: &Passed, options: &Options) -> Vec<String> {
     let mut lines = Vec::new();
-    match &passed.timing {
-        Timing::Whole(report) if options.netlist => lines.push(format!("Simulated, the netlist: {}", report.speed())),
-        Timing::Whole(report) => {
-            lines.push(report.layer_table() + "\n");
-            lines.push(format!("Simulated: {}", report.speed()));
-        }
-        Timing::Latency { cycles, frames_to_measure } => {
-            lines.push(format!("Simulated: latency {} cycles", figure(*cycles as f64)));
-            lines.push(format!("--frames {frames_to_measure} also measures the interval, and writes the report"));
-        }
+    if options.netlist {
+        lines.push(format!("Simulated, the netlist: {}", passed.timing.speed()));
+    } else {
+        lines.push(passed.timing.layer_table() + "\n");
+        lines.push(format!("Simulated: {}", passed.timing.speed()));
     }
     let stalls = if options.stall > 0.0 {
         format!(", with each port stalled in {}% of cycles", figure(100.0 * options.stall))

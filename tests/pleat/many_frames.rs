@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use crate::saved_files::npy;
 use crate::support::net::Net;
-use crate::support::operators::{Quantizer, Slide};
+use crate::support::operators::Quantizer;
 use crate::support::{Outcome, Project};
 
 const FRAMES: usize = 7;
@@ -99,25 +99,4 @@ fn a_fault_in_the_last_frame_is_named_and_costs_no_earlier_output() {
     project.write("y.npy", "earlier");
     project.pleat("run out --input x.npy --output y.npy").exits(2, &["element 2 of frame 29999 is NaN"]);
     assert_eq!(project.read("y.npy"), "earlier");
-}
-
-#[test]
-fn a_large_frame_is_simulated_only_as_often_as_asked() {
-    let mut net = Net::new(5, &[16, 256, 256], 1);
-    let x = net.quantized_input(2);
-    let output = net.conv(&x, 1, 1, Slide::square(1, 1, 0), Quantizer::signed(2));
-    let project = net.project(&output);
-    project.build("--target-cycles 65536").succeeds();
-    let latency = crate::support::number(&project.report("estimate_network_performance")["latency_cycles"]) as u64;
-    let simulated = project.pleat(&format!("sim out --frames 1 {}", project.frames_flags())).succeeds();
-    assert_eq!(simulated.err, "");
-    simulated
-        .prints(&format!("Simulated: latency {},{:03} cycles", latency / 1000, latency % 1000))
-        .prints("All 1 frames equal")
-        .prints("All 65,536 values are as expected")
-        .prints("--frames 2 also measures the interval");
-    assert!(!project.path("out/report/rtlsim_performance.json").exists());
-
-    project.pleat("sim out --frames 2").succeeds();
-    assert_eq!(project.report("rtlsim_performance")["interval_cycles"], 65536);
 }

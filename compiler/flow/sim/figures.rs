@@ -13,15 +13,6 @@ use crate::report::simulation::{Activity, FifoFill, SimulatedLayer, SimulationRe
 use crate::tools::testbench_log::Log;
 use crate::tools::verilator;
 
-pub enum Timing {
-    Whole(Box<SimulationReport>),
-    /// The run was too short to show the interval.
-    Latency {
-        cycles: i64,
-        frames_to_measure: usize,
-    },
-}
-
 /// How many of a run's last frames the figures need.
 pub fn timed_frames(design: &DesignSummary) -> usize {
     design.performance.pattern_frames + 1
@@ -76,15 +67,7 @@ fn fifo_fills(log: &Log) -> BTreeMap<String, FifoFill> {
 }
 
 /// Of a run of so many frames that nothing held up.
-pub fn timing(bench: &Bench, log: &Log, frames: usize) -> Result<Timing> {
-    let frames_to_measure = bench.design.performance.frames_to_measure;
-    if frames < frames_to_measure {
-        return Ok(Timing::Latency { cycles: latency(log, bench.design)?, frames_to_measure });
-    }
-    Ok(Timing::Whole(Box::new(report(bench, log, frames)?)))
-}
-
-fn report(bench: &Bench, log: &Log, frames: usize) -> Result<SimulationReport> {
+pub fn report(bench: &Bench, log: &Log, frames: usize) -> Result<SimulationReport> {
     let design = bench.design;
     let end = |frame| frame_end(log, design, frame);
     let interval_cycles = interval(frames, end, design).ok_or_else(too_few_frames)?;
@@ -114,16 +97,10 @@ fn report(bench: &Bench, log: &Log, frames: usize) -> Result<SimulationReport> {
 }
 
 /// A warning, unless the simulated cycles are the predicted ones.
-pub fn misprediction(timing: &Timing, design: &DesignSummary) -> Option<Error> {
+pub fn misprediction(report: &SimulationReport, design: &DesignSummary) -> Option<Error> {
     let predicted = &design.performance;
-    let is_as_predicted = match timing {
-        Timing::Whole(report) => {
-            let has_interval = (report.interval_cycles - predicted.interval_cycles).abs() <= 1e-9;
-            has_interval && report.latency_cycles == predicted.latency_cycles
-        }
-        Timing::Latency { cycles, .. } => *cycles == predicted.latency_cycles,
-    };
-    if is_as_predicted {
+    let has_interval = (report.interval_cycles - predicted.interval_cycles).abs() <= 1e-9;
+    if has_interval && report.latency_cycles == predicted.latency_cycles {
         return None;
     }
     let message = format!(

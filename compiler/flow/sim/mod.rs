@@ -17,15 +17,13 @@ use crate::progress::{self, Extent};
 use crate::report::frames::Delivery;
 use crate::report::instrumentation::Measurement;
 use crate::report::level::Level;
+use crate::report::simulation::SimulationReport;
 use crate::report::{NETLIST_SIMULATION, SIMULATION};
 use crate::tools::verilator;
-pub use figures::Timing;
 
 const RANDOM_FRAMES: usize = 4;
 /// Optimizing the simulator of a netlist pays only in a run that is this many times as long as for the Verilog.
 const NETLIST_RUN_FACTOR: f64 = 5.0;
-/// Frames with so many input values are not repeated beyond `--frames` to measure the interval.
-const LARGE_FRAME_VALUES: usize = 1 << 20;
 
 pub struct Options {
     pub frames: Option<usize>,
@@ -57,7 +55,7 @@ pub enum SelfTest {
 pub struct Passed {
     pub frames: usize,
     /// Of a run without stalls.
-    pub timing: Timing,
+    pub timing: SimulationReport,
     /// Missing if the results could not be written.
     pub delivery: Option<Delivery>,
 }
@@ -86,14 +84,14 @@ fn run_frames(
     frames: usize,
     options: &Options,
     results: &mut Results,
-) -> Result<Timing> {
+) -> Result<SimulationReport> {
     let mut arguments = stimulus(folder, &bench.program, bench.frames, frames)?;
     // Stalls would spoil the timing, which then gets a run of its own.
     let mut timing = None;
     if options.stall > 0.0 {
         let steady = bench.design.performance.frames_to_measure.min(frames);
         let unstalled = [arguments.clone(), vec!["+waveform=unstalled.fst".to_string()]].concat();
-        timing = Some(figures::timing(bench, &bench.check(steady, &unstalled, None)?, steady)?);
+        timing = Some(figures::report(bench, &bench.check(steady, &unstalled, None)?, steady)?);
     }
     arguments.push(format!("+stall={}", (options.stall * 65536.0) as u16));
     arguments.push(format!("+seed={}", options.seed));
@@ -102,7 +100,7 @@ fn run_frames(
         arguments.push(format!("+waveform=../../{way_back}/{WAVEFORM_FILE}"));
     }
     let log = bench.check(frames, &arguments, Some(results))?;
-    timing.map_or_else(|| figures::timing(bench, &log, frames), Ok)
+    timing.map_or_else(|| figures::report(bench, &log, frames), Ok)
 }
 
 /// The program that simulates the design, or its netlist, for a run of so many frames.
@@ -115,23 +113,13 @@ fn simulator(folder: &Folder, instruments: Option<&Instruments>, frames: usize, 
     }
 }
 
-/// How many frames to run, with those that are repeated.
-fn run_length(folder: &Folder, frames: &Frames, options: &Options) -> usize {
-    let frame_values: usize = frames.network.inputs.iter().map(|input| input.stream.elements()).sum();
-    match options.frames {
-        // A netlist's testbench may end before the last frame is all in, and so cannot time a lone one.
-        Some(asked) if frame_values >= LARGE_FRAME_VALUES && !options.netlist => asked,
-        asked => asked.unwrap_or(frames.count).max(folder.summary.performance.frames_to_measure),
-    }
-}
-
 pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<Outcome<Simulated>> {
     let started = Instant::now();
     let folder = Folder::open(path)?;
     let design = &folder.summary;
     let network = folder.network()?;
     let frames = Frames::read_or_random(network, files, options.frames, RANDOM_FRAMES, options.seed)?;
-    let count = run_length(&folder, &frames, options);
+    let count = options.frames.unwrap_or(frames.count).max(design.performance.frames_to_measure);
     let report_file = if options.netlist { NETLIST_SIMULATION } else { SIMULATION };
     let _work = folder.reserve("sim")?;
     let instruments = Instruments::of(&folder)?;
@@ -169,9 +157,7 @@ pub fn sim(path: &Path, files: &DataFiles, options: &Options) -> Result<Outcome<
             return Ok(outcome.checked(Error::gather(faults)));
         }
     };
-    if let Timing::Whole(report) = &timing {
-        folder.write_report(report_file, report)?;
-    }
+    folder.write_report(report_file, &timing)?;
     folder.record_time(if options.netlist { "simulate_netlist" } else { "simulate" }, started.elapsed())?;
     outcome.warnings.extend(figures::misprediction(&timing, design));
 
