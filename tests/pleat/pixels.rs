@@ -208,6 +208,17 @@ fn the_search_takes_the_pixels_that_a_goal_needs() {
 }
 
 #[test]
+fn three_pixels_in_two_cycles_take_fewer_multipliers_than_two_in_one() {
+    let mut net = Net::new(7, &[4, 2, 12], 2);
+    let x = net.quantized_input(8);
+    let sums = net.conv(&x, 4, 1, Slide::square(3, 1, 1), Quantizer::signed(8));
+    let project = net.project(&sums);
+    project.build_with("defaults: {mem_mode: external}", "--device xck26 --target-cycles 16").succeeds();
+    assert_eq!(port(&project, "input")["lanes"], 3 * 4);
+    assert_eq!(interval(&project), 16);
+}
+
+#[test]
 fn a_file_with_lanes_and_without_the_key_means_one_pixel() {
     let project = filter(1);
     let flags = "--device xck26 --target-cycles 20";

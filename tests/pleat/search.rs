@@ -20,7 +20,7 @@ fn scarcest(project: &Project) -> f64 {
 #[test]
 fn a_greater_share_gives_a_faster_design_that_stays_within_it() {
     let (project, mut slower) = (Project::example("digits_resnet"), f64::MAX);
-    for percent in [15.0, 25.0, 50.0] {
+    for percent in [15.0, 25.0, 60.0] {
         project.build(&format!("--device ecp5-25k --fit {percent}%")).succeeds();
         assert!((0.7..=1.0).contains(&(100.0 * scarcest(&project) / percent)), "{percent}: {}", scarcest(&project));
         assert!(

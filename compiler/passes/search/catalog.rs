@@ -164,13 +164,17 @@ impl<'a> Catalog<'a> {
     }
 
     /// The fewest pixels that are enough, the next number that divides the image's width, and those of the producer.
+    /// Also the number that needs the fewest lanes: three pixels in two cycles take fewer than two in one.
     fn pixel_counts(&self, layer: usize, target: usize, offered_lanes: &[usize]) -> Vec<usize> {
         let plan = &self.plans[layer];
         let (fewest, most) = self.pixel_range(layer).into_inner();
         let enough = (fewest..most).find(|&pixels| self.least_cycles(layer, pixels) <= target).unwrap_or(most);
         let is_offered = |pixels: usize| offered_lanes.contains(&(pixels * plan.operands()[0].channels()));
         let dividing = (enough..=most).find(|&pixels| plan.pixel_groups(pixels).is_even());
-        (enough..=most).filter(|&pixels| pixels == enough || Some(pixels) == dividing || is_offered(pixels)).collect()
+        let lanes = |&pixels: &usize| pixels as f64 / (target / plan.pixel_groups(pixels).count()) as f64;
+        let leanest = (enough..=most).min_by(|a, b| lanes(a).total_cmp(&lanes(b)));
+        let own = [Some(enough), dividing, leanest.filter(|_| enough > 1 && plan.layer.has_weights())];
+        (enough..=most).filter(|&pixels| own.contains(&Some(pixels)) || is_offered(pixels)).collect()
     }
 
     /// For each PE, the least SIMD that is enough, and the next ones that suit the layer or its producer.
