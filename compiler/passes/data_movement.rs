@@ -48,8 +48,22 @@ fn taking_whole_rows(compiled: &Compiled, lanes: usize) -> Option<&PlacedUnit> {
     whole.find(|unit| unit.inputs.iter().chain(&unit.outputs).any(|format| format.lanes == lanes))
 }
 
+/// The name of the unit's layer, if that holds several whole pixels and works through each in many steps.
+fn slow_with_pixels<'a>(design: &Design, plans: &NetworkPlan<'a>, unit: usize) -> Option<&'a str> {
+    let id = design.blocks[design.units[unit].block].layer?;
+    let layer = plans[id].layer;
+    let folding = design.foldings[id];
+    let one_pixel_would_do = folding.lanes() <= layer.max_pe() * layer.max_simd().unwrap_or(1);
+    (folding.pixels > 1 && one_pixel_would_do).then_some(&layer.name)
+}
+
 fn remedy(compiled: &Compiled, plans: &NetworkPlan, part: Part) -> String {
     let design = &compiled.design;
+    if let Part::Unit(unit) = part
+        && let Some(name) = slow_with_pixels(design, plans, unit)
+    {
+        return format!("give {name} `pixels: 1`, and a greater `pe` or `simd` for the same speed");
+    }
     let lanes = match part {
         Part::Unit(unit) if compiled.movements[unit] == Some(Movement::Pixels) => {
             return "export the model so that it reads its data in the order in which they are written, and give \

@@ -219,6 +219,19 @@ fn three_pixels_in_two_cycles_take_fewer_multipliers_than_two_in_one() {
 }
 
 #[test]
+fn pixels_in_place_of_lanes_get_a_warning_whose_remedy_works() {
+    let mut net = Net::new(8, &[24, 2, 12], 2);
+    let x = net.quantized_input(8);
+    let sums = net.conv(&x, 2, 1, Slide::square(3, 1, 1), Quantizer::signed(2));
+    let project = net.project(&sums);
+    let folding = "defaults: {pe: 1, simd: 1, pixels: 4}";
+    project.build_with(folding, "").exits(0, &["only moves data", "give conv_0 `pixels: 1`"]);
+    let before = interval(&project);
+    assert_eq!(project.build_with("defaults: {pe: 1, simd: 4, pixels: 1}", "").succeeds().err, "");
+    assert_eq!(interval(&project), before);
+}
+
+#[test]
 fn a_file_with_lanes_and_without_the_key_means_one_pixel() {
     let project = filter(1);
     let flags = "--device xck26 --target-cycles 20";
