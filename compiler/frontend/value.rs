@@ -67,6 +67,8 @@ impl Value {
                 let values = indices(&shape).pick(&constant.values);
                 Self::Constant(Constant { shape, values: values.into(), ..*constant })
             }
+            // The walk refuses data without elements by its shape.
+            Self::Tensor(_) if shape.contains(&0) => Self::Outline(shape),
             Self::Tensor(tensor) => Self::Tensor(tensor.gathered(shape.clone(), &indices(&shape))?),
             Self::Outline(_) => Self::Outline(shape),
         })
@@ -103,7 +105,7 @@ impl Value {
             Self::Constant(constant) => Constant::check_growth(&shape, parameters.iter().copied().chain([constant]))?,
             _ => FUNCTIONS.check(count)?,
         }
-        if self.is_outline() {
+        if self.is_outline() || matches!(self, Self::Tensor(_)) && count == 0 {
             return Ok(Self::Outline(shape));
         }
         let columns: Vec<Vec<f64>> = parameters.iter().map(|parameter| parameter.spread(&parameter_shape)).collect();

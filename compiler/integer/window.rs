@@ -84,11 +84,12 @@ impl Window {
         is_short.then(|| Self { rows: axis(rows, height, width), columns: axis(columns, width, 1), padding: 0 })
     }
 
-    /// The input pixel that each output pixel copies, for a window of one tap without padding.
-    pub fn copied_pixels(&self) -> Option<Separable> {
-        let offsets = |axis: &Axis| Separable::listed(axis.origins.iter().map(|origin| (origin * axis.pitch) as usize));
-        let copies = self.taps() == 1 && !self.is_padded();
-        copies.then(|| Separable::nested([offsets(&self.rows), offsets(&self.columns)]))
+    /// The input pixel under each tap of each output pixel, for a window without padding.
+    pub fn visited_pixels(&self) -> Option<Separable> {
+        let origins = |axis: &Axis| Separable::listed(axis.origins.iter().map(|origin| (origin * axis.pitch) as usize));
+        let taps = |axis: &Axis| Separable::strided(&[axis.taps], &[axis.dilation * axis.pitch]);
+        let Self { rows, columns, .. } = self;
+        (!self.is_padded()).then(|| Separable::nested([origins(rows), origins(columns), taps(rows), taps(columns)]))
     }
 
     pub fn taps(&self) -> usize {

@@ -116,8 +116,9 @@ fn counters_find_the_classes_of_pixels() {
     let project = net.project(&output);
     for folding in ["defaults: {pe: 1}", "defaults: {pe: 2, pixels: 3}"] {
         project.build_with(folding, "").succeeds();
-        let looping = project.contents("out/rtl").into_values().filter(|source| source.contains(".LINE_TRIPS(1"));
-        assert!(looping.count() >= 1, "no requantizer loops with {folding}");
+        // The sum has 17 lines between its borders, and the larger image 18 pairs of lines.
+        assert!(project.read("out/rtl/pleat_top_sum_0.v").contains(".LINE_TRIPS(17)"), "{folding}");
+        assert!(project.read("out/rtl/pleat_top_requant_0.v").contains(".LINE_TRIPS(18)"), "{folding}");
         project.hardware_is_exact("--stall 0.3");
     }
     project.lint_is_clean();
@@ -132,4 +133,25 @@ fn the_verilog_of_classes_does_not_grow_with_the_image() {
         project.contents("out/rtl").values().map(String::len).sum::<usize>()
     };
     assert!(bytes(120) < bytes(40) + 2000);
+}
+
+#[test]
+fn a_reload_takes_a_stored_window_with_other_rows() {
+    let mut net = Net::new(5, &[2, 4, 6], 2);
+    let x = net.quantized_input(3);
+    let x = layer(&mut net, &x, 2, Slide::square(1, 1, 0));
+    let large = net.resize(&x, [2.0, 1.0]);
+    let output = layer(&mut net, &large, 2, Slide::square(3, 1, 1));
+    let project = net.project(&output);
+    project.build_with("defaults: {runtime_writeable_weights: true}", "").succeeds();
+    // Earlier releases counted the rows in pixels.
+    let store = |origins: [usize; 8]| {
+        let mut network = project.json("out/state/network.json");
+        network["layers"][1]["op"]["gather"]["rows"] =
+            serde_json::json!({"origins": origins, "taps": 1, "dilation": 1, "extent": 19, "pitch": 1});
+        project.write("out/state/network.json", network.to_string());
+        project.pleat("reload out model.onnx -o again")
+    };
+    store([0, 0, 6, 6, 12, 12, 18, 18]).succeeds();
+    store([0, 6, 6, 6, 12, 12, 18, 18]).exits(2, &["gather_0", "window or groups differ"]);
 }

@@ -89,6 +89,19 @@ fn tensors() {
 }
 
 #[test]
+fn tensors_without_elements() {
+    let (mut net, x) = without_frames(&[4]);
+    let zero = net.indices(&[0]);
+    let one = net.indices(&[1]);
+    let crop = net.indices(&[0, -2, 0, -2]);
+    let nothing = net.constant(&[0, 1, 1], &[]);
+    for (op, inputs) in [("Slice", vec![&*zero, &zero, &one]), ("Pad", vec![&crop]), ("Add", vec![&nothing])] {
+        let name = net.node(op, &[&[x.name.as_str()], &inputs[..]].concat(), &[]);
+        is_refused(&net, name, &[op, "the empty shape"]);
+    }
+}
+
+#[test]
 fn constants() {
     let (mut net, x) = without_frames(&[1]);
     let (huge, large, one) = (net.indices(&[1 << 27]), net.indices(&[1 << 23]), net.scalar(1.0));

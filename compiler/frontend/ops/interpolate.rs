@@ -38,6 +38,8 @@ struct Neighbours {
     /// Which of them each neighbour has.
     classes: Classes,
     terms: usize,
+    /// The result's pixels along its last blended axis.
+    width: usize,
 }
 
 impl Neighbours {
@@ -67,7 +69,7 @@ impl Neighbours {
         let mut weights = IndexSet::new();
         let classes = Classes::by(&[&keys], |neighbour| weights.insert_full(weight(neighbour).to_bits()).0)?;
         let weights = weights.into_iter().map(f64::from_bits).collect();
-        Ok(Self { pixels: Separable::nested(loops), weights, classes, terms })
+        Ok(Self { pixels: Separable::nested(loops), weights, classes, terms, width: axes[axes.len() - 1].1.len() })
     }
 
     /// Indices into an image with its `channels` last, by pixel, neighbour and channel.
@@ -111,8 +113,14 @@ fn in_hardware(
     LISTED_ELEMENTS.check(neighbours.weights.len() * channels)?;
     let row_classes = RowClasses::new(neighbours.classes.clone());
     let classes = neighbours.weights.iter().map(|&weight| vec![weight; channels]).collect();
-    let sum =
-        WeightedSum { stream: builder.stream_of(&terms)?, terms: neighbours.terms, channels, classes, row_classes };
+    let sum = WeightedSum {
+        stream: builder.stream_of(&terms)?,
+        terms: neighbours.terms,
+        channels,
+        classes,
+        row_classes,
+        image_width: Some(neighbours.width),
+    };
     let summed = sum.build(builder, "blend")?;
     // The weights add up to one, so each channel keeps its offset.
     let line = |((slope, offset), unit): ((f64, f64), f64)| Function::affine(slope * unit, offset);

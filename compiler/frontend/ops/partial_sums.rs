@@ -191,7 +191,14 @@ impl RealMatrix {
 
         let terms = partial.outputs / self.outputs;
         let classes = vec![lines.iter().map(|line| line.0).collect()];
-        let sum = WeightedSum { stream, terms, channels: self.outputs, classes, row_classes: RowClasses::default() };
+        let sum = WeightedSum {
+            stream,
+            terms,
+            channels: self.outputs,
+            classes,
+            row_classes: RowClasses::default(),
+            image_width: builder.image_width(stream),
+        };
         let summed = sum.build(builder, "sum")?;
         let line = |output: usize| {
             let of_parts: f64 = lines[output..].iter().step_by(self.outputs).map(|line| line.1).sum();

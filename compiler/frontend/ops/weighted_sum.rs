@@ -29,6 +29,8 @@ pub struct WeightedSum {
     pub classes: Vec<Vec<f64>>,
     /// Which set each row or group has.
     pub row_classes: RowClasses,
+    /// The groups in each line, if they are the pixels of an image.
+    pub image_width: Option<usize>,
 }
 
 /// Its stream, whose codes are so many of each channel's `units`.
@@ -44,9 +46,11 @@ fn product(weight: i64, domain: Range) -> Curve {
     Curve::Staircase(Staircase { starts, levels, end: domain.high })
 }
 
-/// A window that takes `taps` rows at a time. As a square image, they need the shortest tables.
-fn in_groups(groups: usize, taps: usize) -> Window {
-    let width = divisors(groups).min_by_key(|width| width + groups / width).unwrap_or(1) as i64;
+/// A window that takes `taps` rows at a time. Groups that are no image need the shortest tables as a square one.
+fn in_groups(groups: usize, taps: usize, image_width: Option<usize>) -> Window {
+    let squarest = || divisors(groups).min_by_key(|width| width + groups / width);
+    let image_width = image_width.filter(|&width| (2..groups).contains(&width) && groups.is_multiple_of(width));
+    let width = image_width.or_else(squarest).unwrap_or(1) as i64;
     let height = groups as i64 / width;
     let pitch = width * taps as i64;
     Window {
@@ -124,7 +128,10 @@ impl WeightedSum {
             builder.mark_rounded(weighted, f64::from(u8::from(is_rounded)) + inherited * span);
         }
         let groups = source.elements() / self.channels / self.terms;
-        let pool = Pool { reduction: Reduction::Sum, window: (groups > 1).then(|| in_groups(groups, self.terms)) };
+        let pool = Pool {
+            reduction: Reduction::Sum,
+            window: (groups > 1).then(|| in_groups(groups, self.terms, self.image_width)),
+        };
         let stream = builder.add(kind, vec![Operand { stream: weighted, channels: self.channels }], Op::Pool(pool))?;
         // A channel that is always zero has no unit.
         let units = units.into_iter().map(|unit| if unit.is_finite() { unit } else { 0.0 }).collect();

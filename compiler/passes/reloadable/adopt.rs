@@ -12,8 +12,10 @@ use crate::integer::Range;
 use crate::integer::map::Map;
 use crate::integer::reload_limits::{Curves, ReloadLimits};
 use crate::integer::separable::Partition;
+use crate::integer::window::Window;
 use crate::network::datatype::Encoding;
 use crate::network::host::ModelTensor;
+use crate::network::ops::Pool;
 use crate::network::{Input, Layer, Network, Op};
 use crate::units::requant::reloadable as curves;
 
@@ -33,12 +35,18 @@ fn outline(op: &Op) -> Op {
 }
 
 /// Another release may have cut the same pixels into other rows.
-fn adopt_gather(layer: &mut Layer, built: &Layer) {
-    if let (Op::Gather(own), Op::Gather(theirs)) = (&mut layer.op, &built.op)
-        && let Some(pixels) = own.window.copied_pixels()
-        && theirs.window.copied_pixels() == Some(pixels)
+fn adopt_window(layer: &mut Layer, built: &Layer) {
+    let take = |own: &mut Window, theirs: &Window| {
+        if own.taps() == theirs.taps() && own.visited_pixels().is_some_and(|own| Some(own) == theirs.visited_pixels()) {
+            *own = theirs.clone();
+        }
+    };
+    if let (Op::Gather(own), Op::Gather(theirs)) = (&mut layer.op, &built.op) {
+        take(&mut own.window, &theirs.window);
+    } else if let (Op::Pool(Pool { window: Some(own), .. }), Op::Pool(Pool { window: Some(theirs), .. })) =
+        (&mut layer.op, &built.op)
     {
-        own.window = theirs.window.clone();
+        take(own, theirs);
     }
 }
 
@@ -211,7 +219,7 @@ fn adopt_outputs(network: &mut Network, built: &Network) -> Result<()> {
 /// fit are named.
 pub fn adopt(network: &mut Network, built: &Network, design: &Design) -> Result<()> {
     check_ports(network, built)?;
-    network.layers.iter_mut().zip(&built.layers).for_each(|(layer, built)| adopt_gather(layer, built));
+    network.layers.iter_mut().zip(&built.layers).for_each(|(layer, built)| adopt_window(layer, built));
     network.layers.iter().zip(&built.layers).try_for_each(|(layer, built)| check_shape(layer, built))?;
     if network.layers.len() != built.layers.len() {
         let reason = format!("it has {} layers, and the design {}", network.layers.len(), built.layers.len());
