@@ -9,6 +9,9 @@ const LEAST_EVIDENCE: usize = 6;
 /// How many earlier repeats are looked through, and tried as the same place in an earlier lap of a longer period.
 const MOST_REPEATS: usize = 1024;
 const MOST_CANDIDATES: usize = 64;
+/// How many new times are searched for a period at most, and what share of the frame's at any time.
+const MOST_FRESH: usize = 512;
+const SEARCHED_SHARE: usize = 8;
 /// A period that is found by its repeats may be one of these multiples of the true one.
 const FACTORS: [usize; 6] = [2, 3, 5, 7, 11, 13];
 
@@ -25,14 +28,14 @@ pub fn open_repeat(times: &Series) -> Option<Repeat> {
     times.repeats().next_back().filter(|repeat| repeat.end == times.len())
 }
 
-/// Looks for a repeat at the end of the times, of which the last `fresh` are new.
-pub fn forecast(times: &mut Series, fresh: usize) -> Forecast {
+/// Looks for a repeat at the end of the times, of which the last `fresh` are new, in a frame of `count`.
+pub fn forecast(times: &mut Series, fresh: usize, count: usize) -> Forecast {
     let was_open = times.tail().len() == fresh;
     continue_last_repeat(times);
     if times.tail().is_empty() {
         return if was_open { Forecast::Kept } else { Forecast::Revised };
     }
-    if let Some((period, start)) = long_period(times).or_else(|| short_period(times, fresh)) {
+    if let Some((period, start)) = long_period(times).or_else(|| short_period(times, fresh, count)) {
         let end = times.len();
         let gain = times.get(end - 1) - times.get(end - 1 - period);
         times.truncate(start);
@@ -52,12 +55,13 @@ fn continue_last_repeat(times: &mut Series) {
 }
 
 /// A period among the latest times, and where its repeat can start.
-fn short_period(times: &Series, fresh: usize) -> Option<(usize, usize)> {
+fn short_period(times: &Series, fresh: usize, count: usize) -> Option<(usize, usize)> {
     let end = times.len();
     let listed = times.tail().len();
     // The whole tail is searched each time that it has doubled.
     let has_doubled = listed.leading_zeros() < listed.saturating_sub(fresh).leading_zeros();
-    let searched = 2 * LEAST_EVIDENCE + 2 * if has_doubled { listed } else { fresh };
+    let searched =
+        2 * LEAST_EVIDENCE + (2 * if has_doubled { listed } else { fresh.min(MOST_FRESH) }).min(count / SEARCHED_SHARE);
     let first = end.saturating_sub(searched);
     let mut reader = Reader::default();
     let mut previous = reader.read(times, first);

@@ -103,9 +103,8 @@ impl<'a> Attempt<'a> {
             None => self.graph.blank_times().iter().map(|times| times.scaled(shifted(1), 0)).collect(),
         };
         let arrival = |index: usize| (self.first_numbers[index] + sequences[index].memory) as Value;
-        if Sweep::new(self.graph, &mut self.times, shifted(self.interval.frames), arrival).run(usize::MAX)
-            != Ending::Whole
-        {
+        let sweep = Sweep::new(self.graph, &mut self.times, shifted(self.interval.frames), arrival);
+        if sweep.for_ends().run(usize::MAX) != Ending::Whole {
             return false;
         }
         let copies = |(sequence, times): (&Sequence, &Series)| {

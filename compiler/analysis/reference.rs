@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use super::events::{Graph, NEVER, Times, Wait};
 use super::interval::{self, Interval, Verdict};
-use crate::integer::series::Series;
+use super::sweep::{Ending, Sweep};
+use crate::integer::series::{Series, Value};
 
 /// For each sequence, the times of the events that it remembers, and then those of the frame.
 type Listed = Vec<Vec<i64>>;
@@ -85,7 +86,7 @@ fn assert_same_counts(graph: &Graph, listed_times: &Listed, times: &Times) {
                     - allowed(graph, listed_times, 1, (index, event), counts).unwrap()
             });
             let total = graph.slack(index, times, 1, counts).total(1..sequence.count);
-            assert_eq!(total, held_up.sum::<i64>().into(), "in sequence {index}");
+            assert_eq!(total, Value::from(held_up.sum::<i64>()), "in sequence {index}");
         }
     }
     for (link, &ends) in graph.ends.iter().enumerate() {
@@ -121,6 +122,9 @@ pub fn assert_same_run(graph: &Graph, frames: usize) -> Option<Times> {
         }
         let is_whole = sweep(graph, &mut listed_times, 1);
         assert_eq!(graph.sweep(&mut times, 1), is_whole);
+        assert_same_times(&listed_times, &times);
+        let arrival = |index: usize| graph.sequences[index].not_before.into();
+        assert_eq!(Sweep::new(graph, &mut times, 1, arrival).eager().run(usize::MAX) == Ending::Whole, is_whole);
         assert_same_times(&listed_times, &times);
         if !is_whole {
             assert_eq!(interval::check(graph, Interval::whole(1)), Verdict::Deadlock);

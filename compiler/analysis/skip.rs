@@ -15,8 +15,10 @@ pub struct Forecasts<'a> {
     ticks: Value,
     /// For each sequence, how far its forecast obeys the rules if those that it waits for are right.
     checked: Vec<Option<usize>>,
-    /// How many forecasts have been made or checked.
-    pub efforts: usize,
+    /// For each sequence, how many of the frame's events the forecast knows of.
+    seen: Vec<usize>,
+    /// How many forecasts the latest skip has made or checked.
+    efforts: usize,
 }
 
 /// One skip. The `times` go on along their forecasts to the end of the frame.
@@ -47,12 +49,13 @@ impl Skip<'_> {
 
 impl<'a> Forecasts<'a> {
     pub fn new(graph: &'a Graph, ticks: Value) -> Self {
-        Self { graph, ticks, checked: vec![None; graph.sequences.len()], efforts: 0 }
+        let count = graph.sequences.len();
+        Self { graph, ticks, checked: vec![None; count], seen: vec![0; count], efforts: 0 }
     }
 
     /// Takes in a sequence's `fresh` times.
-    pub fn update(&mut self, index: usize, times: &mut Times, fresh: usize) {
-        if forecast(&mut times[index], fresh) == Forecast::Revised {
+    fn update(&mut self, index: usize, times: &mut Times, fresh: usize) {
+        if forecast(&mut times[index], fresh, self.graph.sequences[index].count) == Forecast::Revised {
             self.efforts += 1;
             self.checked[index] = None;
             self.graph.sequences[index].followers.iter().for_each(|&follower| self.checked[follower] = None);
@@ -99,11 +102,15 @@ impl<'a> Forecasts<'a> {
         }
     }
 
-    /// Moves the `leading` sequences on, and those that they need for it.
-    pub fn skip(&mut self, times: &mut Times, done: &mut [usize], leading: &[usize]) {
+    /// Moves the `leading` sequences on, and those that they need for it. Returns how many forecasts it made or checked.
+    pub fn skip(&mut self, times: &mut Times, done: &mut [usize], leading: &[usize]) -> usize {
         let sequences = &self.graph.sequences;
+        self.efforts = 0;
         let mut ends = done.to_vec();
         for (index, sequence) in sequences.iter().enumerate() {
+            if done[index] > self.seen[index] {
+                self.update(index, times, done[index] - self.seen[index]);
+            }
             if let Some(repeat) = open_repeat(&times[index]).filter(|_| done[index] > 0) {
                 times[index].repeat(repeat.period, repeat.gain, sequence.slots().end);
                 ends[index] = sequence.count;
@@ -123,5 +130,7 @@ impl<'a> Forecasts<'a> {
             }
             times[index].truncate(sequence.memory + done[index]);
         }
+        self.seen.copy_from_slice(done);
+        self.efforts
     }
 }

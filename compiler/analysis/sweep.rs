@@ -1,7 +1,8 @@
 //! Gives each event of a frame its earliest time.
 //!
 //! A sweep goes in rounds. In each, every sequence takes a few events one by one, as far as its waits allow. Then the
-//! sequences whose times repeat skip ahead. Where skips gain little, the rounds grow longer.
+//! sequences whose times repeat skip ahead. Where skips gain little, the rounds grow longer, and in the
+//! end the skips are given up.
 
 use super::events::{Graph, Times};
 use super::skip::Forecasts;
@@ -14,13 +15,17 @@ const LONGEST_ROUND: usize = 512;
 const SHORT_FRAME: usize = 2048;
 /// Making or checking a forecast takes about as long as so many events do one by one.
 const EVENTS_OF_AN_EFFORT: usize = 128;
+/// Skips are given up once they have cost more than they saved by one part in so many of the whole frame's events.
+const SHARE_FOR_SKIPS: usize = 16;
+/// A sweep with a limit may do the work of so many events for each value that it may keep.
+const WORK_OF_A_VALUE: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
     Whole,
     /// Events wait for each other.
     Deadlock,
-    /// The times take more memory than was allowed.
+    /// The times take more memory or work than was allowed.
     TooIrregular,
 }
 
@@ -46,6 +51,13 @@ pub struct Sweep<'a> {
     /// The sequence and the slot that each stopped sequence waits for.
     stopped_at: Vec<Option<(usize, usize)>>,
     forecasts: Forecasts<'a>,
+    /// The events that a sequence takes in the next round.
+    round: usize,
+    /// What skips may still cost beyond what they save, and what the sweep has cost so far, both in events.
+    credit: usize,
+    work: usize,
+    /// Whether the caller reads only those times that wait for earlier frames, or that later frames wait for.
+    needs_only_ends: bool,
 }
 
 impl<'a> Sweep<'a> {
@@ -66,9 +78,49 @@ impl<'a> Sweep<'a> {
             });
             cursors.push(of_waits.collect());
         }
-        let count = graph.sequences.len();
-        let forecasts = Forecasts::new(graph, ticks);
-        Self { graph, times, ticks, earliest, cursors, done: vec![0; count], stopped_at: vec![None; count], forecasts }
+        let is_short = graph.sequences.iter().all(|sequence| sequence.count <= SHORT_FRAME);
+        Self {
+            graph,
+            times,
+            ticks,
+            earliest,
+            cursors,
+            done: vec![0; graph.sequences.len()],
+            stopped_at: vec![None; graph.sequences.len()],
+            forecasts: Forecasts::new(graph, ticks),
+            round: SHORTEST_ROUND,
+            credit: if is_short { 0 } else { graph.events() / SHARE_FOR_SKIPS },
+            work: 0,
+            needs_only_ends: false,
+        }
+    }
+
+    /// Makes it try every skip, whether or not that pays.
+    #[cfg(test)]
+    pub fn eager(self) -> Self {
+        Self { credit: usize::MAX / 2, ..self }
+    }
+
+    /// Lets it forget the times in the middle of the frame.
+    pub fn for_ends(self) -> Self {
+        Self { needs_only_ends: true, ..self }
+    }
+
+    /// Times that do not repeat would otherwise fill the memory, which takes longer than working them out.
+    fn forget_middle(&mut self) {
+        let sequences = &self.graph.sequences;
+        let mut still_awaited: Vec<usize> = sequences.iter().map(|sequence| sequence.count).collect();
+        for (sequence, &done) in sequences.iter().zip(&self.done).filter(|(sequence, done)| **done < sequence.count) {
+            for wait in &sequence.waits {
+                let slot = (sequences[wait.earlier].memory as i64 + wait.awaited(done)) as usize;
+                still_awaited[wait.earlier] = still_awaited[wait.earlier].min(slot);
+            }
+        }
+        for ((sequence, times), end) in sequences.iter().zip(self.times.iter_mut()).zip(still_awaited) {
+            let reaching_back = sequence.waits.iter().map(|wait| wait.first_awaiting(0, 0..sequence.count));
+            let start = sequence.memory + reaching_back.fold(1, usize::max);
+            times.forget(start..end.min(times.len() - 1));
+        }
     }
 
     /// Takes a sequence's events one by one, up to `end` or to one that waits for an event without a time.
@@ -96,6 +148,7 @@ impl<'a> Sweep<'a> {
             event += 1;
         }
         self.earliest[index] = time;
+        self.work += event - self.done[index];
         self.done[index] = event;
     }
 
@@ -118,15 +171,10 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Skips ahead after a round that began at `starts`. Returns whether that was worth its while.
-    fn skip_ahead(&mut self, starts: &[usize], leading: &[usize]) -> bool {
-        self.forecasts.efforts = 0;
-        for (index, (done, start)) in self.done.iter().zip(starts).enumerate().filter(|(_, (done, start))| done > start)
-        {
-            self.forecasts.update(index, self.times, done - start);
-        }
+    /// Skips ahead, and adapts the rounds to what that saves.
+    fn skip_ahead(&mut self, leading: &[usize]) {
         let before = self.done.clone();
-        self.forecasts.skip(self.times, &mut self.done, leading);
+        let cost = EVENTS_OF_AN_EFFORT * self.forecasts.skip(self.times, &mut self.done, leading);
         let mut skipped = 0;
         for (index, times) in self.times.iter().enumerate() {
             if self.done[index] > before[index] {
@@ -136,18 +184,18 @@ impl<'a> Sweep<'a> {
             }
         }
         self.cursors.iter_mut().flatten().for_each(|cursor| cursor.times_reader = Reader::default());
-        skipped > self.forecasts.efforts * EVENTS_OF_AN_EFFORT
+        self.work += cost;
+        self.credit = (self.credit + skipped).saturating_sub(cost);
+        self.round = if skipped > cost { self.round / 2 } else { self.round * 2 }.clamp(SHORTEST_ROUND, LONGEST_ROUND);
     }
 
-    /// The times may take the memory of `most` values.
+    /// The times may take the memory of `most` values, and the work of a few times as many events.
     pub fn run(mut self, most: usize) -> Ending {
         let sequences = &self.graph.sequences;
-        let is_short = sequences.iter().all(|sequence| sequence.count <= SHORT_FRAME);
-        let mut length = if is_short { SHORT_FRAME } else { SHORTEST_ROUND };
         loop {
-            let starts = self.done.clone();
+            let length = if self.credit > 0 { self.round } else { SHORT_FRAME };
             let ends: Vec<usize> =
-                sequences.iter().zip(&starts).map(|(sequence, start)| sequence.count.min(start + length)).collect();
+                sequences.iter().zip(&self.done).map(|(sequence, done)| sequence.count.min(done + length)).collect();
             self.advance_all(&ends);
             let is_unfinished = |&index: &usize| self.done[index] < sequences[index].count;
             let mut unfinished = (0..sequences.len()).filter(is_unfinished).peekable();
@@ -158,9 +206,12 @@ impl<'a> Sweep<'a> {
             if leading.is_empty() {
                 return Ending::Deadlock;
             }
-            length = if self.skip_ahead(&starts, &leading) { length / 2 } else { length * 2 };
-            length = length.clamp(SHORTEST_ROUND, LONGEST_ROUND);
-            if self.times.iter().map(Series::size).sum::<usize>() > most {
+            if self.credit > 0 {
+                self.skip_ahead(&leading);
+            } else if self.needs_only_ends {
+                self.forget_middle();
+            }
+            if self.times.iter().map(Series::size).sum::<usize>().max(self.work / WORK_OF_A_VALUE) > most {
                 return Ending::TooIrregular;
             }
         }

@@ -31,7 +31,7 @@ impl Series {
     ) -> Self {
         let steps: Vec<_> = rows.windows(2).map(|pair| (pair[1].0 - pair[0].0, pair[0].1, pair[1].1)).collect();
         let mut stretches = repeating(&steps, 2).into_iter().peekable();
-        let mut shapes: HashMap<Shape, Series> = HashMap::new();
+        let mut first_rows: HashMap<Shape, usize> = HashMap::new();
         let mut series = Self::default();
         while let Some(&(offset, shape)) = rows.get(series.len() / width) {
             let row = series.len() / width;
@@ -39,12 +39,13 @@ impl Series {
                 series.repeat(period * width, (offset - rows[row - period].0).into(), stretch.end * width);
                 continue;
             }
-            let values = shapes.entry(shape).or_insert_with(|| {
-                let mut values = Self::default();
-                values.extend(&values_of(shape));
-                values
-            });
-            series.append(values, 0..width, offset.into());
+            match *first_rows.entry(shape).or_insert(row) {
+                first if first == row => {
+                    let values: Vec<i64> = values_of(shape).into_iter().map(|value| value + offset).collect();
+                    series.extend(&values);
+                }
+                first => series.repeat((row - first) * width, (offset - rows[first].0).into(), (row + 1) * width),
+            }
         }
         series
     }

@@ -129,6 +129,18 @@ impl Series {
         }
     }
 
+    /// Frees the memory of the listed values in a part of the tail, which then read as the one before them.
+    pub fn forget(&mut self, part: Range<usize>) {
+        let start = part.start.max(self.tail_start);
+        // The values behind the part have to move, which pays only if they are fewer.
+        if part.end.saturating_sub(start) > self.len() - part.end {
+            let kept = self.listed.split_off(part.end - self.repeated);
+            self.truncate(start);
+            self.repeat(1, 0, part.end);
+            self.listed.extend(kept);
+        }
+    }
+
     pub fn repeats(&self) -> impl DoubleEndedIterator<Item = Repeat> + Clone {
         self.repeats.iter().map(|&(repeat, _)| repeat)
     }
