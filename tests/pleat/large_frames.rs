@@ -1,5 +1,6 @@
 //! Images are imported as patterns, in memory that does not follow their pixels.
 
+use crate::stored_design::rewrite;
 use crate::support::net::{Flow, Net};
 use crate::support::operators::{Quantizer, Slide};
 use crate::support::{named, number};
@@ -146,10 +147,8 @@ fn a_reload_takes_a_stored_window_with_other_rows() {
     project.build_with("defaults: {runtime_writeable_weights: true}", "").succeeds();
     // Earlier releases counted the rows in pixels.
     let store = |origins: [usize; 8]| {
-        let mut network = project.json("out/state/network.json");
-        network["layers"][1]["op"]["gather"]["rows"] =
-            serde_json::json!({"origins": origins, "taps": 1, "dilation": 1, "extent": 19, "pitch": 1});
-        project.write("out/state/network.json", network.to_string());
+        let rows = serde_json::json!({"origins": origins, "taps": 1, "dilation": 1, "extent": 19, "pitch": 1});
+        rewrite(&project, "state/network.json", |network| network["layers"][1]["op"]["gather"]["rows"] = rows);
         project.pleat("reload out model.onnx -o again")
     };
     store([0, 0, 6, 6, 12, 12, 18, 18]).succeeds();

@@ -10,7 +10,7 @@ const SUMMARY: &str = "state/design.json";
 const FOLDING: &str = "layers: {dense_0: {pe: 1, simd: 1}, dense_1: {pe: 5, simd: 1}}";
 
 /// Changes a file of the build as another release might have written it, with its digest in the manifest.
-fn rewrite(project: &Project, name: &str, change: impl FnOnce(&mut Value)) {
+pub fn rewrite(project: &Project, name: &str, change: impl FnOnce(&mut Value)) {
     let mut value = project.json(&format!("out/{name}"));
     change(&mut value);
     let text = value.to_string();
