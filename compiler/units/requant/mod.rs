@@ -33,7 +33,7 @@ use survey::Survey;
 use threshold::Threshold;
 
 /// The forms that a requantizer may take.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Forms {
     All,
     /// One unit, with a set of constants for each beat and one pair of limits for all channels.
@@ -41,7 +41,7 @@ enum Forms {
 }
 
 /// What a requantizer has to keep up with.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Demand {
     pub lanes: usize,
     /// The cycles that it may take for a frame, were it to take the pixels one by one.
@@ -51,6 +51,9 @@ pub struct Demand {
     /// With `ResType::Dsp`, hard multipliers may be used.
     pub res_type: ResType,
 }
+
+/// The bits that a multiplier takes at a time, and what it is built from.
+type Multiplier = (u32, ResType);
 
 /// All that can be known of a map before its lanes are.
 pub struct Plan<'a> {
@@ -65,7 +68,9 @@ pub struct Plan<'a> {
     /// Two requantizers in a row that give the same. Empty unless the channels share a first half.
     halves: Vec<Plan<'a>>,
     /// The multiplier of one lane, by the bits that it takes at a time.
-    dots: RefCell<HashMap<(u32, ResType), Dot>>,
+    dots: RefCell<HashMap<Multiplier, Dot>>,
+    /// Where a multiplier has turned out the cheapest. A search makes the same demand for many foldings.
+    winners: RefCell<HashMap<(Forms, Demand), Multiplier>>,
 }
 
 impl<'a> Plan<'a> {
@@ -97,6 +102,7 @@ impl<'a> Plan<'a> {
             fit,
             halves: Vec::new(),
             dots: Default::default(),
+            winners: Default::default(),
         }
     }
 
@@ -168,30 +174,34 @@ impl<'a> Plan<'a> {
             groups,
             distinct: None,
         };
+        let multiplying = |(digit_bits, res_type): Multiplier| -> Option<Box<dyn Unit + 'a>> {
+            let fit = self.fit_in(forms)?;
+            let dot = self.dot(fit, digit_bits, res_type, device);
+            Some(Box::new(MultiplyShift::new(sets, fit, digit_bits, dot, device)))
+        };
+        let most_steps = (pace / sets.input().beats() / 2).clamp(1, 64);
+        // Only a serial search depends on the pace in any other way.
+        let key = (forms, Demand { pace: if self.is_loaded { pace } else { most_steps }, ..demand });
+        if let Some(&multiplier) = self.winners.borrow().get(&key) {
+            return multiplying(multiplier);
+        }
+
         let merged = if forms == Forms::All { sets.merged() } else { None };
         let searches = [sets].into_iter().chain(merged).flat_map(|sets| Threshold::forms(sets, device));
-        let mut units: Vec<Box<dyn Unit + 'a>> = searches.map(|unit| Box::new(unit) as _).collect();
+        let mut units: Vec<(Box<dyn Unit + 'a>, _)> = searches.map(|unit| (Box::new(unit) as _, None)).collect();
         // Half the time is left over, for results that come in bursts.
         let serial = (self.is_loaded && self.survey.is_monotone).then(|| SerialThreshold::new(sets, device));
-        units.extend(serial.filter(|unit| 2 * unit.cycles() <= pace).map(|unit| Box::new(unit) as _));
-        if let Some(fit) = self.fit_in(forms) {
-            let bits = self.input.bits;
-            let most_steps = (pace / sets.input().beats() / 2).clamp(1, 64) as u32;
-            let least_digit = bits.div_ceil(most_steps);
-            let halves = bits.div_ceil(2).max(least_digit);
-            let in_luts =
-                [bits, least_digit.next_multiple_of(2).min(bits)].map(|digit_bits| (digit_bits, ResType::Lut));
-            for (digit_bits, res_type) in in_luts.into_iter().chain([(bits, res_type), (halves, res_type)]) {
-                units.push(Box::new(MultiplyShift::new(
-                    sets,
-                    fit,
-                    digit_bits,
-                    self.dot(fit, digit_bits, res_type, device),
-                    device,
-                )));
-            }
+        units.extend(serial.filter(|unit| 2 * unit.cycles() <= pace).map(|unit| (Box::new(unit) as _, None)));
+        let bits = self.input.bits;
+        let least_digit = bits.div_ceil(most_steps as u32);
+        let halves = bits.div_ceil(2).max(least_digit);
+        let in_luts = [bits, least_digit.next_multiple_of(2).min(bits)].map(|digit_bits| (digit_bits, ResType::Lut));
+        for multiplier in in_luts.into_iter().chain([(bits, res_type), (halves, res_type)]) {
+            units.extend(multiplying(multiplier).map(|unit| (unit, Some(multiplier))));
         }
-        let price = |unit: &dyn Unit| device.price(unit.rough_cost(device));
-        units.into_iter().min_by(|a, b| price(&**a).total_cmp(&price(&**b)))
+        let priced = units.into_iter().map(|option| (device.price(option.0.rough_cost(device)), option));
+        let (_, (unit, multiplier)) = priced.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        self.winners.borrow_mut().extend(multiplier.map(|multiplier| (key, multiplier)));
+        Some(unit)
     }
 }
