@@ -5,8 +5,10 @@
 
 /// A forecast from a nearly level stretch would lead far astray, so a step is at most this many times the way so far.
 const BOLDEST_STEP: usize = 8;
-/// The step without a forecast, in the same measure.
-const BLIND_STEP: usize = 3;
+/// The longest step without a forecast, in the same measure.
+const BLIND_STEP: f64 = 3.0;
+/// The forecasts that are followed once a depth suffices. Bisection does the rest.
+const LATE_FORECASTS: usize = 3;
 
 /// A depth that does not suffice.
 #[derive(Clone, Copy)]
@@ -17,23 +19,35 @@ pub struct Shallow {
 }
 
 pub struct Bracket {
-    start: usize,
+    start: Shallow,
     /// The deepest that does not suffice, and the one before it.
     shallow: Shallow,
     shallower: Option<Shallow>,
     enough: Option<usize>,
     /// Trials lie a multiple of this apart, until that cannot narrow the bracket.
     grain: usize,
+    first_step: usize,
     /// It doubles with each failure, which bounds their number however poor the forecasts are.
     least_step: usize,
+    late_forecasts: usize,
     /// Whether `enough` is likely to be the least at this grain.
     is_close: bool,
 }
 
 impl Bracket {
-    /// The least depth is likely to be a multiple of `grain` above the `shallow` one.
-    pub fn above(shallow: Shallow, grain: usize) -> Self {
-        Self { start: shallow.depth, shallow, shallower: None, enough: None, grain, least_step: 1, is_close: false }
+    /// The least depth is likely to be a multiple of `grain` above the `start`, and perhaps by `first_step`.
+    pub fn above(start: Shallow, grain: usize, first_step: usize) -> Self {
+        Self {
+            start,
+            shallow: start,
+            shallower: None,
+            enough: None,
+            grain,
+            first_step,
+            least_step: 1,
+            late_forecasts: 0,
+            is_close: false,
+        }
     }
 
     /// The places that are still missing, by the line through the last two failures.
@@ -44,19 +58,40 @@ impl Bracket {
         (gain_per_place > 0.0).then(|| (excess / gain_per_place).ceil() as usize)
     }
 
+    /// While no depth has sufficed.
+    fn step_up(&self) -> usize {
+        if self.shallower.is_none() {
+            return self.first_step;
+        }
+        let way = self.shallow.depth - self.start.depth;
+        if let Some(missing) = self.forecast() {
+            return missing.min(BOLDEST_STEP * way);
+        }
+        // The less there is left of the first excess, the nearer is the end.
+        let left = self.shallow.excess.zip(self.start.excess).map_or(1.0, |(now, first)| now / first);
+        (way as f64 * (BLIND_STEP * left).min(BLIND_STEP)) as usize
+    }
+
+    /// The forecast depth, if it lies within the bracket and may still be followed.
+    fn late_forecast(&self) -> Option<usize> {
+        let depth = self.shallow.depth + self.forecast()?.checked_next_multiple_of(self.grain)?.min(self.enough?);
+        (depth < self.enough? && self.late_forecasts < LATE_FORECASTS).then_some(depth)
+    }
+
     /// The depth to try next, unless the least has been found.
     pub fn trial(&self) -> Option<usize> {
         let Some(enough) = self.enough else {
-            let way = self.shallow.depth - self.start;
-            let step = self.forecast().map_or(BLIND_STEP * way, |missing| missing.min(BOLDEST_STEP * way));
-            return Some(self.shallow.depth + step.max(self.least_step).next_multiple_of(self.grain));
+            return Some(self.shallow.depth + self.step_up().max(self.least_step).next_multiple_of(self.grain));
         };
-        let grains = (enough - self.shallow.depth) / self.grain;
-        let step_down = if self.is_close { 1 } else { grains / 2 };
-        (grains > 1).then(|| enough - step_down * self.grain)
+        match (enough - self.shallow.depth) / self.grain {
+            ..=1 => None,
+            _ if self.is_close => Some(enough - self.grain),
+            grains => self.late_forecast().or(Some(enough - grains / 2 * self.grain)),
+        }
     }
 
     pub fn too_shallow(&mut self, shallow: Shallow) {
+        self.late_forecasts += usize::from(self.late_forecast() == Some(shallow.depth));
         self.shallower = Some(std::mem::replace(&mut self.shallow, shallow));
         self.least_step *= 2;
         self.is_close = false;
@@ -64,7 +99,10 @@ impl Bracket {
     }
 
     pub fn suffices(&mut self, depth: usize) {
-        self.is_close = self.enough.is_none() && self.forecast().is_some();
+        self.is_close = match self.enough {
+            None => self.forecast().is_some(),
+            Some(_) => self.late_forecast() == Some(depth),
+        };
         self.enough = Some(depth);
         self.refine();
     }
@@ -91,7 +129,7 @@ mod tests {
     /// The depth that is found and the trials for it, where those below `least` have the given `excess`.
     fn search(start: usize, least: usize, grain: usize, excess: impl Fn(usize) -> Option<f64>) -> (usize, usize) {
         let shallow = |depth: usize| Shallow { depth, excess: excess(depth) };
-        let mut bracket = Bracket::above(shallow(start), grain);
+        let mut bracket = Bracket::above(shallow(start), grain, 1);
         let mut trials = 0;
         while let Some(depth) = bracket.trial() {
             if depth < least {
@@ -114,7 +152,7 @@ mod tests {
         ) {
             let (found, trials) = search(start, start + missing, grain, |depth| excesses[depth % excesses.len()]);
             prop_assert_eq!(found, start + missing);
-            prop_assert!(trials <= 40, "{trials} trials");
+            prop_assert!(trials <= 48, "{trials} trials");
         }
     }
 

@@ -70,16 +70,22 @@ impl<'a> Sizer<'a> {
     /// Raises a link's depth to the least that suffices for a run, as one without limit does.
     fn raise(&mut self, link: usize, units: &Range<usize>) {
         let depth = self.depths[link].expect("a FIFO without limit cannot be raised");
-        let Some(mut shallow) = self.try_depth(link, depth, units) else { return };
-        let mut grain = 1;
-        if shallow.excess.is_none() {
-            let running = fill::least_without_deadlock(self.judge.model, units.clone(), &self.depths, link);
-            let Some(slow) = self.try_depth(link, running, units) else { return };
-            shallow = slow;
-            // The other branch takes whole pixels, so it gets ahead only once a further one has room.
-            grain = self.design.links[link].format.row_beats();
-        }
-        let mut bracket = Bracket::above(shallow, grain);
+        let Some(shallow) = self.try_depth(link, depth, units) else { return };
+        let format = self.design.links[link].format;
+        let mut bracket = match (shallow.excess, self.judge.need) {
+            (Some(excess), Need::Interval(interval)) => {
+                // A loop passes the FIFO once or many times. So the beats that come in the time by which it is too
+                // long are the most places that can be missing, and the first step goes part of that way.
+                let most_missing = excess * format.beats() as f64 / interval.mean();
+                Bracket::above(shallow, 1, (2.0 * most_missing.sqrt()).min(most_missing) as usize)
+            }
+            _ => {
+                let running = fill::least_without_deadlock(self.judge.model, units.clone(), &self.depths, link);
+                let Some(slow) = self.try_depth(link, running, units) else { return };
+                // The other branch takes whole pixels, so it gets ahead only once a further one has room.
+                Bracket::above(slow, format.row_beats(), format.row_beats())
+            }
+        };
         while let Some(depth) = bracket.trial() {
             match self.try_depth(link, depth, units) {
                 Some(shallow) => bracket.too_shallow(shallow),
