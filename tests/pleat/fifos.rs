@@ -2,7 +2,11 @@
 
 use std::fmt::Write;
 
-use crate::support::{Project, TIGHT};
+use serde_json::Value;
+
+use crate::support::net::Net;
+use crate::support::operators::{Quantizer, Slide};
+use crate::support::{Project, TIGHT, number};
 
 fn sized(folding: &str) -> (Project, Vec<(String, u64)>) {
     let project = Project::example("digits_resnet");
@@ -98,4 +102,35 @@ fn storage_follows_the_size() {
         assert_eq!(project.report("fifo_sizing")["ram_style"]["dense_1.matvec"], style);
         project.hardware_is_exact("--stall 0.9 --frames 40");
     }
+}
+
+/// The pixels along each edge of the huge design's frame.
+const SIDE: usize = 400;
+
+#[test]
+fn a_huge_design_keeps_its_interval_with_little_to_spare_and_its_advice_holds() {
+    let mut net = Net::new(2, &[1, SIDE, SIDE], 1);
+    let mut image = net.quantized_input(4);
+    for _ in 0..5 {
+        let sums = net.conv(&image, 1, 1, Slide::square(3, 1, 1), Quantizer::signed(3));
+        let branch = net.quant(&sums, Quantizer::signed(4));
+        let total = net.binary("Add", &image, &branch);
+        image = net.quant(&total, Quantizer::signed(4));
+    }
+    let project = net.project(&image);
+    let target = 9 * SIDE * SIDE;
+    project.build(&format!("--target-cycles {target}")).succeeds();
+    let interval = || number(&project.report("estimate_network_performance")["interval_cycles"]);
+    assert_eq!(interval(), target as f64);
+    // A window gives a pixel once the row below it has come, and the fork holds two more.
+    let sizing = project.report("fifo_sizing");
+    let depths: Vec<f64> = sizing["fifo_depths"].as_object().unwrap().values().map(number).collect();
+    let skips = depths.iter().filter(|&&depth| (SIDE as f64..1.06 * SIDE as f64).contains(&depth));
+    assert_eq!(skips.count(), 5, "{depths:?}");
+
+    let page: Value = serde_json::from_str(&project.pleat("report out --json").succeeds().out).unwrap();
+    let step = &page["profile"]["steps"][0];
+    assert_eq!(step["fifos_sized"], false);
+    project.build(&format!("--target-cycles {}", step["interval_cycles"])).succeeds();
+    assert_eq!(interval(), number(&step["interval_cycles"]));
 }

@@ -1,7 +1,8 @@
 //! Closes in on the least depth that suffices, with few trials.
 //!
 //! The interval falls about evenly with each further place, so two depths that are too shallow forecast the one that is
-//! not. A forecast only chooses the next trial. The result always suffices, and one place less has been seen not to.
+//! not. A forecast only chooses the next trial. The result always suffices, and one place less has been seen not to,
+//! or one grain less in a rough search.
 
 /// A forecast from a nearly level stretch would lead far astray, so a step is at most this many times the way so far.
 const BOLDEST_STEP: usize = 8;
@@ -9,6 +10,8 @@ const BOLDEST_STEP: usize = 8;
 const BLIND_STEP: f64 = 3.0;
 /// The forecasts that are followed once a depth suffices. Bisection does the rest.
 const LATE_FORECASTS: usize = 3;
+/// In tolerances.
+const ROUGHEST_GRAIN: usize = 4;
 
 /// A depth that does not suffice.
 #[derive(Clone, Copy)]
@@ -26,6 +29,8 @@ pub struct Bracket {
     enough: Option<usize>,
     /// Trials lie a multiple of this apart, until that cannot narrow the bracket.
     grain: usize,
+    /// Whether the search ends there, rather than going on place by place.
+    is_rough: bool,
     first_step: usize,
     /// It doubles with each failure, which bounds their number however poor the forecasts are.
     least_step: usize,
@@ -43,11 +48,20 @@ impl Bracket {
             shallower: None,
             enough: None,
             grain,
+            is_rough: false,
             first_step,
             least_step: 1,
             late_forecasts: 0,
             is_close: false,
         }
+    }
+
+    /// Ends the search at a grain of at least `tolerance` places. A grain of many times that is too rough to keep.
+    pub fn roughly(self, tolerance: usize) -> Self {
+        let tolerance = tolerance.max(1);
+        let grain =
+            if self.grain <= ROUGHEST_GRAIN * tolerance { tolerance.next_multiple_of(self.grain) } else { tolerance };
+        Self { grain, first_step: self.first_step.min(grain), is_rough: true, ..self }
     }
 
     /// The places that are still missing, by the line through the last two failures.
@@ -108,7 +122,7 @@ impl Bracket {
     }
 
     fn refine(&mut self) {
-        if self.enough == Some(self.shallow.depth + self.grain) {
+        if !self.is_rough && self.enough == Some(self.shallow.depth + self.grain) {
             self.grain = 1;
             self.is_close = true;
         }
@@ -116,7 +130,7 @@ impl Bracket {
 
     /// Once there is no further `trial`.
     pub fn least(&self) -> usize {
-        self.shallow.depth + 1
+        self.shallow.depth + self.grain
     }
 }
 

@@ -57,6 +57,12 @@ pub fn diamonds(design: &Design) -> Vec<Range<usize>> {
     (0..design.units.len()).filter(|&unit| producers[unit].len() > 1).filter_map(ending_at).collect()
 }
 
+/// Those that have no other within them.
+pub fn innermost(diamonds: &[Range<usize>]) -> Vec<Range<usize>> {
+    let is_innermost = |own: &&Range<usize>| diamonds.iter().all(|other| other == *own || !covers(own, other));
+    diamonds.iter().filter(is_innermost).cloned().collect()
+}
+
 /// Ever longer runs around a link, each of which is at most half as costly to check as the next, or as `units`.
 pub fn around(design: &Design, diamonds: &[Range<usize>], link: usize, units: &Range<usize>) -> Vec<Range<usize>> {
     let Link { from: Some(from), to: Some(to), .. } = design.links[link] else { return Vec::new() };

@@ -78,7 +78,7 @@ pub fn size(design: &Design, settings: &Settings, warnings: &mut Vec<Error>) -> 
     }
     let mut sizer = Sizer::new(Judge::new(model, Need::Interval(interval)), &set);
     if settings.sizes_fifos {
-        sizer.repair(model.all_units());
+        sizer.size_all();
     }
     Ok((sizer.depths(), interval))
 }

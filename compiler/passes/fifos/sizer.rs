@@ -6,6 +6,9 @@
 //!
 //! For the same reason, a link needs at least the depth that a short run around it needs. That is mostly all that it
 //! needs, so the search takes place in short runs, and a long one is only asked to confirm the result.
+//!
+//! A run without a place to spare has no time to spare either, so each longer run around it needs a search of its own.
+//! In a huge design those would take minutes. Its FIFOs are sized roughly, with a margin that lets the longer runs pass.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -17,6 +20,11 @@ use crate::analysis::events::Depth;
 use crate::analysis::fill;
 use crate::analysis::interval::Verdict;
 use crate::design::Design;
+
+/// FIFOs are sized to the place up to this product of a frame's beats and the design's joins.
+const MOST_EXACT_WORK: usize = 1 << 25;
+/// A rough search goes in steps of a depth over this, and its margin is as much again.
+const TOLERANCE_DIVISOR: usize = 50;
 
 /// A depth that was set, and is too shallow.
 pub struct Shortfall {
@@ -32,6 +40,7 @@ pub struct Sizer<'a> {
     depths: Vec<Depth>,
     /// The links whose depth is the sizer's to choose.
     is_free: Vec<bool>,
+    is_rough: bool,
 }
 
 impl<'a> Sizer<'a> {
@@ -44,7 +53,7 @@ impl<'a> Sizer<'a> {
             depths[link] = Some(depth);
             is_free[link] = false;
         }
-        Self { design, judge, diamonds: runs::diamonds(design), depths, is_free }
+        Self { design, judge, diamonds: runs::diamonds(design), depths, is_free, is_rough: false }
     }
 
     pub fn depths(self) -> Vec<usize> {
@@ -71,6 +80,14 @@ impl<'a> Sizer<'a> {
     fn raise(&mut self, link: usize, units: &Range<usize>) {
         let depth = self.depths[link].expect("a FIFO without limit cannot be raised");
         let Some(shallow) = self.try_depth(link, depth, units) else { return };
+        let least = self.least_above(link, shallow, units);
+        // A run that is most of the design has little around it that could need more.
+        let needs_margin = self.is_rough
+            && 2 * runs::beats(self.design, units) <= runs::beats(self.design, &self.judge.model.all_units());
+        self.depths[link] = Some(least + if needs_margin { least / TOLERANCE_DIVISOR } else { 0 });
+    }
+
+    fn least_above(&mut self, link: usize, shallow: Shallow, units: &Range<usize>) -> usize {
         let format = self.design.links[link].format;
         let mut bracket = match (shallow.excess, self.judge.need) {
             (Some(excess), Need::Interval(interval)) => {
@@ -81,18 +98,21 @@ impl<'a> Sizer<'a> {
             }
             _ => {
                 let running = fill::least_without_deadlock(self.judge.model, units.clone(), &self.depths, link);
-                let Some(slow) = self.try_depth(link, running, units) else { return };
+                let Some(slow) = self.try_depth(link, running, units) else { return running };
                 // The other branch takes whole pixels, so it gets ahead only once a further one has room.
                 Bracket::above(slow, format.row_beats(), format.row_beats())
             }
         };
+        if self.is_rough {
+            bracket = bracket.roughly(self.depths[link].unwrap_or_default() / TOLERANCE_DIVISOR);
+        }
         while let Some(depth) = bracket.trial() {
             match self.try_depth(link, depth, units) {
                 Some(shallow) => bracket.too_shallow(shallow),
                 None => bracket.suffices(depth),
             }
         }
-        self.depths[link] = Some(bracket.least());
+        bracket.least()
     }
 
     /// Raises a link's depth to what the shorter runs around it need.
@@ -104,10 +124,13 @@ impl<'a> Sizer<'a> {
 
     /// Gives each of the `links` in turn the least depth that suffices, while the later ones have no limit.
     fn minimize(&mut self, links: &[usize], units: &Range<usize>) {
+        // What a rough search has given a link before is about what it needs now.
+        let start = |&link: &usize| if self.is_rough { self.depths[link] } else { Some(0) };
+        let starts: Vec<Depth> = links.iter().map(start).collect();
         for is_thorough in [false, true] {
             links.iter().for_each(|&link| self.depths[link] = None);
-            for &link in links {
-                self.depths[link] = Some(0);
+            for (&link, &start) in links.iter().zip(&starts) {
+                self.depths[link] = start;
                 self.raise_nearby(link, units);
                 if is_thorough {
                     self.raise(link, units);
@@ -120,12 +143,10 @@ impl<'a> Sizer<'a> {
     }
 
     /// Sizes a run of units that is too slow as it is.
-    pub fn repair(&mut self, units: Range<usize>) {
+    fn repair(&mut self, units: Range<usize>) {
         let Some(halves) = runs::halves(self.design, &units) else { return };
         for half in halves.clone() {
-            if !self.suffices(&half) {
-                self.repair(half);
-            }
+            self.repair_if_slow(half);
         }
         let mut links = runs::links_between(self.design, &halves[0], &halves[1]);
         if links.iter().any(|&link| !self.is_free[link]) {
@@ -135,6 +156,25 @@ impl<'a> Sizer<'a> {
         }
         links.sort_by_key(|&link| Reverse(self.design.links[link].format.width()));
         self.minimize(&links, &units);
+    }
+
+    fn repair_if_slow(&mut self, units: Range<usize>) {
+        if !self.suffices(&units) {
+            self.repair(units);
+        }
+    }
+
+    /// Gives all free links their depths.
+    pub fn size_all(&mut self) {
+        let all = self.judge.model.all_units();
+        self.is_rough = runs::beats(self.design, &all) * self.diamonds.len() > MOST_EXACT_WORK;
+        if self.is_rough {
+            // Mostly these are all that need FIFOs, and one check of the whole then confirms them.
+            for diamond in runs::innermost(&self.diamonds) {
+                self.repair_if_slow(diamond);
+            }
+        }
+        self.repair_if_slow(all);
     }
 
     /// Puts the set depths back one by one, into FIFOs without limit, and lists those that do not suffice.
