@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::assemble;
+use super::assemble::draft;
 use super::folding_file::Settings;
 use super::plan::{LayerPlan, NetworkPlan};
 use crate::analysis::events::Model;
@@ -36,7 +36,7 @@ fn designs_have_the_times_counts_and_interval_of_the_reference() {
         for _ in 0..3 {
             let foldings: Vec<Folding> = plans.iter().map(|plan| any_folding(plan, &mut random)).collect();
             let settings = Settings::open(foldings.len());
-            let mut design = assemble(&plans, &settings, &foldings, &mut Vec::new()).unwrap().design;
+            let mut design = draft(&plans, &settings, &foldings, &mut Vec::new()).unwrap().finish(&plans).design;
             for is_starved in [false, true] {
                 design.links.iter_mut().for_each(|link| link.depth -= usize::from(is_starved && link.depth > 1));
                 let graph = Model::new(&design).whole_graph();
