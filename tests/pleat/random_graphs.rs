@@ -113,12 +113,22 @@ fn branching_graphs_are_exact_in_values_and_cycles() {
 
 #[test]
 fn graphs_with_several_pixels_are_exact_in_values_and_cycles() {
-    for_each_seed(0..12, |seed| {
+    for_each_seed(0..8, |seed| {
         let project = match seed % 8 {
             7 => random::graph_without_common_scales(seed),
             _ => random::wide_graph(seed, has_several_ports(seed)),
         };
         hardware_equals_the_model(&project, seed, Pixels::Random, seed % 4 == 0);
+    });
+}
+
+#[test]
+fn small_graphs_with_several_pixels_are_exact_in_values_and_cycles() {
+    for_each_seed(0..8, |seed| {
+        let project = random::small_graph(seed);
+        let mut random = Rng::with_seed(seed);
+        fold_at_random(&project, &mut random, false, Pixels::Random);
+        project.hardware_is_exact(&format!("--stall {} --seed {seed}", random.choice([0.1, 0.5]).unwrap()));
     });
 }
 

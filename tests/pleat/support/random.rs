@@ -346,6 +346,19 @@ pub fn wide_graph(seed: u64, several_ports: bool) -> Project {
     branch_out(Net::new(seed, &shape, 4), seed, random, several_ports)
 }
 
+/// One or two steps on a small image, which Verilator compiles quickly.
+pub fn small_graph(seed: u64) -> Project {
+    let mut random = Rng::with_seed(!seed);
+    let shape = [random.usize(1..4), random.usize(1..5), random.usize(3..14)];
+    let mut net = Net::new(seed, &shape, 3);
+    let mut x = net.requantized(&net.input.clone());
+    x = net.image_step(&x);
+    if seed.is_multiple_of(4) {
+        x = net.image_step(&x);
+    }
+    net.project(&x)
+}
+
 fn branch_out(mut net: Net, seed: u64, mut random: Rng, several_ports: bool) -> Project {
     let mut x = net.requantized(&net.input.clone());
     let steps = random.usize(1..4);
