@@ -14,6 +14,9 @@ use crate::limits::ARRAY_VALUES;
 
 /// Small frames are read together, up to this many bytes.
 const BLOCK_BYTES: usize = 1 << 20;
+/// In Fortran order every block takes a pass through the whole file. So a block has at least this many bytes for each
+/// element of a frame, which is about what a frame takes while it runs.
+const FORTRAN_BYTES_PER_ELEMENT: usize = 64;
 /// The header of a plain array is far shorter.
 const HEADER_ROOM: u64 = 1 << 12;
 
@@ -196,7 +199,8 @@ impl Array {
         let value_bytes = self.header.value_bytes;
         let frame_bytes = frame_values * value_bytes;
         let all_frames = self.values() / frame_values;
-        let count = (BLOCK_BYTES / frame_bytes).clamp(1, all_frames - first);
+        let fewest = if self.header.order == Order::C { 1 } else { FORTRAN_BYTES_PER_ELEMENT / value_bytes };
+        let count = (BLOCK_BYTES / frame_bytes).max(fewest).min(all_frames - first);
         let mut bytes = vec![0; count * frame_bytes];
         let mut reader = BufReader::new(&self.file);
         if self.header.order == Order::C {
@@ -233,15 +237,19 @@ impl Array {
 
 /// A file without a name that has all of `source`, and its length. `unreadable` words a fault of the source.
 pub fn temporary_copy(mut source: impl BufRead, unreadable: impl Fn(io::Error) -> Error) -> Result<(File, u64)> {
-    let folder = std::env::temp_dir();
-    let mut file = tempfile::tempfile().map_err(Error::file("write in", &folder))?;
+    let unwritable = |cause: io::Error| {
+        let folder = std::env::temp_dir();
+        let message = format!("cannot copy a compressed or piped array to {}: {cause}", folder.display());
+        Error::input(Code::File, message, "set TMPDIR to a folder with room, or give a file that is not compressed")
+    };
+    let mut file = tempfile::tempfile().map_err(unwritable)?;
     let mut length = 0;
     loop {
         let bytes = source.fill_buf().map_err(&unreadable)?;
         if bytes.is_empty() {
             return Ok((file, length));
         }
-        file.write_all(bytes).map_err(Error::file("write in", &folder))?;
+        file.write_all(bytes).map_err(unwritable)?;
         let taken = bytes.len();
         source.consume(taken);
         length += taken as u64;

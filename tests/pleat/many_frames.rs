@@ -75,6 +75,8 @@ fn a_long_file_may_be_in_fortran_order_compressed_or_a_pipe() {
     archive.finish().unwrap();
 
     project.pleat("run out --input fortran.npy --expect e.npy").succeeds().prints("All 99,000 values are as expected");
+    let mut without_room = project.command(env!("CARGO_BIN_EXE_pleat"), "", "run out --input x.npz");
+    Outcome::of(without_room.env("TMPDIR", "missing")).exits(2, &["compressed or piped array to missing", "TMPDIR"]);
     for file in ["x.npy", "x.npz"] {
         let mut shell = project.command("sh", "", "-c");
         shell.arg(format!("cat {file} | \"$0\" run out --input /dev/stdin --expect e.npy"));
