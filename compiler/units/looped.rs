@@ -23,14 +23,15 @@ impl<T: PartialEq> Looped<T> {
         let mut stretch = 0..1;
         let mut trips = 1;
         for period in 1..=body.len() / 2 {
-            if period >= body.len() - (trips - 1) * stretch.len() {
+            let saved = (trips - 1) * stretch.len();
+            if period >= body.len() - saved {
                 break;
             }
             let middle = (body.len() - period) / 2;
             let repeats = |&index: &usize| body[index] == body[index + period];
             let first = (0..middle).rev().take_while(repeats).last().unwrap_or(middle);
             let further_trips = (first..body.len() - period).take_while(repeats).count() / period;
-            if further_trips * period >= LEAST_SAVED_ENTRIES.max((trips - 1) * stretch.len() + 1) {
+            if further_trips * period >= LEAST_SAVED_ENTRIES.max(saved + 1) {
                 stretch = first..first + period;
                 trips = 1 + further_trips;
             }

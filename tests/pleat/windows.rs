@@ -115,6 +115,46 @@ fn windows_are_exact_in_values_and_cycles() {
     }
 }
 
+/// Three taps along rows of `width` pixels, so many `pixels` at once.
+fn dilated(width: usize, dilation: usize, [before, after]: [usize; 2], pixels: usize) -> Project {
+    let mut net = Net::new(2, &[2, 2, width], 2);
+    let x = net.quantized_input(4);
+    let slide =
+        Slide { kernel: [2, 3], dilations: [1, dilation], pads: [1, before, 0, after], ..Slide::square(1, 1, 0) };
+    let sums = net.conv(&x, 2, 1, slide, Quantizer::signed(3));
+    let project = net.project(&sums);
+    let folding = format!("layers: {{conv_0: {{pe: 2, simd: 12, pixels: {pixels}}}}}");
+    project.build_with(&folding, "--device ecp5-85k").succeeds();
+    project
+}
+
+fn interval(project: &Project) -> f64 {
+    number(&project.report("estimate_network_performance")["interval_cycles"])
+}
+
+#[test]
+fn a_dilation_of_whole_words_lies_in_the_line_buffer() {
+    for (pads, seed) in [([1024, 0], 1), ([512, 512], 4)] {
+        let project = dilated(1203, 512, pads, 4);
+        assert_eq!(interval(&project), 2.0 * 301.0);
+        assert!(project.read("out/rtl/pleat_top_conv_0.v").contains(".BEHIND(0)"));
+        is_exact_under_stalls(&project, seed);
+    }
+}
+
+#[test]
+fn padding_that_reaches_far_past_a_row_costs_only_a_few_steps() {
+    let project = dilated(900, 121, [121, 121], 3);
+    // The padding is 41 words, of which 32 can wait.
+    assert_eq!(interval(&project), 2.0 * (300.0 + 9.0));
+    is_exact_under_stalls(&project, 4);
+}
+
+#[test]
+fn no_shift_register_is_longer_than_a_simulator_unrolls() {
+    dilated(17_000, 16_501, [33_002, 0], 2).lint_is_clean();
+}
+
 fn filter(width: usize, padding: usize) -> (Net, Flow) {
     let mut net = Net::new(1, &[4, 8, width], 1);
     let x = net.quantized_input(8);

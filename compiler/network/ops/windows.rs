@@ -16,9 +16,12 @@ use crate::units::tap_registers::{Route, TapRegisters};
 
 /// Whether a waiting beat may move depends on all that wait ahead of it, so a longer line would slow the clock.
 const MOST_WAITING_BEATS: usize = 32;
+/// Each is a trip of a generate loop, and simulators unroll only so many.
+const MOST_KEPT_BEATS: usize = 1 << 11;
 /// Windows that lie further apart are read one by one.
 const MOST_CHOSEN_WORDS: usize = 16;
 
+/// The windows as a layer's arithmetic wants them.
 #[derive(Clone, Copy)]
 pub struct Request {
     /// The windows that leave together.
@@ -56,6 +59,7 @@ struct Feed {
     steering: Rc<Steering>,
 }
 
+/// One layer's window, with what is worked out once for all the foldings that a search tries.
 pub struct Windows {
     /// Of a line buffer that reads each tap itself.
     direct: Rc<Steering>,
@@ -91,7 +95,25 @@ impl Windows {
         context.is_loaded() && !self.has_fixed_padding
     }
 
+    /// The ways through tap registers for so many windows at once.
+    fn routes(&self, pixels: usize) -> Vec<Route> {
+        let columns = &self.window().columns;
+        if pixels == 1 {
+            // A line buffer alone does what the other routes do, and loses no cycle to far-reaching padding.
+            return Route::sliding(columns, 1, None).into_iter().collect();
+        }
+        let routes = [
+            Route::sliding(columns, pixels, Some(MOST_WAITING_BEATS)),
+            Route::choosing(columns, pixels, MOST_CHOSEN_WORDS),
+            Route::word_for_each_tap(columns, pixels),
+        ];
+        routes.into_iter().flatten().collect()
+    }
+
     fn feeds(&self, pixels: usize) -> Vec<Feed> {
+        if self.direct.image_width.is_none() {
+            return Vec::new();
+        }
         let window = self.window();
         let feed = |route: Route| {
             let rows = Axis { pitch: route.reads.extent, ..window.rows.clone() };
@@ -99,13 +121,7 @@ impl Windows {
             let reads = Window { rows, columns: route.reads.clone(), padding: window.padding };
             Feed { route: Rc::new(route), steering: Rc::new(Steering::new(reads, words)) }
         };
-        let work_out = || {
-            let choosing = (pixels > 1).then(|| Route::choosing(&window.columns, pixels, MOST_CHOSEN_WORDS)).flatten();
-            Route::sliding(&window.columns, pixels).into_iter().chain(choosing).map(feed).collect()
-        };
-        if self.direct.image_width.is_none() {
-            return Vec::new();
-        }
+        let work_out = || self.routes(pixels).into_iter().map(feed).collect();
         self.feeds.borrow_mut().entry(pixels).or_insert_with(work_out).clone()
     }
 
@@ -142,7 +158,7 @@ impl Windows {
     ) -> Option<Subgraph<'s>> {
         let Feed { route, steering } = feed;
         let folds = input.beats() / steering.schedule.input_pixels as usize;
-        if route.ahead * folds > MOST_WAITING_BEATS {
+        if route.ahead * folds > MOST_WAITING_BEATS || route.behind * folds > MOST_KEPT_BEATS {
             return None;
         }
         let words = steering.window().taps();

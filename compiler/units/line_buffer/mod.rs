@@ -36,7 +36,9 @@ pub struct LineBuffer<'a> {
     pub input: Format,
     /// How the consumer sees the beats.
     pub output: Format,
+    /// The groups among a word's channels, which leave interleaved.
     pub groups: usize,
+    /// The taps in an output beat.
     pub ports: usize,
     pub banks: Banks,
     /// The pixels that the ring holds.
@@ -65,6 +67,7 @@ impl LineBuffer<'_> {
         self.input.beats() / self.schedule().input_pixels as usize
     }
 
+    /// The beats in which one word of every tap leaves.
     fn turns(&self) -> usize {
         self.steering.window().taps().div_ceil(self.ports)
     }
@@ -74,7 +77,7 @@ impl LineBuffer<'_> {
         self.held_pixels * self.folds() + 2
     }
 
-    /// It matters only where gaps follow the rows.
+    /// The words of an input row where a gap follows it, and else 1.
     fn row_words(&self) -> usize {
         self.steering.image_width.filter(|_| self.banks.row_gap > 0).map_or(1, |width| width * self.folds())
     }

@@ -11,6 +11,7 @@ use crate::units::looped::Looped;
 pub struct Entry {
     /// For each tap along the axis.
     pub is_inside: Vec<bool>,
+    /// How far each of the `Marks` moves.
     pub base: i64,
     pub need: i64,
     pub keep: i64,

@@ -116,7 +116,7 @@ impl Unit for TapRegisters<'_> {
         let width = self.input.width();
         let waiting = self.waiting() + 1;
         // Registers that no tap reads can be a shift register in LUTs.
-        let between_taps = self.folds() * if self.route.pixels == 1 { columns.dilation as usize } else { 1 };
+        let between_taps = self.folds() * (self.route.dilation / self.route.word_pixels).max(1);
         let kept = delay(width, between_taps, device) * (self.route.behind * self.folds()).div_ceil(between_taps);
         let column_bits = self.window.rows.taps * self.lanes * self.padding.code_bits as usize;
         let mut options: Vec<usize> =
@@ -157,7 +157,7 @@ impl Unit for TapRegisters<'_> {
                 ("AHEAD", route.ahead),
                 ("FIRST_TAP", route.first_tap),
                 ("STRIDE", route.stride),
-                ("DILATION", self.window.columns.dilation as usize),
+                ("DILATION", route.dilation),
                 ("SHIFTS", route.shifts),
             ])
             .numbers(route.steps.parameters(["ENTRIES", "LOOP_FIRST", "LOOP_LAST", "TRIPS"]));

@@ -22,15 +22,20 @@ pub struct Route {
     pub pixels: usize,
     /// The pixels from each row that come together.
     pub word_pixels: usize,
+    /// The words that are kept after their step.
     pub behind: usize,
+    /// The words that may be needed ahead of their step.
     pub ahead: usize,
     /// The first window's place, in pixels from the start of the oldest word.
     pub first_tap: usize,
+    /// The pixels in the words from a window to the next, and from a tap to the one beside it.
     pub stride: usize,
+    pub dilation: usize,
     /// The number of places at which a window can start.
     pub shifts: usize,
     /// The steps of a row.
     pub steps: Looped<Step>,
+    /// Their number, with every trip of the loop.
     pub step_count: usize,
     /// The steps that give windows.
     pub giving: Giving,
@@ -38,6 +43,7 @@ pub struct Route {
     pub reads: Axis,
 }
 
+/// Evenly spaced steps of a row.
 #[derive(Clone, Copy)]
 pub struct Giving {
     pub first: usize,
@@ -69,8 +75,8 @@ fn words_of_row(origins: Vec<i64>, taps: usize, columns: &Axis, word_pixels: usi
 
 impl Route {
     /// Each word of `pixels` pixels passes once, and each tap is wired to one register. Absent unless the windows are
-    /// evenly spaced, and a row fills a word.
-    pub fn sliding(columns: &Axis, pixels: usize) -> Option<Self> {
+    /// evenly spaced, and a row fills a word. Padding that reaches further than `most_ahead` words costs steps.
+    pub fn sliding(columns: &Axis, pixels: usize, most_ahead: Option<usize>) -> Option<Self> {
         let origin = columns.origins[0];
         let stride = columns.origins.get(1).map_or(1, |second| second - origin);
         let width = pixels as i64;
@@ -83,10 +89,12 @@ impl Route {
         let travel = (count as i64 - 1) * stride;
         let last_column = columns.origins[columns.positions() - 1] + span(columns);
         let last_read = word_of(last_column.clamp(0, columns.extent - 1));
-        // The words of the first windows. The current one is as new as it can be without passing the row's end.
+        // The words of the first windows. The current one is as new as it can be without passing the row's end, or
+        // else as old as `most_ahead` lets it be.
         let oldest = word_of(origin);
         let newest = word_of(origin + (windows as i64 - 1) * stride + span(columns));
-        let current = (last_read - travel).clamp(oldest, newest);
+        let earliest = most_ahead.map_or(oldest, |most| oldest.max(newest - most as i64));
+        let current = (last_read - travel).clamp(earliest, newest);
         let first_word = current.min(word_of(origin.max(0)));
         let last_word = last_read.max(current + travel);
 
@@ -113,11 +121,47 @@ impl Route {
             ahead: (newest - current) as usize,
             first_tap: (origin - oldest * width) as usize,
             stride: stride as usize,
+            dilation: columns.dilation as usize,
             shifts: 1,
             steps: Looped::new(words.iter().copied().map(step).collect()),
             step_count: words.len(),
             giving,
             reads: words_of_row(words, 1, columns, pixels),
+        })
+    }
+
+    /// The line buffer reads a word for each of the kernel's columns, so that a wide dilation costs no registers. Absent
+    /// unless that word holds just this tap of all the windows.
+    pub fn word_for_each_tap(columns: &Axis, pixels: usize) -> Option<Self> {
+        let width = pixels as i64;
+        let is_aligned = columns.origins[0] % width == 0 && columns.dilation % width == 0;
+        if !is_aligned || columns.extent < width || !columns.origins.is_sorted_by(|a, b| b - a == 1) {
+            return None;
+        }
+        let windows = pixels.min(columns.positions());
+        let starts = columns.origins.iter().step_by(pixels);
+        let step = |&start: &i64| {
+            let origins = start..start + windows as i64;
+            let is_inside = origins.flat_map(|origin| inside(columns, origin, columns.extent)).collect();
+            Step { gives_windows: true, needed: 0, is_inside, shifts: vec![0; windows] }
+        };
+        let first_words: Vec<i64> = starts.clone().map(|start| start / width).collect();
+        Some(Self {
+            pixels: windows,
+            word_pixels: columns.taps * pixels,
+            behind: 0,
+            ahead: 0,
+            first_tap: 0,
+            stride: 1,
+            dilation: pixels,
+            shifts: 1,
+            steps: Looped::new(starts.map(step).collect()),
+            step_count: first_words.len(),
+            giving: Giving { first: 0, every: 1, count: first_words.len() },
+            reads: Axis {
+                dilation: columns.dilation / width,
+                ..words_of_row(first_words, columns.taps, columns, pixels)
+            },
         })
     }
 
@@ -153,6 +197,7 @@ impl Route {
             ahead: 0,
             first_tap: 0,
             stride: 0,
+            dilation: columns.dilation as usize,
             shifts: 1 + steps.iter().flat_map(|step| step.shifts.iter().copied()).max().unwrap_or(0),
             step_count: steps.len(),
             giving: Giving { first: 0, every: 1, count: steps.len() },
