@@ -12,6 +12,7 @@ use crate::backend::{Files, board, interface, rtl, testbench};
 use crate::error::{Code, Error, Outcome, Result};
 use crate::folder::output::{self, FOLDING_FILE};
 use crate::folder::{DESIGN_FILE, DesignSummary, INTERFACE_FILE, NETWORK_FILE, PortSummary, UNITS_FILE, state_text};
+use crate::frontend::ImportOptions;
 use crate::network::Layer;
 use crate::passes::folding_file::Settings;
 use crate::passes::plan::NetworkPlan;
@@ -100,7 +101,8 @@ pub fn build(options: &BuildOptions) -> Result<Outcome<BuildSummary>> {
     let written = Settings { sites: passes::floorplan::pinned(design, &settings.sites), ..settings.clone() };
     files.insert(FOLDING_FILE.to_string(), written.write(&network.layers, design));
     files.insert(INTERFACE_FILE.to_string(), pretty(&interface::describe(&compiled, &network, top, &sources.ports)));
-    weights::write(design, &network, &options.import, &mut files);
+    let import = ImportOptions { large_images: settings.large_images.unwrap_or_default(), ..options.import.clone() };
+    weights::write(design, &network, &import, &mut files);
     files.insert(DESIGN_DUMP.to_string(), design.to_string());
     files.insert(NETWORK_FILE.to_string(), state_text(&network));
     files.insert(UNITS_FILE.to_string(), state_text(design));

@@ -5,10 +5,10 @@ use std::path::Path;
 use crate::error::{Code, Error, Result};
 use crate::folder::output::GivenFolding;
 use crate::folder::state_text;
-use crate::frontend::{self, ImportOptions};
+use crate::frontend::{self, ImportOptions, Imported, LargeImages};
 use crate::network::Network;
 use crate::passes::folding_file::weights::asks_for_reloading;
-use crate::passes::folding_file::{FoldingFile, IdleChannels, Settings};
+use crate::passes::folding_file::{FoldingFile, IdleChannels, Settings, large_images};
 use crate::passes::reloadable;
 use crate::progress;
 use crate::report::build::finn_mapping;
@@ -24,7 +24,8 @@ pub struct Loaded {
 }
 
 pub fn load(model: &Path, options: &ImportOptions, folding: &FoldingOptions, device: &Device) -> Result<Loaded> {
-    let mut loaded = progress::during("importing the model", || import(&Loader { model, options, folding, device }))?;
+    let import_with = |large_images| import(&Loader { model, options, folding, device, large_images });
+    let mut loaded = progress::during("importing the model", || as_the_file_means(folding.file.as_ref(), import_with))?;
     loaded.settings.build_section.clone_from(&folding.build_section);
     loaded.settings.decide_tap_registers();
     if folding.cuts_anew {
@@ -37,11 +38,33 @@ pub fn load(model: &Path, options: &ImportOptions, folding: &FoldingOptions, dev
     Ok(loaded)
 }
 
+/// Imports large images in the way for which a folding `file` was written.
+fn as_the_file_means(file: Option<&FoldingFile>, import: impl Fn(LargeImages) -> Result<Loaded>) -> Result<Loaded> {
+    if let Some(stated) = file.and_then(large_images::stated_in) {
+        return import(stated);
+    }
+    let Some(file) = file.filter(|file| large_images::may_be_from_earlier_release(file)) else {
+        return import(LargeImages::default());
+    };
+    match import(LargeImages::of_earlier_releases()) {
+        Err(error) if error.code == Code::TooLarge => {
+            let mut loaded = import(LargeImages::Patterned)?;
+            let message =
+                "the images are too large to be listed, so layers and ports may differ from an earlier build's";
+            let warning = Error::warning(Code::Folding, message, "check the ports, and add `large_images: patterned`");
+            loaded.warnings.push(warning.at(file.path.display()));
+            Ok(loaded)
+        }
+        outcome => outcome,
+    }
+}
+
 struct Loader<'a> {
     model: &'a Path,
     options: &'a ImportOptions,
     folding: &'a FoldingOptions,
     device: &'a Device,
+    large_images: LargeImages,
 }
 
 impl Loader<'_> {
@@ -50,8 +73,9 @@ impl Loader<'_> {
         let options = self.folding.written_for.as_ref().unwrap_or(self.options);
         let has_other_flags = state_text(options) != state_text(self.options);
         let choices = has_other_flags.then_some(keeps_types).into_iter().chain([!keeps_types]);
-        let imports = choices.map(|keeps_types| ImportOptions { keeps_types, ..options.clone() });
-        imports.flat_map(|options| frontend::import(self.model, &options)).map(|(network, _)| network)
+        let large_images = self.large_images;
+        let imports = choices.map(move |keeps_types| ImportOptions { keeps_types, large_images, ..options.clone() });
+        imports.flat_map(|options| frontend::import(self.model, &options)).map(|imported| imported.network)
     }
 
     /// The file's names are those of the `network`, unless they suit another import of the model better.
@@ -83,13 +107,14 @@ impl Loader<'_> {
     }
 
     fn load(&self, keeps_types: bool) -> Result<Loaded> {
-        let options = ImportOptions { keeps_types, ..self.options.clone() };
-        let (network, mut warnings) = frontend::import(self.model, &options)?;
-        let (settings, of_file) = match &self.folding.file {
+        let options = ImportOptions { keeps_types, large_images: self.large_images, ..self.options.clone() };
+        let Imported { network, mut warnings, has_large_images } = frontend::import(self.model, &options)?;
+        let (mut settings, of_file) = match &self.folding.file {
             Some(file) => self.read_settings(file, &network, keeps_types)?,
             None => (Settings::open(network.layers.len()), Vec::new()),
         };
         warnings.extend(of_file);
+        settings.large_images = has_large_images.then_some(self.large_images);
         Ok(Loaded { network, settings, warnings })
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::entry::Entry;
+use super::options::LargeImages;
 use super::refuse;
 use super::tensor::{Origin, Tensor};
 use crate::error::{Error, Result};
@@ -22,6 +23,9 @@ pub struct Builder {
     pub warnings: Vec<Error>,
     /// See `ImportOptions`.
     pub keeps_types: bool,
+    pub large_images: LargeImages,
+    /// Whether `large_images` has decided any layer.
+    pub has_large_images: bool,
     /// The sums of convolutions whose padding is not zero, so that their border pixels have functions of their own.
     pub bordered: HashSet<StreamId>,
     /// See `blur`.
@@ -44,6 +48,8 @@ impl Builder {
             shared: HashSet::new(),
             warnings: Vec::new(),
             keeps_types: false,
+            large_images: LargeImages::default(),
+            has_large_images: false,
             bordered: HashSet::new(),
             blurs: HashMap::new(),
         }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::options::LargeImages;
 use super::steps::declared_levels;
 use super::tensor::{Origin, Tensor};
 use super::{refuse, shape};
@@ -30,6 +31,15 @@ impl Order {
     fn flat(count: usize, channels: usize) -> Self {
         Self { elements: Separable::identity(count), channels }
     }
+}
+
+/// How an input enters until a layer asks for an order.
+#[derive(Clone, Copy)]
+pub enum Assumption {
+    /// Pixel by pixel, with the channels that the axis behind the batch has.
+    Image,
+    /// As a single row. One with more elements than the `longest` is a large image.
+    Row { longest: usize, large_images: LargeImages },
 }
 
 /// What the host makes of the whole input ahead of a quantizer, as a pool does.
@@ -77,10 +87,11 @@ pub struct Entry {
     pub plan: InputPlan,
     /// Set when the stream has turned out to be another than this walk assumed.
     pub must_start_again: bool,
+    pub is_large_image: bool,
     /// Absent until the first part is opened.
     layout: Option<Layout>,
     model_shape: Vec<usize>,
-    expects_images: bool,
+    assumption: Assumption,
 }
 
 /// The narrowest port type for whole numbers in a range.
@@ -97,7 +108,7 @@ fn renumbered(tensor: &Tensor, shift: i64) -> Tensor {
 }
 
 impl Entry {
-    pub fn new(id: InputId, start: usize, model_shape: Vec<usize>, expects_images: bool, plan: InputPlan) -> Self {
+    pub fn new(id: InputId, start: usize, model_shape: Vec<usize>, assumption: Assumption, plan: InputPlan) -> Self {
         Self {
             id,
             start,
@@ -106,9 +117,10 @@ impl Entry {
             stages: Vec::new(),
             plan,
             must_start_again: false,
+            is_large_image: false,
             layout: None,
             model_shape,
-            expects_images,
+            assumption,
         }
     }
 
@@ -194,15 +206,29 @@ impl Entry {
         }
     }
 
+    fn assumed_order(&self, tensor: &Tensor) -> Order {
+        let extents = &tensor.shape;
+        match self.assumption {
+            Assumption::Image if extents.len() >= 3 => Order::with_channel_axis(extents, 1),
+            Assumption::Row { large_images: LargeImages::Patterned, .. } if self.is_large_image => {
+                // The channels come first or last, and are the fewer.
+                let last = extents.len() - 1;
+                Order::with_channel_axis(extents, if extents[last] < extents[1] { last } else { 1 })
+            }
+            Assumption::Image | Assumption::Row { .. } => Order::flat(tensor.len(), tensor.len()),
+        }
+    }
+
     /// Sets the stream up for all parts that are known. They stay the same for the rest of a walk.
     fn lay_out(&mut self, port: Option<PortType>) -> Result<Layout> {
         let (preparation, parts) = self.prepare_all()?;
         let all = Self::joined(parts)?;
         let levels = Range::hull(self.plan.parts.iter().map(|part| part.levels));
-        let order = self.plan.order.clone().unwrap_or_else(|| match all.shape.len() {
-            3.. if self.expects_images || all.len() > LISTED_ELEMENTS.most => Order::with_channel_axis(&all.shape, 1),
-            _ => Order::flat(all.len(), all.len()),
-        });
+        self.is_large_image = match self.assumption {
+            Assumption::Image => false,
+            Assumption::Row { longest, .. } => all.shape.len() >= 3 && all.len() > longest,
+        };
+        let order = self.plan.order.clone().unwrap_or_else(|| self.assumed_order(&all));
         LISTED_ELEMENTS.check(order.channels)?;
         self.port = port.unwrap_or(port_for(levels));
         let ranges = vec![Range::new(self.port.code(levels.low), self.port.code(levels.high)); order.channels];

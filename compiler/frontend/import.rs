@@ -4,18 +4,18 @@ use std::path::Path;
 
 use super::builder::Builder;
 use super::constant::Scalar;
-use super::entry::{Entry, InputPlan};
+use super::entry::{Assumption, Entry, InputPlan};
 use super::exit::Exit;
 use super::graph::{Graph, GraphInput};
-use super::options::ImportOptions;
+use super::options::{ImportOptions, LargeImages};
 use super::tensor::Tensor;
 use super::walk::Walk;
 use super::{batch, printable};
 use crate::error::{Code, Error, Result};
-use crate::limits::{LAYERS, PICKED_CHANNELS};
+use crate::limits::{LAYERS, LISTED_ELEMENTS, PICKED_CHANNELS};
 use crate::network::datatype::{Datatype, Element};
 use crate::network::function::Rounding;
-use crate::network::host::ModelTensor;
+use crate::network::host::{ModelTensor, Stage};
 use crate::network::{Input, InputId, Network, Output};
 
 /// What the user asked for, in the order of the model's inputs and outputs.
@@ -53,39 +53,65 @@ impl Asked {
     }
 }
 
-/// Whether an input is likely to be read pixel by pixel. Otherwise it enters as a single row.
-fn is_image(graph: &Graph, input: &GraphInput) -> bool {
+/// Guesses from the model's operators whether an input will be read pixel by pixel.
+fn assumption(graph: &Graph, input: &GraphInput, large_images: LargeImages) -> Assumption {
     let has = |words: &[&str]| graph.nodes.iter().any(|node| words.iter().any(|word| node.op_type.contains(word)));
-    // A row of this length could not be resampled.
-    let is_large = input.shape.iter().product::<usize>() > PICKED_CHANNELS.most;
-    has(&["Conv", "Pool"]) || is_large && has(&["Resize", "Upsample", "Space", "Pad"])
+    if has(&["Conv", "Pool"]) {
+        return Assumption::Image;
+    }
+    let is_resampled = has(&["Resize", "Upsample", "Space", "Pad"]);
+    let is_filtered = input.shape.len() >= 4 && !has(&["MatMul", "Gemm", "Einsum"]);
+    // A longer row could not be resampled, and each of its elements would cost the time of a channel.
+    let longest = if is_resampled || is_filtered { PICKED_CHANNELS.most } else { LISTED_ELEMENTS.most };
+    Assumption::Row { longest, large_images }
 }
 
-fn entries(graph: &Graph, plans: Vec<InputPlan>) -> Vec<Entry> {
+fn entries(graph: &Graph, plans: Vec<InputPlan>, large_images: LargeImages) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     for (input, plan) in graph.inputs.iter().zip(plans) {
         let start = entries.last().map_or(0, Entry::end);
-        entries.push(Entry::new(InputId(entries.len()), start, input.shape.clone(), is_image(graph, input), plan));
+        let assumption = assumption(graph, input, large_images);
+        entries.push(Entry::new(InputId(entries.len()), start, input.shape.clone(), assumption, plan));
     }
     entries
 }
 
-/// The network, and warnings about it.
-pub fn import(path: &Path, options: &ImportOptions) -> Result<(Network, Vec<Error>)> {
+pub struct Imported {
+    pub network: Network,
+    pub warnings: Vec<Error>,
+    /// Whether the other choice of `LargeImages` may give another network.
+    pub has_large_images: bool,
+}
+
+fn imported(mut network: Network, builder: Builder) -> Imported {
+    let mut has_large_images = builder.has_large_images || builder.entries.iter().any(|entry| entry.is_large_image);
+    let ahead = network.inputs.iter_mut().flat_map(|input| &mut input.stages);
+    let behind = network.outputs.iter_mut().flat_map(|output| &mut output.stages);
+    for indices in ahead.chain(behind).flat_map(Stage::indices_mut).filter(|indices| indices.is_patterned()) {
+        has_large_images = true;
+        if builder.large_images == LargeImages::Listed {
+            indices.spell_out();
+        }
+    }
+    Imported { network, warnings: builder.warnings, has_large_images }
+}
+
+pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
+    let ImportOptions { keeps_types, large_images, .. } = *options;
     let graph = Graph::load(path, options)?;
     let asked = Asked::new(&graph, options)?;
     let mut plans = vec![InputPlan::default(); graph.inputs.len()];
     let mut walk = Walk::new(&graph);
     walk.frame_shapes = batch::frame_shapes(&graph)?;
-    walk.survey(&mut Builder::new(entries(&graph, plans.clone())))?;
+    walk.survey(&mut Builder::new(entries(&graph, plans.clone(), large_images)))?;
     loop {
-        let mut builder = Builder { keeps_types: options.keeps_types, ..Builder::new(entries(&graph, plans)) };
+        let mut builder = Builder { keeps_types, large_images, ..Builder::new(entries(&graph, plans, large_images)) };
         let inputs = builder.entries.iter_mut().zip(&asked.raw_types).map(|(entry, &raw)| entry.tensor(raw));
         let inputs = inputs.zip(&graph.inputs).map(|(tensor, input)| Ok(in_own_type(tensor?, input)));
         let inputs = inputs.collect::<Result<_>>()?;
         let network = walk.run(&mut builder, inputs).and_then(|outputs| finish(&graph, &mut builder, outputs, &asked));
         if !builder.must_start_again() {
-            return Ok((network?, builder.warnings));
+            return Ok(imported(network?, builder));
         }
         plans = builder.entries.into_iter().map(|entry| entry.plan).collect();
     }

@@ -37,7 +37,7 @@ mod walk;
 mod wide_levels;
 
 pub use file::data_files;
-pub use import::import;
-pub use options::{ForTensor, ImportOptions};
+pub use import::{Imported, import};
+pub use options::{ForTensor, ImportOptions, LargeImages};
 use refusal::{damaged, printable, refuse};
 pub use steps::Bounds;

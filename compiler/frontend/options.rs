@@ -12,6 +12,23 @@ pub struct ForTensor<T> {
     pub value: T,
 }
 
+/// What becomes of a layout that takes a long list to describe.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LargeImages {
+    /// The image travels pixel by pixel, and the host's indices are given by their pattern.
+    #[default]
+    Patterned,
+    /// It is listed as that of a small image is. Stored designs and folding files have such layers and ports.
+    Listed,
+}
+
+impl LargeImages {
+    pub fn of_earlier_releases() -> Self {
+        Self::Listed
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ImportOptions {
     /// For the inputs that have open axes, with the batch.
@@ -25,6 +42,8 @@ pub struct ImportOptions {
     pub top_k: Vec<ForTensor<usize>>,
     /// Makes the layers and their widths follow from the model's types, so that a retrained model gives the same.
     pub keeps_types: bool,
+    #[serde(default = "LargeImages::of_earlier_releases")]
+    pub large_images: LargeImages,
 }
 
 /// A setting that has a value for each tensor on one side of the model, in the words of its messages.

@@ -9,6 +9,8 @@ use crate::integer::{Classes, Reduction, Separable};
 
 /// Up to this many indices are listed, which is the form that is easiest for a host to read.
 const MOST_LISTED: usize = 1 << 16;
+/// No earlier release had a longer list.
+const MOST_SPELLED_OUT: usize = 1 << 27;
 
 /// For each element of a result, the index of the element that it is taken from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +23,7 @@ pub enum Indices {
         start: i64,
     },
     Listed(Vec<u32>),
+    /// This form and the next stand for long lists.
     Separable(Separable),
     Classes(Classes),
 }
@@ -44,6 +47,23 @@ impl Indices {
             Some(numbers) => Self::describing(&numbers),
             None if classes.len() <= MOST_LISTED => Self::Listed(classes.iter().map(|class| class as u32).collect()),
             None => Self::Classes(classes.clone()),
+        }
+    }
+
+    /// Whether it has one of the forms that stand for long lists.
+    pub fn is_patterned(&self) -> bool {
+        matches!(self, Self::Separable(_) | Self::Classes(_))
+    }
+
+    /// Turns those forms into the list, for a host that was written without them.
+    pub fn spell_out(&mut self) {
+        let count = match self {
+            Self::Separable(numbers) => numbers.len(),
+            Self::Classes(classes) => classes.len(),
+            Self::Strided { .. } | Self::Listed(_) => return,
+        };
+        if count <= MOST_SPELLED_OUT {
+            *self = Self::Listed(self.list());
         }
     }
 
@@ -138,6 +158,17 @@ fn reduce(row: &[f64], reduction: Reduction) -> f64 {
 }
 
 impl Stage {
+    /// Its own indices, or those of its parts.
+    pub fn indices_mut(&mut self) -> Vec<&mut Indices> {
+        match self {
+            Self::Gather(indices) | Self::Apply { choices: indices, .. } => vec![indices],
+            Self::Parts(parts) => {
+                parts.iter_mut().flat_map(|part| &mut part.stages).flat_map(Self::indices_mut).collect()
+            }
+            Self::Softmax { .. } | Self::TopK { .. } | Self::Reduce { .. } => Vec::new(),
+        }
+    }
+
     fn apply(&self, values: &[f64]) -> Vec<f64> {
         match self {
             Self::Gather(indices) => indices.list().iter().map(|&index| values[index as usize]).collect(),

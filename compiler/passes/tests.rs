@@ -31,7 +31,7 @@ fn designs_have_the_times_counts_and_interval_of_the_reference() {
     let mut skipping = 0;
     for example in ["digits_resnet", "tones_int8"] {
         let model = format!("{}/examples/{example}/model.onnx", env!("CARGO_MANIFEST_DIR"));
-        let network = frontend::import(model.as_ref(), &ImportOptions::default()).unwrap().0;
+        let network = frontend::import(model.as_ref(), &ImportOptions::default()).unwrap().network;
         let plans = NetworkPlan::new(&network, Device::named("xc7z020").unwrap());
         for _ in 0..3 {
             let foldings: Vec<Folding> = plans.iter().map(|plan| any_folding(plan, &mut random)).collect();

@@ -99,6 +99,10 @@ pub fn folding() -> Value {
                 "description": "Whether windows may keep their taps in registers. auto is on, unless the file sets FIFO depths.",
                 "enum": ["auto", "on", "off", true, false]
             },
+            "large_images": {
+                "description": "Whether large images travel pixel by pixel. auto is patterned, unless an earlier release wrote the file.",
+                "enum": ["auto", "patterned", "listed"]
+            },
             "defaults": {"description": "Settings for each layer that has the key.", "$ref": "#/$defs/layer"},
             "layers": {
                 "description": "Settings by layer, such as conv_0 or dense_1.",

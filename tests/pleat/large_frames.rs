@@ -1,9 +1,9 @@
 //! Images are imported as patterns, in memory that does not follow their pixels.
 
 use crate::stored_design::rewrite;
-use crate::support::net::{Flow, Net};
+use crate::support::net::{Flow, Net, ints};
 use crate::support::operators::{Quantizer, Slide};
-use crate::support::{named, number};
+use crate::support::{Project, named, number};
 
 const HEIGHT: usize = 2160;
 const WIDTH: usize = 3840;
@@ -153,4 +153,88 @@ fn a_reload_takes_a_stored_window_with_other_rows() {
     };
     store([0, 0, 6, 6, 12, 12, 18, 18]).succeeds();
     store([0, 6, 6, 6, 12, 12, 18, 18]).exits(2, &["gather_0", "window or groups differ"]);
+}
+
+/// What every earlier release wrote into a folding file, without the layers.
+const EARLIER_FILE: &str = "version: 1\nfifo_sizing: auto\n";
+const RELOADABLE: &str = "defaults: {pe: 1, runtime_writeable_weights: true}\n";
+
+fn port_shape(project: &Project, side: &str) -> [f64; 2] {
+    let interface = project.json("out/interface.json");
+    ["rows", "channels"].map(|key| number(&interface[side]["port"][key]))
+}
+
+/// A filter without a window.
+fn elementwise(shape: &[usize], frames: usize) -> Project {
+    let mut net = Net::new(6, shape, frames);
+    let x = net.quantized_input(3);
+    let curved = net.activation(&x, "Tanh");
+    let output = net.quant(&curved, Quantizer::signed(2));
+    net.project(&output)
+}
+
+#[test]
+fn a_large_image_enters_an_elementwise_model_pixel_by_pixel() {
+    for shape in [[3, 150, 160], [150, 160, 3]] {
+        let project = elementwise(&shape, 1);
+        project.build_with("defaults: {pe: 3}", "").succeeds();
+        assert_eq!(port_shape(&project, "input"), [24_000.0, 3.0]);
+        project.reference_is_exact();
+        project.pleat("build model.onnx -o out --folding out/folding.yaml").succeeds();
+        assert_eq!(port_shape(&project, "input"), [24_000.0, 3.0]);
+    }
+}
+
+#[test]
+fn a_folding_file_of_an_earlier_release_keeps_an_image_in_one_row() {
+    let project = elementwise(&[3, 150, 160], 1);
+    project.build_with(&format!("{EARLIER_FILE}defaults: {{pe: 4}}"), "").succeeds();
+    assert_eq!(port_shape(&project, "input"), [1.0, 72_000.0]);
+    project.reference_is_exact();
+    assert!(project.read("out/folding.yaml").contains("large_images: listed"));
+    project.build_with("large_images: long", "").exits(2, &["`large_images` cannot be `long`"]);
+}
+
+#[test]
+fn an_image_too_large_for_the_row_of_an_earlier_release_is_built_with_a_warning() {
+    let project = elementwise(&[3, HEIGHT, WIDTH], 0);
+    let file = format!("{EARLIER_FILE}defaults: {{pe: 3}}\n");
+    assert!(project.build_with(&file, "").succeeds().err.contains("too large to be listed"));
+    assert_eq!(port_shape(&project, "input"), [(HEIGHT * WIDTH) as f64, 3.0]);
+    let followed = project.build_with(&format!("{file}large_images: patterned"), "");
+    assert!(!followed.succeeds().err.contains("too large"));
+}
+
+#[test]
+fn a_skip_connection_keeps_the_layers_of_an_earlier_release() {
+    let mut net = Net::new(7, &[1, 258, 256], 0);
+    let x = net.quantized_input(3);
+    let skip = layer(&mut net, &x, 1, Slide::square(1, 1, 0));
+    let small = layer(&mut net, &skip, 1, Slide::square(1, 2, 0));
+    let (weights, _) = net.weights(&[1, 1, 2, 2], Quantizer::signed(3), false);
+    let name = net.node("ConvTranspose", &[&small.name, &weights], &[("strides", ints(&[2, 2]))]);
+    let large = net.quant(&Flow { name, ..skip.clone() }, Quantizer::signed(3));
+    let output = net.concat(&[&skip, &large]);
+    let project = net.project(&output);
+
+    project.build_with(RELOADABLE, "").succeeds();
+    assert_eq!(port_shape(&project, "output"), [258.0 * 256.0, 2.0]);
+    project.pleat("reload out model.onnx -o patterned").succeeds();
+
+    project.build_with(&format!("{EARLIER_FILE}{RELOADABLE}"), "").succeeds();
+    assert_eq!(port_shape(&project, "output"), [129.0 * 128.0, 8.0]);
+    rewrite(&project, "state/import.json", |options| drop(options.as_object_mut().unwrap().remove("large_images")));
+    project.pleat("reload out model.onnx -o listed").succeeds();
+}
+
+#[test]
+fn the_host_steps_of_a_large_image_can_be_listed() {
+    let (net, output) = padded_on_the_host();
+    let project = net.project(&output);
+    let has_patterns = || ["separable", "classes"].map(|form| project.read("out/interface.json").contains(form));
+    project.build("").succeeds();
+    assert_eq!(has_patterns(), [true, true]);
+    project.build_with("large_images: listed", "").succeeds();
+    assert_eq!(has_patterns(), [false, false]);
+    project.reference_is_exact();
 }

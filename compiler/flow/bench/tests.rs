@@ -29,7 +29,7 @@ fn one_burst_gives_the_times_of_any_load() {
     let mut held_up = 0;
     for example in ["digits_mlp", "digits_resnet", "tones_int8"] {
         let model = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(example).join("model.onnx");
-        let network = &frontend::import(&model, &ImportOptions::default()).unwrap().0;
+        let network = &frontend::import(&model, &ImportOptions::default()).unwrap().network;
         let plans = &NetworkPlan::new(network, device);
         for seed in 0..8 {
             let mut random = fastrand::Rng::with_seed(seed);

@@ -10,7 +10,7 @@ use crate::design::Design;
 use crate::error::{Code, Error, Outcome, Result};
 use crate::folder::output::{self, Digests, FOLDING_FILE, Manifest};
 use crate::folder::{Folder, INTERFACE_FILE, damaged, read_bytes};
-use crate::frontend::{self, ImportOptions};
+use crate::frontend::{self, ImportOptions, Imported};
 use crate::network::Network;
 use crate::passes::reloadable;
 use crate::progress::{self, Extent};
@@ -124,7 +124,7 @@ pub fn reload(path: &Path, model: &Path, destination: &Path) -> Result<Outcome<R
     prove_encodings(&folder, design, &manifest)?;
 
     let options = ImportOptions { keeps_types: true, ..folder.import_options()? };
-    let (mut network, mut warnings) = frontend::import(model, &options)?;
+    let Imported { mut network, mut warnings, .. } = frontend::import(model, &options)?;
     reloadable::adopt(&mut network, folder.network()?, design)?;
     files.extend(weight_files(&folder, design, &network)?);
     files.insert(INTERFACE_FILE.to_string(), interface_text(&folder, design, &network)?);

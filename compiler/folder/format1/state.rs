@@ -7,7 +7,7 @@ use crate::design::Performance;
 use crate::error::Result;
 use crate::folder::files::{BuildFiles, DESIGN_FILE, IMPORT_FILE, NETWORK_FILE, parse, state_text};
 use crate::folder::summary::{DesignSummary, PortSummary};
-use crate::frontend::{ForTensor, ImportOptions};
+use crate::frontend::{ForTensor, ImportOptions, LargeImages};
 use crate::integer::map::Map;
 use crate::integer::reload_limits::ReloadLimits;
 use crate::integer::window::Window;
@@ -67,6 +67,7 @@ pub fn import_options(files: BuildFiles) -> Result<ImportOptions> {
         input_scales: Vec::new(),
         top_k: Vec::from_iter(old.top_k.map(|value| ForTensor { name: None, value })),
         keeps_types: true,
+        large_images: LargeImages::of_earlier_releases(),
     })
 }
 

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::frontend::builder::Builder;
 use crate::frontend::constant::Constant;
 use crate::frontend::node::{Node, required};
+use crate::frontend::options::LargeImages;
 use crate::frontend::tensor::{Origin, Tensor};
 use crate::frontend::value::Value;
 use crate::frontend::{damaged, shape};
@@ -14,7 +15,7 @@ use crate::limits::FUNCTIONS;
 use crate::network::function::Function;
 use crate::network::host::{Part, Stage};
 
-/// Up to this size, a window may have a table of all pixels. Stored designs and folding files have such layers.
+/// Up to this size, a window may have a table of all pixels.
 pub const MOST_TABULATED_PIXELS: usize = 1 << 16;
 
 pub fn concat(builder: &mut Builder, node: &Node) -> Result<Value> {
@@ -98,7 +99,9 @@ fn with_like_rows(builder: &mut Builder, tensors: &[Tensor], axis: usize) -> Res
     let moved = shape::moved_last(axis, tensors[0].shape.len());
     let mut alike = Vec::new();
     for (mut tensor, channels) in whole {
-        if has_plain_image && tensor.shape[axis] != channels {
+        let is_unlike = has_plain_image && tensor.shape[axis] != channels;
+        builder.has_large_images |= is_unlike;
+        if is_unlike && builder.large_images == LargeImages::Patterned {
             let arranged = builder.arrange(&tensor.transposed(&moved)?, tensor.shape[axis])?;
             tensor = arranged.transposed(&shape::undone(&moved))?;
         }

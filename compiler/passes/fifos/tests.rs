@@ -14,7 +14,7 @@ use crate::target::Device;
 /// A residual network at several speeds.
 fn designs() -> Vec<Design> {
     let model = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/digits_resnet/model.onnx");
-    let network = frontend::import(model.as_ref(), &ImportOptions::default()).unwrap().0;
+    let network = frontend::import(model.as_ref(), &ImportOptions::default()).unwrap().network;
     let plans = NetworkPlan::new(&network, Device::named("ecp5-85k").unwrap());
     let settings = Settings::open(plans.len());
     let design = |target: usize| {

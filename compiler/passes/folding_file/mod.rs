@@ -2,6 +2,7 @@
 
 mod counterparts;
 mod dialect;
+pub mod large_images;
 mod read;
 mod settings;
 mod site;

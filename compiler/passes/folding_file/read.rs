@@ -1,7 +1,7 @@
 //! Reads a folding file in pleat's own format.
 
 use super::counterparts::counterpart;
-use super::settings::{PIXELS, TAP_REGISTERS};
+use super::settings::{LARGE_IMAGES, PIXELS, TAP_REGISTERS};
 use super::{BUILD_SECTION, FifoSetting, KEYS, Pinned, SITE_KEYS, Settings, Site, VERSION, applicable_keys, weights};
 use crate::error::{Error, Result, suggest};
 use crate::network::Layer;
@@ -11,8 +11,17 @@ use crate::units::fifo::MAX_DEPTH;
 use crate::units::memory::RamStyle;
 use crate::yaml::Entry;
 
-const SECTIONS: [&str; 8] =
-    ["version", BUILD_SECTION, "idle_channels", TAP_REGISTERS, "defaults", "layers", "fifo_sizing", "fifos"];
+const SECTIONS: [&str; 9] = [
+    "version",
+    BUILD_SECTION,
+    "idle_channels",
+    TAP_REGISTERS,
+    LARGE_IMAGES,
+    "defaults",
+    "layers",
+    "fifo_sizing",
+    "fifos",
+];
 
 struct Reader<'a> {
     layers: &'a [Layer],
@@ -205,6 +214,10 @@ impl Reader<'_> {
                 ),
                 ("idle_channels", _) => match section.choice(&["auto", "keep", "remove"]) {
                     Ok(choice) => settings.idle_channels = choice,
+                    Err(error) => self.errors.push(error),
+                },
+                (LARGE_IMAGES, _) => match section.choice(&["auto", "patterned", "listed"]) {
+                    Ok(choice) => settings.large_images = choice,
                     Err(error) => self.errors.push(error),
                 },
                 ("version", text) if section.count(VERSION, VERSION).is_err() => {

@@ -6,6 +6,7 @@ use super::site::Site;
 use super::weights;
 use crate::design::control::Instrumentation;
 use crate::error::{Code, Error, Result, suggest};
+use crate::frontend::LargeImages;
 use crate::network::Layer;
 use crate::units::dot::ResType;
 use crate::units::memory::RamStyle;
@@ -14,6 +15,7 @@ pub const VERSION: usize = 1;
 /// The key under which the file holds the other settings of its build, such as the device.
 pub const BUILD_SECTION: &str = "build";
 pub const TAP_REGISTERS: &str = "tap_registers";
+pub const LARGE_IMAGES: &str = "large_images";
 pub const PIXELS: &str = "pixels";
 pub const KEYS: [&str; 7] = ["pe", "simd", PIXELS, "ram_style", "res_type", weights::RELOADABLE, weights::MODE];
 
@@ -77,6 +79,8 @@ pub struct Settings {
     pub idle_channels: Option<IdleChannels>,
     /// Whether windows may have tap registers, if the file says so.
     pub tap_registers: Option<bool>,
+    /// How the model was imported, if that made a difference.
+    pub large_images: Option<LargeImages>,
     pub layers: Vec<Pinned>,
     /// For each layer.
     pub sites: Vec<Site>,
@@ -110,6 +114,7 @@ impl Settings {
             build_section: String::new(),
             idle_channels: None,
             tap_registers: None,
+            large_images: None,
             layers: vec![Pinned::default(); layers],
             sites: vec![Site::default(); layers],
             instrumentation: None,

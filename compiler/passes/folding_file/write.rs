@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::settings::{KEYS, PIXELS, Settings, TAP_REGISTERS, VERSION, applicable_keys};
+use super::settings::{KEYS, LARGE_IMAGES, PIXELS, Settings, TAP_REGISTERS, VERSION, applicable_keys};
 use super::weights;
 use crate::design::Design;
 use crate::limits;
@@ -18,6 +18,9 @@ impl Settings {
         }
         if layers.iter().any(|layer| layer.op.kernel().is_some()) {
             let _ = writeln!(text, "{TAP_REGISTERS}: {}", if design.allows_tap_registers() { "on" } else { "off" });
+        }
+        if let Some(choice) = self.large_images {
+            text += &format!("{LARGE_IMAGES}: {choice:?}\n").to_lowercase();
         }
         text += "layers:\n";
         // A file without the key means one pixel.

@@ -64,7 +64,7 @@ fn on_7_series() {
 
 fn is_within_two_percent_of_exhaustive_enumeration(name: &str, shares: [f64; 3]) {
     let model = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/digits_mlp/model.onnx");
-    let network = frontend::import(model.as_ref(), &ImportOptions::default()).unwrap().0;
+    let network = frontend::import(model.as_ref(), &ImportOptions::default()).unwrap().network;
     let device = Device::named(name).unwrap();
     let plans = NetworkPlan::new(&network, device);
     let settings = Settings::open(2);
