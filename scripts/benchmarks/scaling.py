@@ -19,12 +19,12 @@ LATER_COMMANDS = ["report", "report --html", "profile"]
 class Goal:
     """The greatest ratios."""
 
-    seconds: float
+    cpu_seconds: float
     megabytes: float | None = None
 
     def verdict(self, ratios: Usage) -> str:
-        words = f"seconds ≤ {self.seconds:g}"
-        is_met = ratios.seconds <= self.seconds
+        words = f"CPU seconds ≤ {self.cpu_seconds:g}"
+        is_met = ratios.cpu_seconds <= self.cpu_seconds
         if self.megabytes is not None:
             words += f", MB ≤ {self.megabytes:g}"
             is_met = is_met and ratios.megabytes <= self.megabytes
