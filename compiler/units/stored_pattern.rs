@@ -12,7 +12,7 @@ pub struct Stored {
     pub advance: usize,
     #[serde(default)]
     pieces: Vec<Piece>,
-    /// What the first release of format 2 wrote in place of pieces.
+    /// What format 2 has in place of pieces.
     #[serde(default, skip_serializing)]
     runs: Vec<Run>,
 }

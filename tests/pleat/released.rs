@@ -295,7 +295,7 @@ fn a_released_folder_is_built_again_with_its_folding_file() {
         let flags = format!("--folding out/folding.yaml {}", project.read("flags.txt"));
         assert_eq!(project.build(&flags).succeeds().err, "");
         assert_eq!(project.report("estimate_layer_cycles"), cycles);
-        assert_eq!(project.json("out/interface.json")["format_version"], 2);
+        assert_eq!(project.json("out/interface.json")["format_version"], 3);
         assert_keeps_ports_and_pace(&project, &interface, &performance);
         project.reference_is_exact();
     }
