@@ -55,6 +55,16 @@ fn line(factor: i64, [least, most]: [(i128, i64); 2]) -> Option<(i64, i128)> {
     (least.0 <= most.0).then_some((factor, offset.unwrap_or(0)))
 }
 
+/// The first two and the last two.
+fn outermost_steps(stairs: &Staircase) -> impl Iterator<Item = (Range, i64)> + '_ {
+    let count = stairs.levels.len();
+    let step = |index: usize| {
+        let last_code = stairs.starts.get(index + 1).map_or(stairs.end, |next| next - 1);
+        (Range::new(stairs.starts[index], last_code), stairs.levels[index])
+    };
+    (0..count.min(2)).chain(count.saturating_sub(2).max(2)..count).map(step)
+}
+
 impl Problem {
     /// The least sum that gives `level`.
     fn least_sum(&self, level: i64) -> i128 {
@@ -63,10 +73,10 @@ impl Problem {
     }
 
     /// The least and the greatest offset that fit with `factor`, each with the code that sets it.
-    fn offsets(&self, stairs: &Staircase, levels: Range, factor: i64) -> [(i128, i64); 2] {
+    fn offsets(&self, steps: impl Iterator<Item = (Range, i64)>, levels: Range, factor: i64) -> [(i128, i64); 2] {
         let mut least = (i128::MIN, 0);
         let mut most = (i128::MAX, 0);
-        for (codes, level) in stairs.steps() {
+        for (codes, level) in steps {
             let (low, high) = if factor < 0 { (codes.high, codes.low) } else { (codes.low, codes.high) };
             if level > levels.low {
                 least = least.max((self.least_sum(level) - i128::from(low) * i128::from(factor), low));
@@ -107,13 +117,21 @@ impl Problem {
         if self.factors == Factors::Shifts {
             let sign = if stairs.falls() { -1 } else { 1 };
             let powers = (0..=reach.ilog2()).map(|power| sign << power);
-            return [0].into_iter().chain(powers).find_map(|factor| line(factor, self.offsets(stairs, levels, factor)));
+            return [0]
+                .into_iter()
+                .chain(powers)
+                .find_map(|factor| line(factor, self.offsets(stairs.steps(), levels, factor)));
         }
         let mut low = -reach;
         let mut high = reach;
         let mut factor = favourite.clamp(-reach, reach);
         while low <= high {
-            let [least, most] = self.offsets(stairs, levels, factor);
+            // The outermost steps rule out most factors, and point the same way as all steps would.
+            let mut bounds = self.offsets(outermost_steps(stairs), levels, factor);
+            if line(factor, bounds).is_some() {
+                bounds = self.offsets(stairs.steps(), levels, factor);
+            }
+            let [least, most] = bounds;
             if let Some(line) = line(factor, [least, most]) {
                 return Some(line);
             }
