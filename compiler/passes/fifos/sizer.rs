@@ -174,7 +174,9 @@ impl<'a> Sizer<'a> {
                 self.repair_if_slow(diamond);
             }
         }
-        self.repair_if_slow(all);
+        self.repair_if_slow(all.clone());
+        // The judge knows this verdict already, so every build can afford it.
+        assert!(self.suffices(&all), "the FIFOs are too shallow, which is a fault in pleat");
     }
 
     /// Puts the set depths back one by one, into FIFOs without limit, and lists those that do not suffice.
