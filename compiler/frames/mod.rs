@@ -15,4 +15,4 @@ mod writer;
 pub use difference::Difference;
 pub use packing::Packing;
 pub use results::Results;
-pub use source::{DataFiles, Frames, PortCodes, random_frame};
+pub use source::{DataFiles, Frames, PortCodes};

@@ -109,7 +109,7 @@ fn random_codes(input: &Input, random: &mut fastrand::Rng) -> Vec<i64> {
     ranges.map(|range| random.i64(range.low..=range.high)).collect()
 }
 
-pub fn random_frame(network: &Network, random: &mut fastrand::Rng) -> PortCodes {
+fn random_frame(network: &Network, random: &mut fastrand::Rng) -> PortCodes {
     network.inputs.iter().map(|input| random_codes(input, random)).collect()
 }
 

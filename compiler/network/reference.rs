@@ -9,21 +9,20 @@ use super::ops::Rows;
 pub fn run(network: &Network, inputs: Vec<Vec<i64>>) -> ByStream<Vec<i64>> {
     let mut streams = ByStream { inputs, layers: Vec::new() };
     for layer in &network.layers {
-        let codes = run_layer(layer, &streams);
+        let codes = run_layer(layer, &operands_of(layer, &streams));
         streams.layers.push(codes);
     }
     streams
 }
 
-/// The codes that a layer writes, from the streams ahead of it.
-pub fn run_layer(layer: &Layer, streams: &ByStream<Vec<i64>>) -> Vec<i64> {
-    let operands: Vec<Rows> = layer
-        .operands
-        .iter()
-        .map(|operand| Rows { codes: &streams[operand.stream], channels: operand.channels })
-        .collect();
+fn operands_of<'a>(layer: &Layer, streams: &'a ByStream<Vec<i64>>) -> Vec<Rows<'a>> {
+    layer.operands.iter().map(|operand| Rows { codes: &streams[operand.stream], channels: operand.channels }).collect()
+}
+
+/// The codes that a layer writes.
+pub fn run_layer(layer: &Layer, operands: &[Rows]) -> Vec<i64> {
     let mut result = Vec::with_capacity(layer.result.elements());
-    layer.op.evaluate(&operands, &mut result);
+    layer.op.evaluate(operands, &mut result);
     if let Some(map) = &layer.requant {
         for (row, codes) in result.chunks_mut(layer.result.channels()).enumerate() {
             for (channel, code) in codes.iter_mut().enumerate() {
@@ -39,7 +38,7 @@ pub fn outputs(network: &Network, inputs: Vec<Vec<i64>>) -> Vec<Vec<i64>> {
     let mut readers = network.readers();
     let mut streams = ByStream { inputs, layers: Vec::new() };
     for layer in &network.layers {
-        let codes = run_layer(layer, &streams);
+        let codes = run_layer(layer, &operands_of(layer, &streams));
         streams.layers.push(codes);
         // One stream of a video frame can take a hundred megabytes, so none outlasts its last reader.
         for operand in &layer.operands {

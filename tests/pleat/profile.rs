@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::support::net::Net;
+use crate::support::operators::{Quantizer, Slide};
 use crate::support::stand_ins::cells;
 use crate::support::{Project, TIGHT, is_near, named, number};
 
@@ -219,10 +221,32 @@ fn a_folder_without_its_stored_folding_is_called_damaged() {
 }
 
 #[test]
+fn the_cpu_baseline_of_a_large_image_is_estimated_from_its_first_rows() {
+    let mut net = Net::new(1, &[1, 150, 140], 1);
+    let image = net.quantized_input(4);
+    let filtered = net.conv(&image, 1, 1, Slide::square(3, 1, 1), Quantizer::signed(4));
+    let filtered = net.quant(&filtered, Quantizer::signed(4));
+    let sum = net.binary("Add", &filtered, &image);
+    let sum = net.quant(&sum, Quantizer::signed(4));
+    let output = net.pool(&sum, "max", Slide::square(2, 2, 0));
+    let project = net.project(&output);
+    project.build("").succeeds();
+
+    let profile = profile(&project, "");
+    let baseline = &profile["cpu_baseline"];
+    assert_eq!(baseline["level"], "estimated");
+    for layer in profile["layers"].as_object().unwrap().keys() {
+        assert!(number(&baseline["layers"][layer]["time_us"]) > 0.0, "{layer}");
+    }
+    assert!(project.read("out/report/profiling_report.md").contains("Estimated from the first rows"));
+}
+
+#[test]
 fn the_cpu_baseline_is_the_reference_or_the_users_cycles() {
     let project = built("tones_int8", ONE_LANE, "");
     let timed = &profile(&project, "")["cpu_baseline"];
     assert_eq!(timed["source"], "host");
+    assert_eq!(timed["level"], "measured");
     is_near(
         &timed["time_us"],
         ["conv_0", "dense_0"].iter().map(|name| timed["layers"][name]["time_us"].as_f64().unwrap()).sum(),

@@ -1,15 +1,14 @@
 //! `pleat profile`
 
 mod counts;
+mod host_times;
 
 use std::path::{Path, PathBuf};
 
-use super::stopwatch::result_and_microseconds;
 use crate::backend::board;
 use crate::error::{Code, Error, Outcome, Result};
 use crate::folder::Folder;
-use crate::frames::random_frame;
-use crate::network::{ByStream, Network, reference};
+use crate::network::Network;
 use crate::passes::advice::{Advisor, Outline};
 use crate::passes::plan::NetworkPlan;
 use crate::progress;
@@ -47,17 +46,6 @@ pub fn current(folder: &Folder, evidence: Evidence) -> Result<Profile> {
     let advisor = Advisor { plans: &plans, settings: &folder.settings()?, design, bridge };
     let side = side(folder, evidence)?;
     Ok(progress::during("trying other foldings", || analyse(&advisor, &side, evidence)))
-}
-
-fn time_reference(network: &Network) -> CpuTimes {
-    let inputs = random_frame(network, &mut fastrand::Rng::with_seed(1));
-    let mut streams = ByStream { inputs, layers: Vec::new() };
-    let mut time = |layer| {
-        let (codes, microseconds) = result_and_microseconds(|| reference::run_layer(layer, &streams));
-        streams.layers.push(codes);
-        microseconds
-    };
-    CpuTimes::HostMicroseconds(network.layers.iter().map(|layer| (layer.name.clone(), time(layer))).collect())
 }
 
 /// What two designs must share to be compared.
@@ -104,7 +92,7 @@ pub fn profile(path: &Path, options: &Options) -> Result<Outcome<Profile>> {
             counts: counts::read(file, &network.layers, &mut warnings)?,
             clock_mhz: options.cpu_mhz.unwrap_or(folder.summary.clock_mhz),
         },
-        None => progress::during("timing the reference", || time_reference(network)),
+        None => progress::during("timing the reference", || host_times::time_reference(network)),
     };
     let results = folder.read_results(&mut warnings);
     let bench = folder.result(BENCH, &mut warnings);

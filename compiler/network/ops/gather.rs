@@ -36,6 +36,10 @@ impl Operator for Gather {
         Some(&self.window)
     }
 
+    fn window_mut(&mut self) -> Option<&mut Window> {
+        Some(&mut self.window)
+    }
+
     fn padding_code(&self) -> Option<i64> {
         Some(self.window.padding)
     }

@@ -87,6 +87,10 @@ impl Operator for Matrix {
         Some(self)
     }
 
+    fn window_mut(&mut self) -> Option<&mut Window> {
+        self.window.as_mut()
+    }
+
     fn kernel(&self) -> Option<&Window> {
         self.window.as_ref()
     }

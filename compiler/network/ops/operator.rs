@@ -134,6 +134,11 @@ pub trait Operator {
         self.kernel()
     }
 
+    /// The same as `window`, for every operator that has one.
+    fn window_mut(&mut self) -> Option<&mut Window> {
+        None
+    }
+
     /// Whether it weighs its operands by constants.
     fn makes_sums(&self) -> bool {
         false

@@ -86,6 +86,10 @@ impl Operator for Pool {
         })
     }
 
+    fn window_mut(&mut self) -> Option<&mut Window> {
+        self.window.as_mut()
+    }
+
     fn kernel(&self) -> Option<&Window> {
         self.window.as_ref()
     }

@@ -13,8 +13,15 @@ use crate::report::wording::{figure, or_dash, percent, significant, times};
 
 /// The time of a frame in each layer, and in whatever else the user counted.
 pub enum CpuTimes {
-    HostMicroseconds(IndexMap<String, f64>),
-    Cycles { counts: IndexMap<String, f64>, clock_mhz: f64 },
+    /// They are extrapolated where a layer was timed on a part of its image.
+    HostMicroseconds {
+        times: IndexMap<String, f64>,
+        is_extrapolated: bool,
+    },
+    Cycles {
+        counts: IndexMap<String, f64>,
+        clock_mhz: f64,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,8 +52,13 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn new(hardware: &IndexMap<String, LayerProfile>, speed: Speed, times: CpuTimes) -> Self {
+        let level = match times {
+            CpuTimes::HostMicroseconds { is_extrapolated: false, .. } => Level::Measured,
+            CpuTimes::HostMicroseconds { is_extrapolated: true, .. } => Level::Estimated,
+            CpuTimes::Cycles { .. } => Level::Given,
+        };
         let (amounts, clock_mhz) = match times {
-            CpuTimes::HostMicroseconds(times) => (times, None),
+            CpuTimes::HostMicroseconds { times, .. } => (times, None),
             CpuTimes::Cycles { counts, clock_mhz } => (counts, Some(clock_mhz)),
         };
         let microseconds = |amount: f64| amount / clock_mhz.unwrap_or(1.0);
@@ -71,7 +83,7 @@ impl Baseline {
         let layers: IndexMap<String, Entry> = amounts.iter().map(entry).collect();
         let staying: f64 = layers.values().filter(|entry| entry.speedup.is_none()).map(|entry| entry.time_us).sum();
         Self {
-            level: if clock_mhz.is_some() { Level::Given } else { Level::Measured },
+            level,
             source: if clock_mhz.is_some() { "csv" } else { "host" }.to_string(),
             clock_mhz,
             time_us: total,
@@ -84,6 +96,9 @@ impl Baseline {
     pub fn parts(&self) -> Vec<Part> {
         let source = match self.clock_mhz {
             Some(clock) => format!("By the cycles that were given, at {clock} MHz"),
+            None if self.level == Level::Estimated => {
+                "Estimated from the first rows of each image, with pleat's plain integer reference on one core of this host".to_string()
+            }
             None => "Measured on this host, with pleat's plain integer reference on one core".to_string(),
         };
         let header = row(["layer", "µs", "share", "cycles", "cycles/MAC", "in hardware", "Amdahl", "limit"]);
