@@ -2,27 +2,22 @@
 //!
 //! Only where sizing the FIFOs is most of a long build, a change is taken to need the FIFO bits that the design has now.
 
-use std::collections::HashMap;
-
 use super::assemble::Draft;
 use super::compile::compile;
 use super::folding_file::{FifoSetting, Pinned, Settings};
 use super::plan::NetworkPlan;
-use super::remedy;
 use super::search::{Bridge, Goal};
+use super::{fifos, remedy};
 use crate::analysis::pace::layer_cycles;
 use crate::design::Design;
 use crate::network::Layer;
 use crate::network::folding::{Folding, MOST_SEARCHED_PIXELS};
 use crate::target::Resources;
-use crate::units::GEARBOX;
 
 const FACTORS: [(&str, usize); 2] = [("2x", 2), ("4x", 4)];
 const NEXT_STEP: &str = "next";
 const LAST_STEP: &str = "fastest";
 const FIFO_STEP: &str = "fifos";
-/// Steps have their FIFOs sized up to this product of a frame's beats and the design's FIFOs.
-const MOST_SIZING_WORK: usize = 1 << 25;
 
 /// What the speed and the cost of a design come down to.
 #[derive(Clone)]
@@ -104,19 +99,6 @@ impl Advisor<'_> {
         Outline::of(&self.plans.network.layers, settings, &draft.timed())
     }
 
-    /// The present FIFOs' bits by stream, if sizing them takes long. A gearbox may go, so its FIFO counts behind it.
-    fn fifo_bits_to_assume(&self) -> Option<HashMap<String, usize>> {
-        let design = self.design;
-        let beats: usize = design.links.iter().map(|link| link.format.beats()).sum();
-        let mut bits = HashMap::new();
-        for link in design.fifo_links() {
-            let name = design.link_name(link);
-            let stream = name.strip_suffix(GEARBOX).map_or(name.as_str(), |fed| fed.trim_end_matches('_'));
-            *bits.entry(stream.to_string()).or_default() += design.links[link].fifo_bits();
-        }
-        (beats * design.fifo_links().count() > MOST_SIZING_WORK).then_some(bits)
-    }
-
     /// Depths that were set for one folding may be too shallow for another.
     fn with_sized_fifos(&self) -> Settings {
         Settings { sizes_fifos: true, fifos: Vec::new(), ..self.settings.clone() }
@@ -136,7 +118,8 @@ impl Advisor<'_> {
     fn refold(&self, now: &Outline, name: &'static str, target: usize) -> Option<Step> {
         let layers: Vec<usize> = (0..now.cycles.len()).filter(|&layer| now.cycles[layer] > target).collect();
         let attempt = |keeps_res_type: bool| {
-            let mut settings = Settings { assumed_fifo_bits: self.fifo_bits_to_assume(), ..self.with_sized_fifos() };
+            let mut settings =
+                Settings { assumed_fifo_bits: fifos::bits_to_assume(self.design), ..self.with_sized_fifos() };
             for &layer in &layers {
                 let pinned = settings.layers[layer];
                 let res_type = pinned.res_type.filter(|_| keeps_res_type);

@@ -158,12 +158,15 @@ impl Draft {
         *self.latency.get_or_init(|| work_out(&self.design))
     }
 
+    /// The interval that a build gives the design.
+    pub fn interval_cycles(&self) -> f64 {
+        if self.is_sized { self.interval.mean() } else { fifos::least_interval(&self.design).mean() }
+    }
+
     /// The design, with the latency and the interval that a build gives it.
     pub fn timed(mut self) -> Design {
         self.design.performance.latency_cycles = self.latency();
-        if !self.is_sized {
-            self.design.performance.interval_cycles = fifos::least_interval(&self.design).mean();
-        }
+        self.design.performance.interval_cycles = self.interval_cycles();
         self.design
     }
 

@@ -20,6 +20,7 @@ pub mod remedy;
 pub mod scattered_pixels;
 pub mod search;
 mod spram;
+mod weight_room;
 
 pub use assemble::Compiled;
 #[cfg(test)]

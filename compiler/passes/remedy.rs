@@ -1,13 +1,16 @@
 //! What to tell a user whose design does not fit, or whose folding file leaves the search nothing to do.
 //!
-//! Flags are advised only after they have been compiled, and have given a design that fits.
+//! Flags are advised only after they have been compiled, and have given a design that fits. Where that would take
+//! far longer than the build, the advice rests on the design at hand, and says so.
 
 use super::assemble::Compiled;
 use super::compile::{compile, might_fit};
-use super::floorplan::{COMFORTABLE_SHARE, part_load, shrinking, subject};
+use super::fifos;
+use super::floorplan::{COMFORTABLE_SHARE, count_devices, part_load, shrinking, subject};
 use super::folding_file::{Pinned, Settings};
 use super::plan::NetworkPlan;
 use super::search::Goal;
+use super::weight_room::{StoredWeights, memory_bits};
 use crate::design::Design;
 use crate::error::{Code, Error, Result};
 use crate::network::Layer;
@@ -27,14 +30,29 @@ struct Variant<'a> {
 }
 
 impl Variant<'_> {
-    /// The advice, if the command gives a design that fits.
-    fn check(&self, plans: &NetworkPlan) -> Option<String> {
+    fn lacks_memory_for_weights(&self, plans: &NetworkPlan) -> bool {
+        let devices = count_devices(&plans.network.layers, &self.settings.sites, self.goal.devices);
+        devices.is_ok_and(|devices| StoredWeights::of(plans, self.settings).exceed(self.device, devices))
+    }
+
+    /// The advice, if the command gives a design that fits. `too_big` is the user's design, if there is any.
+    fn check(&self, plans: &NetworkPlan, too_big: Option<&Design>) -> Option<String> {
+        if self.lacks_memory_for_weights(plans) {
+            return None;
+        }
+        // Set depths and a latency can be judged only with the FIFOs of a build.
+        let may_assume = self.settings.sizes_fifos && self.settings.fifos.is_empty() && self.goal.latency.is_none();
+        let assumed_fifo_bits = too_big.filter(|_| may_assume).and_then(fifos::bits_to_assume);
+        let settings = Settings { assumed_fifo_bits, ..self.settings.clone() };
         let on_other_device = (self.device != plans.device).then(|| NetworkPlan::new(plans.network, self.device));
         let plans = on_other_device.as_ref().unwrap_or(plans);
-        let design = compile(plans, self.settings, Goal { must_fit: true, ..self.goal }, &mut Vec::new()).ok()?.design;
-        let interval = design.performance.interval_cycles;
-        let advice = format!("{} gives a design that is estimated to fit, at {interval} cycles a frame", self.flags);
-        self.goal.has_room_for(&design).then_some(advice)
+        let draft = compile(plans, &settings, Goal { must_fit: true, ..self.goal }, &mut Vec::new()).ok()?;
+        if !self.goal.has_room_for(&draft.design) {
+            return None;
+        }
+        let interval = draft.interval_cycles();
+        let proviso = if draft.is_sized { "" } else { ", if its FIFOs need no more bits than now" };
+        Some(format!("{} gives a design that is estimated to fit, at {interval} cycles a frame{proviso}", self.flags))
     }
 }
 
@@ -121,12 +139,34 @@ fn checked_advice(plans: &NetworkPlan, settings: &Settings, goal: Goal, design: 
     let open = Settings { layers: settings.layers.iter().map(|pinned| pinned.opened()).collect(), ..settings.clone() };
     let own = Variant { flags: String::new(), settings, goal, device: plans.device };
     let mut variants = refoldings(&own, &open, design).into_iter().chain(enlargements(&own, design));
-    variants.find_map(|variant| variant.check(plans))
+    variants.find_map(|variant| variant.check(plans, design))
+}
+
+/// Where the weights alone exceed the devices, so that no folding can help. A device that holds the `design` as it is
+/// needs no search, which would take several times the build of so big a network.
+fn for_too_many_weights(plans: &NetworkPlan, settings: &Settings, goal: Goal, design: &Design) -> Option<String> {
+    let weights = StoredWeights::of(plans, settings);
+    let parts = design.floorplan.parts.len();
+    if goal.bridge.is_some() || goal.share.is_some() || parts > 1 || !weights.exceed(plans.device, parts) {
+        return None;
+    }
+    let holds_design = |other: &&Device| other.shortages(design.cost()).is_empty();
+    let roomy = bigger_devices(plans.device).into_iter().find(holds_design)?;
+    Some(format!(
+        "`--device {}` has room for this design's estimate; no folding fits {}, since the weights take {:.0} Kbit, and \
+         all its memory is {:.0} Kbit",
+        roomy.name,
+        plans.device.name,
+        weights.bits() / 1024.0,
+        memory_bits(plans.device) / 1024.0
+    ))
 }
 
 /// For a `design` that is estimated not to fit.
 pub fn for_too_big(plans: &NetworkPlan, settings: &Settings, goal: Goal, design: &Design) -> String {
-    checked_advice(plans, settings, goal, Some(design)).unwrap_or_else(|| NOTHING_FITS.to_string())
+    for_too_many_weights(plans, settings, goal, design)
+        .or_else(|| checked_advice(plans, settings, goal, Some(design)))
+        .unwrap_or_else(|| NOTHING_FITS.to_string())
 }
 
 /// Warns of each part that is too big for its device, or for the share of it that the user allows.

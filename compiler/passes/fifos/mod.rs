@@ -1,5 +1,6 @@
 //! Sizes the FIFOs on the timing model.
 
+mod assumed;
 mod bracket;
 mod judge;
 mod runs;
@@ -9,4 +10,5 @@ mod sizer;
 #[cfg(test)]
 mod tests;
 
+pub use assumed::bits_to_assume;
 pub use size::{least_interval, size, slowest_block};

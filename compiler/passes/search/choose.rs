@@ -58,7 +58,7 @@ pub fn choose(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &m
     let devices = goal.devices.unwrap_or(1);
     if goal.must_fit {
         size::check(&catalog, target)?;
-        fit::check_hope(plans, settings, target, Budget::new(plans.device, goal.share.or(Some(1.0)), devices))?;
+        fit::check_hope(plans, settings, target, goal.share.unwrap_or(1.0), devices)?;
     }
     if !is_thorough {
         size::check(&catalog, quick::pace(&catalog, target))?;

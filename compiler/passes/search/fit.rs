@@ -15,6 +15,7 @@ use crate::network::folding::Folding;
 use crate::passes::assemble::{Draft, draft};
 use crate::passes::folding_file::Settings;
 use crate::passes::plan::NetworkPlan;
+use crate::passes::weight_room::StoredWeights;
 use crate::target::Resources;
 
 /// The partial designs that are carried on, in all the layers together.
@@ -70,7 +71,19 @@ impl Trial {
 }
 
 /// Fails if the layers alone are far beyond the budget, however each is folded for the target.
-pub fn check_hope(plans: &NetworkPlan, settings: &Settings, target: Option<usize>, budget: Budget) -> Result<()> {
+pub fn check_hope(
+    plans: &NetworkPlan,
+    settings: &Settings,
+    target: Option<usize>,
+    share: f64,
+    devices: usize,
+) -> Result<()> {
+    let no_fit =
+        || Error::check(Code::NoFit, format!("no design fits {}", plans.device.name), "choose a bigger --device");
+    if StoredWeights::of(plans, settings).exceed(plans.device, devices) {
+        return Err(no_fit());
+    }
+    let budget = Budget::new(plans.device, Some(share), devices);
     let catalog = Catalog::new(plans, &settings.layers, true);
     let target = target.unwrap_or_else(|| catalog.slowest());
     // Such a target needs more pixels than the catalog starts with.
@@ -81,7 +94,7 @@ pub fn check_hope(plans: &NetworkPlan, settings: &Settings, target: Option<usize
     if budget.strain(&nearest.cost.used) <= HOPELESS_STRAIN {
         return Ok(());
     }
-    Err(Error::check(Code::NoFit, format!("no design fits {}", plans.device.name), "choose a bigger --device"))
+    Err(no_fit())
 }
 
 pub struct Fitter<'a> {

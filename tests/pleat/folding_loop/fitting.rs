@@ -106,3 +106,19 @@ fn advice_on_a_model_that_is_too_big_works() {
 
     perceptron(&[256, 256]).build("--board icebreaker").exits(0, &["the search found no folding that fits"]);
 }
+
+#[test]
+fn weights_beyond_all_memory_get_a_device_without_a_search() {
+    // 3 blocks of 18 Kbit, 1,536 LUTs of 16 bits and 1,024 flip-flops are 79 Kbit. The weights have about 256 Kbit.
+    let project = on_part(perceptron(&[256, 256]), "lut: 1536, ff: 1024, bram: 3");
+    let target = "--target-cycles 65536";
+    let saying = ["has room for this design's estimate", "no folding fits part", "all its memory is 79 Kbit"];
+    let warning = project.build(&format!("--device part.yaml {target}")).exits(0, &saying).err;
+    let advice = warning.lines().find(|line| line.contains("has room")).unwrap();
+    assert_eq!(project.build(&format!("{target} {}", quoted_after(advice, ""))).succeeds().err, "");
+
+    // External weights take none of that memory.
+    project.write("folding.yaml", "defaults: {mem_mode: external, pe: 64, simd: 16}");
+    let warning = project.build("--device part.yaml --folding folding.yaml").exits(0, &["not to fit part"]).err;
+    assert!(!warning.contains("no folding fits part"), "{warning}");
+}

@@ -1,0 +1,42 @@
+//! Whether devices have the memory for a network's weights at all. If not, no search needs to be run.
+
+use super::folding_file::Settings;
+use super::plan::NetworkPlan;
+use crate::target::Device;
+
+const URAM_BITS: f64 = 288.0 * 1024.0;
+const SPRAM_BITS: f64 = 256.0 * 1024.0;
+
+/// With every LUT and flip-flop used as memory too.
+pub fn memory_bits(device: &Device) -> f64 {
+    let capacity = device.capacity;
+    let family = device.family;
+    let blocks = capacity.bram * family.block_ram.bits as f64 + capacity.uram * URAM_BITS + capacity.spram * SPRAM_BITS;
+    blocks + capacity.lut * f64::from(1_u32 << family.lut_inputs) + capacity.ff
+}
+
+/// For each layer, the bits of the weights that it keeps on the device at any folding.
+pub struct StoredWeights(Vec<f64>);
+
+impl StoredWeights {
+    /// Zeros do not count, since a fully parallel layer has no hardware for them.
+    pub fn of(plans: &NetworkPlan, settings: &Settings) -> Self {
+        let of_layer = |layer: usize| {
+            let matrix = plans[layer].layer.op.matrix().filter(|_| !settings.layers[layer].is_external)?;
+            let (_, weight_bits) = plans[layer].product_bits()?;
+            let count = matrix.weights.iter().filter(|&&weight| weight != 0).count();
+            Some(count as f64 * f64::from(weight_bits))
+        };
+        Self((0..plans.len()).map(|layer| of_layer(layer).unwrap_or(0.0)).collect())
+    }
+
+    pub fn bits(&self) -> f64 {
+        self.0.iter().sum()
+    }
+
+    /// A layer is never cut, so each must also be within one of the devices.
+    pub fn exceed(&self, device: &Device, devices: usize) -> bool {
+        let room = memory_bits(device);
+        self.bits() > room * devices as f64 || self.0.iter().any(|&bits| bits > room)
+    }
+}
