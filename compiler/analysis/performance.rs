@@ -50,6 +50,12 @@ pub fn has_regular_times(design: &Design, most: usize) -> bool {
     Sweep::new(&graph, &mut graph.blank_times(), 1, |_| 0).run(most) != Ending::TooIrregular
 }
 
+/// Whether the first frame after a reset comes to a stop.
+pub fn deadlocks(design: &Design) -> bool {
+    let graph = Model::new(design).whole_graph();
+    Sweep::new(&graph, &mut graph.blank_times(), 1, |_| 0).for_ends().run(usize::MAX) == Ending::Deadlock
+}
+
 /// Moves the frame's times into the past, and returns all that is remembered.
 fn next_frame(graph: &Graph, times: &mut Times) -> Times {
     graph.remember(times);

@@ -10,6 +10,9 @@ use crate::limits::{BEATS, LISTED_BEATS};
 use crate::units::Format;
 use crate::units::max_plus::{Events, Pattern, Rule};
 
+/// No rule may take more cycles of a frame, so that the times of many rules and frames fit into 64 bits.
+const MOST_RULE_CYCLES: usize = 1 << 54;
+
 type Check = Result<(), String>;
 
 fn require(holds: bool, fault: impl FnOnce() -> String) -> Check {
@@ -36,7 +39,8 @@ fn event_count(unit: &PlacedUnit, events: Events) -> Option<usize> {
     }
 }
 
-/// Whether the rule's pattern repeats a whole number of times in a frame, and never looks into a later frame.
+/// Whether the rule's pattern repeats a whole number of times in a frame, and never looks into a later frame. Its
+/// delays must not overflow the times.
 fn spans_a_frame(unit: &PlacedUnit, rule: &Rule) -> bool {
     let (Some(later), Some(earlier)) = (event_count(unit, rule.later), event_count(unit, rule.earlier)) else {
         return false;
@@ -44,6 +48,7 @@ fn spans_a_frame(unit: &PlacedUnit, rule: &Rule) -> bool {
     let Pattern { period, advance, .. } = rule.pattern;
     let repeats = later.checked_div(period).unwrap_or(0);
     repeats * period == later
+        && rule.delay.saturating_mul(later) <= MOST_RULE_CYCLES
         && advance.checked_mul(repeats) == Some(earlier)
         && rule.pattern.series().is_none_or(|awaited| awaited.get(period - 1) < advance as Value)
 }

@@ -12,6 +12,7 @@ use super::files::{
 };
 use super::format1;
 use super::summary::DesignSummary;
+use crate::analysis::performance::deadlocks;
 use crate::backend::Files;
 use crate::backend::interface::FORMAT_VERSION;
 use crate::backend::registers::{REGISTERS_FILE, RegisterMap};
@@ -125,6 +126,9 @@ impl Folder {
         } else {
             let design: Design = files.json(UNITS_FILE)?;
             design.verify().map_err(|fault| files.damaged(UNITS_FILE, fault))?;
+            if deadlocks(&design) {
+                return Err(files.damaged(UNITS_FILE, "its units wait for each other for ever"));
+            }
             design
         };
         if !self.summary.describes(&design) {

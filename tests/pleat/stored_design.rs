@@ -1,6 +1,6 @@
 //! Later commands work from the design that the build stored.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Project, number};
 
@@ -78,6 +78,14 @@ fn damaged_state_is_named_and_a_build_mends_it() {
     is_refused("network.json", "it is not as the build wrote it");
     rewrite(&project, UNITS, |design| design["links"][1]["to"]["unit"] = 99.into());
     is_refused(UNITS, "link 1 has no input of its own");
+    rewrite(&project, UNITS, |design| design["units"][0]["timing"]["rules"][0]["delay"] = u64::MAX.into());
+    is_refused(UNITS, "does not describe one frame");
+    rewrite(&project, UNITS, |design| {
+        let pattern = json!({"period": 1, "advance": 1, "pieces": [[0]]});
+        let for_itself = json!({"later": {"in": 0}, "earlier": {"in": 0}, "delay": 0, "pattern": pattern});
+        design["units"][0]["timing"]["rules"][0] = for_itself;
+    });
+    is_refused(UNITS, "wait for each other");
     rewrite(&project, "state/network.json", |network| network["outputs"][0]["layer"] = 9.into());
     is_refused("network.json", "no layer gives the output");
     rewrite(&project, SUMMARY, |summary| summary["inputs"][0]["format"]["lanes"] = 0.into());
