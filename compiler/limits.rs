@@ -56,7 +56,7 @@ limits! {
     BEATS = 1 << 40, "beats of a frame on all streams", "raise pe and simd, or ask for fewer --target-cycles";
     /// The timing model keeps the time of each.
     LISTED_BEATS = 1 << 28, "beats of a frame whose times do not repeat",
-        "raise pe and simd, or ask for fewer --target-cycles";
+        "resize by a ratio of small numbers such as 3/2, raise pe and simd, or ask for fewer --target-cycles";
     WINDOW_TAPS = 1 << 26, "positions times taps along one axis of a window", "use a smaller kernel, or a longer stride";
     PICKED_CHANNELS = 1 << 16, "channels of a `concat` or `select`", "keep the channels of one pixel together";
     /// What a 16-bit quantizer needs on both flanks of a dip.

@@ -203,6 +203,25 @@ impl Graph {
         self.wait(written, written, spacing, &Pattern::lagging(1), None);
     }
 
+    /// Whether some sequences wait for each other in a loop without a delay. No design's rules do so.
+    pub fn has_instant_loop(&self) -> bool {
+        let instant_waits = |index: usize| self.sequences[index].waits.iter().filter(|wait| wait.delay == 0);
+        let all = 0..self.sequences.len();
+        let mut waiting = vec![0; all.len()];
+        all.clone().flat_map(instant_waits).for_each(|wait| waiting[wait.earlier] += 1);
+        // A sequence that none waits for is on no loop, and is taken away.
+        let mut unawaited: Vec<usize> = all.filter(|&index| waiting[index] == 0).collect();
+        while let Some(index) = unawaited.pop() {
+            for wait in instant_waits(index) {
+                waiting[wait.earlier] -= 1;
+                if waiting[wait.earlier] == 0 {
+                    unawaited.push(wait.earlier);
+                }
+            }
+        }
+        waiting.iter().any(|&count| count > 0)
+    }
+
     /// The events of a frame, and the remembered ones.
     pub fn events(&self) -> usize {
         self.sequences.iter().map(|sequence| sequence.slots().end).sum()

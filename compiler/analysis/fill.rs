@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::events::{Depth, Model};
 use crate::design::Design;
 
-/// More cycles than any frame takes.
+/// More cycles than the work that one beat sets off.
 const SELDOM: usize = 1 << 32;
 
 /// The least depth of a link at which a run of units does not deadlock, if it does with the link as a plain wire and

@@ -1,5 +1,6 @@
 //! Guesses how a sequence's times go on, by making its latest ones a repeat. A wrong guess costs only time.
 
+use super::budget::Budget;
 use super::laps::Bound;
 use super::slack::Slack;
 use crate::integer::series::{Reader, Repeat, Series, Value, periodic_suffix};
@@ -14,6 +15,8 @@ const MOST_FRESH: usize = 512;
 const SEARCHED_SHARE: usize = 8;
 /// A period that is found by its repeats may be one of these multiples of the true one.
 const FACTORS: [usize; 6] = [2, 3, 5, 7, 11, 13];
+/// What a first look at a period takes from the budget.
+const WORK_OF_A_CANDIDATE: usize = 4;
 
 #[derive(PartialEq)]
 pub enum Forecast {
@@ -29,13 +32,13 @@ pub fn open_repeat(times: &Series) -> Option<Repeat> {
 }
 
 /// Looks for a repeat at the end of the times, of which the last `fresh` are new, in a frame of `count`.
-pub fn forecast(times: &mut Series, fresh: usize, count: usize) -> Forecast {
+pub fn forecast(times: &mut Series, fresh: usize, count: usize, budget: &mut Budget) -> Forecast {
     let was_open = times.tail().len() == fresh;
     continue_last_repeat(times);
     if times.tail().is_empty() {
         return if was_open { Forecast::Kept } else { Forecast::Revised };
     }
-    if let Some((period, start)) = long_period(times).or_else(|| short_period(times, fresh, count)) {
+    if let Some((period, start)) = long_period(times, budget).or_else(|| short_period(times, fresh, count, budget)) {
         let end = times.len();
         let gain = times.get(end - 1) - times.get(end - 1 - period);
         times.truncate(start);
@@ -55,7 +58,7 @@ fn continue_last_repeat(times: &mut Series) {
 }
 
 /// A period among the latest times, and where its repeat can start.
-fn short_period(times: &Series, fresh: usize, count: usize) -> Option<(usize, usize)> {
+fn short_period(times: &Series, fresh: usize, count: usize, budget: &mut Budget) -> Option<(usize, usize)> {
     let end = times.len();
     let listed = times.tail().len();
     // The whole tail is searched each time that it has doubled.
@@ -70,6 +73,7 @@ fn short_period(times: &Series, fresh: usize, count: usize) -> Option<(usize, us
         time - std::mem::replace(&mut previous, time)
     };
     let steps: Vec<Value> = (first + 1..end).map(step).collect();
+    budget.spend(steps.len() / 2);
     let (period, length) = periodic_suffix(&steps).filter(|&(_, length)| length >= LEAST_EVIDENCE)?;
     Some((period, (end - 1 - length + period).max(end - listed)))
 }
@@ -77,17 +81,18 @@ fn short_period(times: &Series, fresh: usize, count: usize) -> Option<(usize, us
 /// A period that holds repeats itself, and where its repeat can start.
 ///
 /// A repeat ends where the times break its law. If that happens in every row, the ends of like repeats are a row apart.
-fn long_period(times: &Series) -> Option<(usize, usize)> {
+fn long_period(times: &Series, budget: &mut Budget) -> Option<(usize, usize)> {
     let mut repeats = times.repeats().rev();
     let last = repeats.next()?;
     let alike = repeats
         .take(MOST_REPEATS)
         .filter(|other| (other.period, other.gain) == (last.period, last.gain))
         .take(MOST_CANDIDATES);
-    let mut period = alike.map(|other| last.end - other.end).find(|&period| holds(times, period, 2 * period))?;
+    let mut period =
+        alike.map(|other| last.end - other.end).find(|&period| holds(times, period, 2 * period, budget))?;
     let length = 2 * period;
     for factor in FACTORS {
-        while period % factor == 0 && holds(times, period / factor, length) {
+        while period % factor == 0 && holds(times, period / factor, length, budget) {
             period /= factor;
         }
     }
@@ -95,12 +100,13 @@ fn long_period(times: &Series) -> Option<(usize, usize)> {
 }
 
 /// Whether the last `length` times have this period.
-fn holds(times: &Series, period: usize, length: usize) -> bool {
+fn holds(times: &Series, period: usize, length: usize, budget: &mut Budget) -> bool {
+    budget.spend(WORK_OF_A_CANDIDATE);
     let end = times.len();
     let Some(first) = end.checked_sub(length) else { return false };
     let gain_at = |slot: usize| times.get(slot) - times.get(slot - period);
     let gain = gain_at(end - 1);
     let repeated = Bound::in_step(times, -(period as i64), gain);
     gain_at(first + period) == gain
-        && Slack::new(times, 0, vec![repeated]).first_nonzero(first + period, first + period..end).is_none()
+        && Slack::new(times, 0, vec![repeated]).zero_up_to(first + period, first + period..end, budget) == end
 }

@@ -1,5 +1,6 @@
 //! Read-only questions about a design.
 
+mod budget;
 pub mod events;
 pub mod fill;
 mod forecast;

@@ -1,13 +1,17 @@
 //! Takes sequences as far along their forecasts as can be proved right.
 //!
-//! The rules have one solution, since every loop of waits takes a cycle or more. So forecasts are right if they obey the
+//! Where every loop of waits takes a cycle or more, the rules have one solution. So forecasts are right if they obey the
 //! rules, and each of their events waits only for events that are known or rightly forecast.
 
 use std::collections::VecDeque;
 
+use super::budget::Budget;
 use super::events::{Graph, Times};
 use super::forecast::{Forecast, forecast, open_repeat};
 use crate::integer::series::Value;
+
+/// What a skip takes from the budget for each sequence that it looks at, apart from searches and checks.
+const WORK_OF_A_SEQUENCE: usize = 16;
 
 /// What a sweep knows of its forecasts.
 pub struct Forecasts<'a> {
@@ -17,8 +21,8 @@ pub struct Forecasts<'a> {
     checked: Vec<Option<usize>>,
     /// For each sequence, how many of the frame's events the forecast knows of.
     seen: Vec<usize>,
-    /// How many forecasts the latest skip has made or checked.
-    efforts: usize,
+    /// Of the skip under way.
+    budget: Budget,
 }
 
 /// One skip. The `times` go on along their forecasts to the end of the frame.
@@ -50,37 +54,39 @@ impl Skip<'_> {
 impl<'a> Forecasts<'a> {
     pub fn new(graph: &'a Graph, ticks: Value) -> Self {
         let count = graph.sequences.len();
-        Self { graph, ticks, checked: vec![None; count], seen: vec![0; count], efforts: 0 }
+        Self { graph, ticks, checked: vec![None; count], seen: vec![0; count], budget: Budget::UNLIMITED }
     }
 
     /// Takes in a sequence's `fresh` times.
     fn update(&mut self, index: usize, times: &mut Times, fresh: usize) {
-        if forecast(&mut times[index], fresh, self.graph.sequences[index].count) == Forecast::Revised {
-            self.efforts += 1;
+        self.budget.spend(WORK_OF_A_SEQUENCE);
+        if forecast(&mut times[index], fresh, self.graph.sequences[index].count, &mut self.budget) == Forecast::Revised
+        {
             self.checked[index] = None;
             self.graph.sequences[index].followers.iter().for_each(|&follower| self.checked[follower] = None);
         }
     }
 
+    /// How far a sequence's forecast obeys the rules, if those that it waits for are right.
     fn check(&mut self, index: usize, times: &Times, done: usize) -> usize {
         if let Some(checked) = self.checked[index].filter(|&checked| checked >= done) {
             return checked;
         }
-        self.efforts += 1;
         let sequences = &self.graph.sequences;
         let mut end = sequences[index].count;
         for wait in &sequences[index].waits {
             end = wait.first_awaiting(times[wait.earlier].len() - sequences[wait.earlier].memory, done..end);
         }
         // Only a frame's first event can have been held up by its arrival.
-        let broken = self.graph.slack(index, times, self.ticks, |_| true).first_nonzero(1, done..end);
-        *self.checked[index].insert(broken.unwrap_or(end))
+        let slack = self.graph.slack(index, times, self.ticks, |_| true);
+        *self.checked[index].insert(slack.zero_up_to(1, done..end, &mut self.budget))
     }
 
     /// Ends a sequence's forecast where it first waits for an event beyond another's, or breaks a rule.
     fn settle(&mut self, index: usize, skip: &mut Skip) {
         let sequence = &self.graph.sequences[index];
         let done = skip.done[index];
+        self.budget.spend(WORK_OF_A_SEQUENCE);
         let mut end = skip.ends[index];
         for wait in &sequence.waits {
             end = wait.first_awaiting(skip.ends[wait.earlier], done..end);
@@ -102,10 +108,10 @@ impl<'a> Forecasts<'a> {
         }
     }
 
-    /// Moves the `leading` sequences on, and those that they need for it. Returns how many forecasts it made or checked.
-    pub fn skip(&mut self, times: &mut Times, done: &mut [usize], leading: &[usize]) -> usize {
+    /// Moves the `leading` sequences on, and those that they need for it. Returns what is left of the `budget`.
+    pub fn skip(&mut self, times: &mut Times, done: &mut [usize], leading: &[usize], budget: Budget) -> Budget {
         let sequences = &self.graph.sequences;
-        self.efforts = 0;
+        self.budget = budget;
         let mut ends = done.to_vec();
         for (index, sequence) in sequences.iter().enumerate() {
             if done[index] > self.seen[index] {
@@ -131,6 +137,6 @@ impl<'a> Forecasts<'a> {
             times[index].truncate(sequence.memory + done[index]);
         }
         self.seen.copy_from_slice(done);
-        self.efforts
+        self.budget
     }
 }

@@ -6,12 +6,15 @@
 
 use std::ops::Range;
 
+use super::budget::Budget;
 use super::events::{Graph, Times, Wait};
 use super::laps::{self, Bound, FEW_EVENTS, Laps};
 use crate::integer::series::{Reader, Series, Value};
 
 /// Where nothing repeats, laps are looked for at growing distances, up to this one.
 const MANY_EVENTS: usize = 512;
+/// What a search for laps takes from the budget.
+const WORK_OF_A_SEARCH: usize = 48;
 
 /// The slack of events, of which `n` has the time `times[n + first_slot]`. It answers one question.
 pub struct Slack<'a> {
@@ -22,6 +25,7 @@ pub struct Slack<'a> {
     /// For each bound, of its pattern and of its times.
     readers: Vec<[Reader; 2]>,
     stops_at_nonzero: bool,
+    budget: Budget,
 }
 
 /// What the events up to `end` come to.
@@ -35,31 +39,40 @@ struct Tally {
 
 impl<'a> Slack<'a> {
     pub fn new(times: &'a Series, first_slot: usize, bounds: Vec<Bound<'a>>) -> Self {
-        Self { times, first_slot, bounds, reader: Reader::default(), readers: Vec::new(), stops_at_nonzero: false }
+        let readers = Vec::new();
+        let budget = Budget::UNLIMITED;
+        Self { times, first_slot, bounds, reader: Reader::default(), readers, stops_at_nonzero: false, budget }
     }
 
-    /// The first event that does not come just when its bounds allow. Those from `known` up to the `events` do.
-    pub fn first_nonzero(mut self, known: usize, events: Range<usize>) -> Option<usize> {
+    /// How far the `events` come just when their bounds allow, as far as the `budget` can tell. Those from `known` up to
+    /// them do.
+    pub fn zero_up_to(mut self, known: usize, events: Range<usize>, budget: &mut Budget) -> usize {
         self.stops_at_nonzero = true;
-        Some(self.walk(known, events.clone()).end).filter(|&end| end < events.end)
+        self.budget = *budget;
+        let end = self.walk(known, events).end;
+        *budget = self.budget;
+        end
     }
 
     /// The first event that comes before its bounds allow.
     pub fn first_negative(mut self, events: Range<usize>) -> Option<usize> {
         self.bounds.push(Bound::in_step(self.times, self.first_slot as i64, 0));
-        self.first_nonzero(events.start, events)
+        self.stops_at_nonzero = true;
+        Some(self.walk(events.start, events.clone()).end).filter(|&end| end < events.end)
     }
 
     pub fn total(mut self, events: Range<usize>) -> Value {
         self.walk(events.start, events).total
     }
 
+    /// Goes through the `events` by laps where it finds some, and one by one elsewhere.
     fn walk(&mut self, known: usize, events: Range<usize>) -> Tally {
         self.readers.resize(self.bounds.len(), Default::default());
         let closest = vec![Value::MAX; self.bounds.len()];
         let mut tally = Tally { end: events.start, total: 0, greatest: Value::MIN, closest };
         let mut singly = FEW_EVENTS / 2;
-        while tally.end < events.end {
+        while tally.end < events.end && !self.budget.is_spent() {
+            self.budget.spend(WORK_OF_A_SEARCH);
             let start = tally.end;
             let without_slack = if self.stops_at_nonzero { start - known } else { 0 };
             if let Some(mut laps) =
@@ -83,6 +96,7 @@ impl<'a> Slack<'a> {
                 }
             }
             let end = events.end.min(tally.end + singly);
+            self.budget.spend(end - tally.end);
             self.add_events(&mut tally, end);
             if tally.end < end {
                 break;

@@ -4,6 +4,7 @@
 //! sequences whose times repeat skip ahead. Where skips gain little, the rounds grow longer, and in the
 //! end the skips are given up.
 
+use super::budget::Budget;
 use super::events::{Graph, Times};
 use super::skip::Forecasts;
 use crate::integer::series::{Reader, Series, Value};
@@ -13,10 +14,8 @@ const SHORTEST_ROUND: usize = 64;
 const LONGEST_ROUND: usize = 512;
 /// A frame with no more events in any sequence is through before a skip could pay.
 const SHORT_FRAME: usize = 2048;
-/// Making or checking a forecast takes about as long as so many events do one by one.
-const EVENTS_OF_AN_EFFORT: usize = 128;
 /// Skips are given up once they have cost more than they saved by one part in so many of the whole frame's events.
-const SHARE_FOR_SKIPS: usize = 16;
+const SHARE_FOR_SKIPS: usize = 6;
 /// A sweep with a limit may do the work of so many events for each value that it may keep.
 const WORK_OF_A_VALUE: usize = 8;
 
@@ -47,6 +46,7 @@ pub struct Sweep<'a> {
     /// For each sequence, the earliest time of its next event by those before it.
     earliest: Vec<Value>,
     cursors: Vec<Vec<Cursor<'a>>>,
+    /// For each sequence, how many of the frame's events have their times.
     done: Vec<usize>,
     /// The sequence and the slot that each stopped sequence waits for.
     stopped_at: Vec<Option<(usize, usize)>>,
@@ -79,6 +79,8 @@ impl<'a> Sweep<'a> {
             cursors.push(of_waits.collect());
         }
         let is_short = graph.sequences.iter().all(|sequence| sequence.count <= SHORT_FRAME);
+        // Events that wait for each other within one cycle would bear out each other's forecasts.
+        let skips = !is_short && !graph.has_instant_loop();
         Self {
             graph,
             times,
@@ -89,16 +91,17 @@ impl<'a> Sweep<'a> {
             stopped_at: vec![None; graph.sequences.len()],
             forecasts: Forecasts::new(graph, ticks),
             round: SHORTEST_ROUND,
-            credit: if is_short { 0 } else { graph.events() / SHARE_FOR_SKIPS },
+            credit: if skips { graph.events() / SHARE_FOR_SKIPS } else { 0 },
             work: 0,
             needs_only_ends: false,
         }
     }
 
-    /// Makes it try every skip, whether or not that pays.
+    /// Makes it try every skip that it may, whether or not that pays.
     #[cfg(test)]
     pub fn eager(self) -> Self {
-        Self { credit: usize::MAX / 2, ..self }
+        let credit = if self.graph.has_instant_loop() { 0 } else { usize::MAX / 2 };
+        Self { credit, ..self }
     }
 
     /// Lets it forget the times in the middle of the frame.
@@ -171,10 +174,11 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Skips ahead, and adapts the rounds to what that saves.
-    fn skip_ahead(&mut self, leading: &[usize]) {
+    /// Skips ahead, and adapts the rounds to what that saves. The `leading` sequences wait for no other.
+    fn skip_ahead(&mut self, leading: &[usize], most_work: usize) {
         let before = self.done.clone();
-        let cost = EVENTS_OF_AN_EFFORT * self.forecasts.skip(self.times, &mut self.done, leading);
+        let budget = Budget { left: self.credit.min(most_work.saturating_sub(self.work)) };
+        let cost = budget.left - self.forecasts.skip(self.times, &mut self.done, leading, budget).left;
         let mut skipped = 0;
         for (index, times) in self.times.iter().enumerate() {
             if self.done[index] > before[index] {
@@ -192,6 +196,7 @@ impl<'a> Sweep<'a> {
     /// The times may take the memory of `most` values, and the work of a few times as many events.
     pub fn run(mut self, most: usize) -> Ending {
         let sequences = &self.graph.sequences;
+        let most_work = most.saturating_mul(WORK_OF_A_VALUE);
         loop {
             let length = if self.credit > 0 { self.round } else { SHORT_FRAME };
             let ends: Vec<usize> =
@@ -207,11 +212,11 @@ impl<'a> Sweep<'a> {
                 return Ending::Deadlock;
             }
             if self.credit > 0 {
-                self.skip_ahead(&leading);
+                self.skip_ahead(&leading, most_work);
             } else if self.needs_only_ends {
                 self.forget_middle();
             }
-            if self.times.iter().map(Series::size).sum::<usize>().max(self.work / WORK_OF_A_VALUE) > most {
+            if self.times.iter().map(Series::size).sum::<usize>() > most || self.work >= most_work {
                 return Ending::TooIrregular;
             }
         }

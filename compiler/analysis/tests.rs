@@ -6,9 +6,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 
+use super::budget::Budget;
 use super::events::{Graph, Times};
 use super::interval::{self, Interval};
+use super::laps::Bound;
 use super::reference::{assert_same_interval, assert_same_run};
+use super::slack::Slack;
 use super::sweep::{Ending, Sweep};
 use crate::integer::series::Series;
 use crate::integer::window::{Axis, Window};
@@ -242,6 +245,28 @@ fn the_times_of_a_huge_frame_take_little_more_memory_than_those_of_a_small_one()
     assert_eq!(Sweep::new(&huge, &mut times, 1, |_| 0).run(10 * small), Ending::Whole);
     let slowest = huge.sequences.iter().map(|sequence| sequence.count).max().unwrap();
     assert!(interval::find(&huge, Interval::whole(1)).unwrap().mean() >= slowest as f64);
+}
+
+#[test]
+fn events_that_wait_for_each_other_within_a_cycle_deadlock_however_regular_they_were() {
+    const COUNT: usize = 100_000;
+    const STUCK: i64 = 70_000;
+    let mut graph = Graph::default();
+    let [first, second] = [(); 2].map(|()| graph.add(COUNT));
+    graph.wait(second, first, 0, &Pattern::lagging(0), None);
+    graph.wait(first, second, 0, &Pattern::new(COUNT, COUNT, |event| (event == STUCK).then_some(event)), None);
+    assert!(assert_same_run(&graph, 1).is_none());
+}
+
+#[test]
+fn a_check_ends_where_its_budget_does() {
+    let mut times = Series::default();
+    (0..100_000).for_each(|time| times.push(time));
+    let checked = |mut budget: Budget| {
+        Slack::new(&times, 0, vec![Bound::in_step(&times, -1, 1)]).zero_up_to(1, 1..times.len(), &mut budget)
+    };
+    assert_eq!(checked(Budget::UNLIMITED), times.len());
+    assert!((2_500..6_000).contains(&checked(Budget { left: 5_000 })));
 }
 
 #[test]

@@ -40,6 +40,7 @@ fn designs_have_the_times_counts_and_interval_of_the_reference() {
             for is_starved in [false, true] {
                 design.links.iter_mut().for_each(|link| link.depth -= usize::from(is_starved && link.depth > 1));
                 let graph = Model::new(&design).whole_graph();
+                assert!(!graph.has_instant_loop());
                 let Some(times) = assert_same_run(&graph, 2) else { continue };
                 let interval = assert_same_interval(&graph);
                 assert!(is_starved || interval.mean() == design.performance.interval_cycles);

@@ -60,3 +60,17 @@ fn more_beats_than_the_limit_are_refused_until_the_layer_has_more_lanes() {
     build("defaults: {pe: 1, simd: 1}").exits(2, &["beats of a frame on all streams", "raise pe and simd"]);
     build("defaults: {pe: 1, simd: 8}").succeeds();
 }
+
+#[test]
+fn a_huge_frame_whose_times_do_not_repeat_is_refused_until_its_resize_is_regular() {
+    let build = |scales: [f64; 2]| {
+        let mut net = Net::new(1, &[3, 2160, 3840], 0);
+        let x = net.quantized_input(4);
+        let features = layer(&mut net, &x, 4, Slide::square(3, 1, 1));
+        let resized = net.resize(&features, scales);
+        let output = layer(&mut net, &resized, 3, Slide::square(3, 1, 1));
+        net.project(&output).capped("build model.onnx -o out --device xcvu13p --target-cycles 4000000000")
+    };
+    build([1.618, 1.414]).exits(2, &["whose times do not repeat", "a ratio of small numbers"]);
+    build([1.5, 1.5]).succeeds();
+}
