@@ -5,6 +5,7 @@ use super::assemble::Compiled;
 use super::plan::NetworkPlan;
 use crate::design::{Design, PlacedUnit};
 use crate::error::{Code, Error};
+use crate::network::folding::Folding;
 use crate::target::Resources;
 use crate::units::Movement;
 
@@ -48,21 +49,32 @@ fn taking_whole_rows(compiled: &Compiled, lanes: usize) -> Option<&PlacedUnit> {
     whole.find(|unit| unit.inputs.iter().chain(&unit.outputs).any(|format| format.lanes == lanes))
 }
 
-/// The name of the unit's layer, if that holds several whole pixels and works through each in many steps.
-fn slow_with_pixels<'a>(design: &Design, plans: &NetworkPlan<'a>, unit: usize) -> Option<&'a str> {
+/// For a unit whose layer holds several whole pixels, and works through each in many steps.
+fn fewer_pixels(design: &Design, plans: &NetworkPlan, unit: usize) -> Option<String> {
     let id = design.blocks[design.units[unit].block].layer?;
-    let layer = plans[id].layer;
+    let plan = &plans[id];
+    let name = &plan.layer.name;
     let folding = design.foldings[id];
-    let one_pixel_would_do = folding.lanes() <= layer.max_pe() * layer.max_simd().unwrap_or(1);
-    (folding.pixels > 1 && one_pixel_would_do).then_some(&layer.name)
+    let one_pixel = Folding { pe: plan.layer.max_pe(), simd: plan.layer.max_simd().unwrap_or(1), pixels: 1, ..folding };
+    if folding.pixels == 1 || folding.lanes() > one_pixel.lanes() {
+        return None;
+    }
+    // A layer with a stride reads more pixels than it gives, and no lanes make up for that.
+    let least = plan.cycles(one_pixel);
+    if least as f64 > design.performance.interval_cycles {
+        return Some(format!(
+            "give {name} fewer `pixels` if the design may be slower; with one, it takes at least {least} cycles a frame"
+        ));
+    }
+    Some(format!("give {name} `pixels: 1`, and a greater `pe` or `simd` for the same speed"))
 }
 
 fn remedy(compiled: &Compiled, plans: &NetworkPlan, part: Part) -> String {
     let design = &compiled.design;
     if let Part::Unit(unit) = part
-        && let Some(name) = slow_with_pixels(design, plans, unit)
+        && let Some(remedy) = fewer_pixels(design, plans, unit)
     {
-        return format!("give {name} `pixels: 1`, and a greater `pe` or `simd` for the same speed");
+        return remedy;
     }
     let lanes = match part {
         Part::Unit(unit) if compiled.movements[unit] == Some(Movement::Pixels) => {

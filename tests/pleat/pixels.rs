@@ -232,6 +232,20 @@ fn pixels_in_place_of_lanes_get_a_warning_whose_remedy_works() {
 }
 
 #[test]
+fn a_strided_layer_is_not_promised_its_speed_at_one_pixel() {
+    let mut net = Net::new(9, &[24, 8, 32], 2);
+    let x = net.quantized_input(4);
+    let sums = net.conv(&x, 2, 1, Slide::square(4, 4, 0), Quantizer::signed(2));
+    let project = net.project(&sums);
+    // The input has 256 pixels.
+    let warning = ["only moves data", "give conv_0 fewer `pixels`", "at least 256 cycles"];
+    project.build_with("defaults: {pe: 1, simd: 24, pixels: 4}", "").exits(0, &warning);
+    assert!(interval(&project) < 256);
+    assert_eq!(project.build_with("defaults: {pe: 2, simd: 384, pixels: 1}", "").succeeds().err, "");
+    assert_eq!(interval(&project), 256);
+}
+
+#[test]
 fn a_file_with_lanes_and_without_the_key_means_one_pixel() {
     let project = filter(1);
     let flags = "--device xck26 --target-cycles 20";
