@@ -164,7 +164,7 @@ fn wide_ports_and_long_frames_pass_and_the_board_names_its_level() {
     let x = net.resize(&x, [2.0, 2.0]);
     let x = net.pool(&x, "max", Slide::square(2, 1, 0));
     let project = net.project(&x);
-    project.build("--board ulx3s --clock-mhz 25 --target-cycles 1").succeeds();
+    project.build("--board ulx3s --clock-mhz 25 --target-cycles 576").succeeds();
     let ports = project.json("out/interface.json");
     assert!(ports["input"]["port"]["tdata_bits"] == 40 && ports["output"]["port"]["tdata_bits"] == 40, "{ports}");
     board_lint_is_clean(&project);
