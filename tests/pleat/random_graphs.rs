@@ -158,6 +158,13 @@ fn the_reference_equals_the_model() {
 }
 
 #[test]
+fn fifos_are_found_for_graphs_with_several_ports() {
+    for_each_seed(0..100, |seed| {
+        random::branching_graph_with(seed, true).build("--target-cycles 500").succeeds();
+    });
+}
+
+#[test]
 fn a_target_within_reach_is_met() {
     for_each_seed(2000..2100, |seed| {
         let project = branching_graph(seed);

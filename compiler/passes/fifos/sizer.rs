@@ -122,6 +122,10 @@ impl<'a> Sizer<'a> {
         }
     }
 
+    fn suffices_nearby(&mut self, link: usize, units: &Range<usize>) -> bool {
+        runs::around(self.design, &self.diamonds, link, units).into_iter().all(|run| self.suffices(&run))
+    }
+
     /// Gives each of the `links` in turn the least depth that suffices, while the later ones have no limit.
     fn minimize(&mut self, links: &[usize], units: &Range<usize>) {
         // What a rough search has given a link before is about what it needs now.
@@ -129,7 +133,11 @@ impl<'a> Sizer<'a> {
         let starts: Vec<Depth> = links.iter().map(start).collect();
         for is_thorough in [false, true] {
             links.iter().for_each(|&link| self.depths[link] = None);
-            for (&link, &start) in links.iter().zip(&starts) {
+            for (position, (&link, &start)) in links.iter().zip(&starts).enumerate() {
+                // A depth that only short runs have confirmed can hold up a run around a later link, at any depth of that.
+                if !is_thorough && position > 0 && !self.suffices_nearby(link, units) {
+                    break;
+                }
                 self.depths[link] = start;
                 self.raise_nearby(link, units);
                 if is_thorough {
