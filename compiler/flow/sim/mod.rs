@@ -89,7 +89,7 @@ fn run_frames(
     // Stalls would spoil the timing, which then gets a run of its own.
     let mut timing = None;
     if options.stall > 0.0 {
-        let steady = bench.design.performance.frames_to_measure.min(frames);
+        let steady = bench.design.performance.frames_to_measure;
         let unstalled = [arguments.clone(), vec!["+waveform=unstalled.fst".to_string()]].concat();
         timing = Some(figures::report(bench, &bench.check(steady, &unstalled, None)?, steady)?);
     }
