@@ -122,6 +122,14 @@ impl Window {
         Classes::by(&[&keys], |pixel| kinds.insert_full(self.sources(pixel).map(|tap| tap.is_none()).collect()).0)
     }
 
+    /// The input's width, where the window slides over its `input_pixels` as over an image, row by row.
+    pub fn image_width(&self, input_pixels: usize) -> Option<usize> {
+        let Self { rows, columns, .. } = self;
+        let is_image =
+            columns.pitch == 1 && rows.pitch == columns.extent && rows.extent * rows.pitch == input_pixels as i64;
+        is_image.then_some(columns.extent as usize)
+    }
+
     pub fn is_padded(&self) -> bool {
         [&self.rows, &self.columns]
             .iter()

@@ -10,9 +10,7 @@ use super::ops::Widths;
 use crate::integer::window::Window;
 
 fn of_window(window: &Window, operand_pixels: usize) -> Widths {
-    let width = window.columns.extent as usize;
-    let is_image = window.rows.extent as usize * width == operand_pixels && window.rows.pitch as usize == width;
-    Widths { operand: if is_image { width } else { operand_pixels }, result: window.columns.positions() }
+    Widths { operand: window.image_width(operand_pixels).unwrap_or(operand_pixels), result: window.columns.positions() }
 }
 
 fn operand_pixels(network: &Network, layer: &Layer) -> usize {

@@ -57,13 +57,11 @@ impl Steering {
             }
         };
         let of_column = |(column, marks)| Entry::new(columns, column, marks);
-        let is_image =
-            columns.pitch == 1 && rows.pitch == columns.extent && rows.extent * rows.pitch == input_pixels as i64;
         Self {
             rows: Looped::new(row_moves.into_iter().enumerate().map(of_row).collect()),
             columns: Looped::new(column_moves.into_iter().enumerate().map(of_column).collect()),
             is_padded: schedule.window.is_padded(),
-            image_width: is_image.then_some(columns.extent as usize),
+            image_width: schedule.window.image_width(input_pixels),
             schedule,
         }
     }
