@@ -164,7 +164,7 @@ impl BuildSettings {
 
     pub fn build_options(&self) -> Result<BuildOptions> {
         self.refuse_conflicts()?;
-        let device = self.find_device()?;
+        let device = self.find_device()?.at_clock(self.actual_clock_mhz());
         let setup = self.set_up_board()?;
         let board = setup.as_ref().map(|setup| &setup.board);
         let clock_mhz = self.actual_clock_mhz();
@@ -209,7 +209,7 @@ impl BuildSettings {
             folder: self.named_folder()?,
             folding: self.folding_options()?,
             import: self.import_options(),
-            device: self.find_device()?,
+            device: self.find_device()?.at_clock(self.actual_clock_mhz()),
             share: self.fit.map_or(1.0, |percent| percent / 100.0),
             clock_mhz: self.actual_clock_mhz(),
         })

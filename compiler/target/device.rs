@@ -1,9 +1,10 @@
-//! A device: its family, and how much it holds of each resource.
+//! A device: its family, how much it holds of each resource, and the clock at which it is to run.
 
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::delays::Delays;
 use super::families::{self, FAMILIES};
 use super::family::{Capacity, Family, Part};
 use super::power::Override;
@@ -19,6 +20,13 @@ pub struct Device {
     pub part: Option<String>,
     pub package: Option<String>,
     pub capacity: Resources,
+    /// It decides how deep the pipelines are.
+    #[serde(default = "default_clock_mhz")]
+    pub clock_mhz: f64,
+}
+
+pub(super) fn default_clock_mhz() -> f64 {
+    100.0
 }
 
 static LISTED: LazyLock<Vec<Device>> = LazyLock::new(|| {
@@ -47,6 +55,7 @@ impl Device {
             part: routed_part.map(str::to_string),
             package: package.map(str::to_string),
             capacity: part.capacity.into(),
+            clock_mhz: default_clock_mhz(),
         }
     }
 
@@ -66,6 +75,19 @@ impl Device {
             let remedy = format!("{nearest} Any other part takes a device file (docs/devices.md). Valid here: {names}");
             Error::input(Code::Device, format!("unknown device `{name}`"), remedy)
         })
+    }
+
+    pub fn at_clock(&self, clock_mhz: f64) -> Self {
+        Self { clock_mhz, ..self.clone() }
+    }
+
+    pub fn delays(&self) -> &'static Delays {
+        &self.family.delays
+    }
+
+    /// The longest path that the clock allows, from register to register, in the family's delay model.
+    pub fn stage_ns(&self) -> f64 {
+        self.delays().period_share * 1e3 / self.clock_mhz
     }
 
     /// Why `pleat synth` ends before routing, if it does.

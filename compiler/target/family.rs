@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use super::costs::CostFactors;
+use super::delays::Delays;
 use super::power::{Override, Power};
 use super::toolchain::Toolchain;
 
@@ -27,6 +28,7 @@ pub struct Family {
     pub has_spram: bool,
     pub multiplier: Multiplier,
     pub stage_levels: StageLevels,
+    pub delays: Delays,
 
     pub costs: &'static LazyLock<CostFactors>,
     /// The LUTs for each two-way choice among the pieces of a table. Wide multiplexers make most of them.

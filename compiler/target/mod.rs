@@ -5,6 +5,7 @@
 pub mod board;
 mod cells;
 mod costs;
+mod delays;
 mod device;
 mod device_file;
 mod families;
@@ -16,6 +17,7 @@ pub mod toolchain;
 mod toolchains;
 
 pub use cells::Cells;
+pub use delays::Delays;
 pub use device::Device;
 pub use family::Family;
 pub use resources::{Resources, Term};

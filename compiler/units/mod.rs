@@ -21,6 +21,7 @@ pub mod max_plus;
 pub mod memory;
 pub mod padding;
 pub mod parts;
+pub mod paths;
 mod pattern;
 pub mod pick;
 pub mod pixel_groups;

@@ -3,6 +3,7 @@
 use super::format::Format;
 use super::instance::{Instance, Sharing, Table};
 use super::max_plus::Timing;
+use super::paths::Paths;
 use crate::target::{Device, Resources};
 
 /// The role of the units that only repack beats.
@@ -33,6 +34,10 @@ pub trait Unit {
     }
 
     fn timing(&self) -> Timing;
+
+    fn paths(&self, _: &Device) -> Paths {
+        Paths::default()
+    }
 
     /// Absent for a unit that computes, and for a line buffer that makes a kernel's windows for one.
     fn movement(&self) -> Option<Movement> {

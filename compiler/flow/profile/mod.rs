@@ -40,7 +40,9 @@ fn side(folder: &Folder, evidence: Evidence) -> Result<Side> {
 /// The profile without the parts that need a clock or another folder. Only its steps are compiled.
 pub fn current(folder: &Folder, evidence: Evidence) -> Result<Profile> {
     let design = folder.design()?;
-    let plans = NetworkPlan::new(folder.network()?, &design.device);
+    // The devices of older folders have no clock.
+    let device = design.device.at_clock(folder.summary.clock_mhz);
+    let plans = NetworkPlan::new(folder.network()?, &device);
     let is_on_board = folder.path.join(board::PORT_FILE).exists();
     let bridge = is_on_board.then(|| board::bridge(&design.device, plans.network));
     let advisor = Advisor { plans: &plans, settings: &folder.settings()?, design, bridge };

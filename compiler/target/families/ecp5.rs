@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::target::costs::CostFactors;
+use crate::target::delays::Delays;
 use crate::target::family::{
     BlockRam, BlockShape, Capacity, CarryChain, Family, LutMemory, Multiplier, Packing, Part, StageLevels,
 };
@@ -36,6 +37,16 @@ pub static FAMILY: Family = Family {
     has_spram: false,
     multiplier: Multiplier { wide_bits: 18, narrow_bits: 18, least_product_bits: 1 },
     stage_levels: StageLevels { dot: 1, unrolled: 1 },
+    delays: Delays {
+        period_share: 1.0,
+        register: 1.1,
+        lut: 1.0,
+        adder: 1.6,
+        carry_bit: 0.036,
+        lut_memory_read: 2.0,
+        block_ram_read: 5.8,
+        multiplier: 4.9,
+    },
     costs: &COSTS,
     table_branch_luts: 0.2,
     compressed_bit_price: 125,

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::target::costs::CostFactors;
+use crate::target::delays::Delays;
 use crate::target::family::{
     BlockRam, BlockShape, Capacity, CarryChain, Family, Multiplier, Packing, Part, StageLevels,
 };
@@ -34,6 +35,16 @@ pub static FAMILY: Family = Family {
     has_spram: true,
     multiplier: Multiplier { wide_bits: 16, narrow_bits: 16, least_product_bits: 11 },
     stage_levels: StageLevels { dot: 1, unrolled: 1 },
+    delays: Delays {
+        period_share: 1.0,
+        register: 3.2,
+        lut: 3.0,
+        adder: 4.5,
+        carry_bit: 0.28,
+        lut_memory_read: 6.0,
+        block_ram_read: 3.0,
+        multiplier: 10.0,
+    },
     costs: &COSTS,
     table_branch_luts: 0.7,
     compressed_bit_price: 125,

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::target::costs::CostFactors;
+use crate::target::delays::Delays;
 use crate::target::family::{
     BlockRam, BlockShape, Capacity, CarryChain, Family, LutMemory, Multiplier, Part, ShiftRegister, StageLevels,
 };
@@ -43,6 +44,16 @@ pub static FAMILY: Family = Family {
     has_spram: false,
     multiplier: Multiplier { wide_bits: 25, narrow_bits: 18, least_product_bits: 9 },
     stage_levels: StageLevels { dot: 2, unrolled: 3 },
+    delays: Delays {
+        period_share: 0.55,
+        register: 0.3,
+        lut: 0.5,
+        adder: 0.85,
+        carry_bit: 0.029,
+        lut_memory_read: 1.15,
+        block_ram_read: 2.45,
+        multiplier: 2.9,
+    },
     costs: &COSTS,
     table_branch_luts: 0.2,
     compressed_bit_price: 70,
