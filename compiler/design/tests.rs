@@ -30,6 +30,7 @@ fn design() -> Design {
         ram_style: Default::default(),
         res_type: ResType::Lut,
         is_external: false,
+        dsp_lanes: None,
         reads_each_tap: false,
     };
     let cost = Resources::logic(10.0, 4.0);

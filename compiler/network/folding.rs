@@ -17,6 +17,9 @@ pub struct Folding {
     pub pixels: usize,
     pub ram_style: RamStyle,
     pub res_type: ResType,
+    /// With `ResType::Dsp`: how many of each PE's `simd` lanes are in hard multipliers, unless all are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dsp_lanes: Option<usize>,
     /// Whether the weights come through a port of their own.
     pub is_external: bool,
     /// Whether its line buffer reads every tap of a window, so that it has no tap registers.

@@ -21,6 +21,7 @@ fn any_folding(plan: &LayerPlan, random: &mut Rng) -> Folding {
         ram_style: Default::default(),
         res_type: ResType::Lut,
         is_external: false,
+        dsp_lanes: None,
         reads_each_tap: random.bool(),
     }
 }

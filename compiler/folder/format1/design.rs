@@ -168,6 +168,7 @@ fn folding(pinned: &Pinned) -> Folding {
         ram_style: pinned.ram_style.unwrap_or_default(),
         res_type: pinned.res_type.unwrap_or(ResType::Lut),
         is_external: pinned.is_external,
+        dsp_lanes: None,
         reads_each_tap: false,
     }
 }

@@ -27,6 +27,7 @@ pub struct Pinned {
     pub pixels: Option<usize>,
     pub ram_style: Option<RamStyle>,
     pub res_type: Option<ResType>,
+    pub dsp_lanes: Option<usize>,
     pub is_reloadable: bool,
     pub is_external: bool,
     pub reads_each_tap: bool,
@@ -52,7 +53,7 @@ impl Pinned {
 
     /// Without those settings. Where the weights come from decides the ports, and stays.
     pub fn opened(self) -> Self {
-        Self { pe: None, simd: None, pixels: None, ram_style: None, res_type: None, ..self }
+        Self { pe: None, simd: None, pixels: None, ram_style: None, res_type: None, dsp_lanes: None, ..self }
     }
 }
 

@@ -130,6 +130,7 @@ impl<'a> Catalog<'a> {
             pixels,
             ram_style: pinned.ram_style.or(reordering).unwrap_or_default(),
             res_type: ResType::Lut,
+            dsp_lanes: pinned.dsp_lanes,
             is_external: pinned.is_external && plan.layer.has_weights(),
             reads_each_tap: pinned.reads_each_tap,
         };

@@ -36,6 +36,7 @@ fn every_choice(plan: &LayerPlan, device: &Device) -> Vec<Choice> {
                 ram_style,
                 res_type,
                 is_external: false,
+                dsp_lanes: None,
                 reads_each_tap: false,
             });
             let cycles = units.cycles();
