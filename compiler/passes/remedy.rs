@@ -44,7 +44,7 @@ impl Variant<'_> {
         let may_assume = self.settings.sizes_fifos && self.settings.fifos.is_empty() && self.goal.latency.is_none();
         let assumed_fifo_bits = too_big.filter(|_| may_assume).and_then(fifos::bits_to_assume);
         let settings = Settings { assumed_fifo_bits, ..self.settings.clone() };
-        let device = self.device.at_clock(plans.device.clock_mhz);
+        let device = Device { speed_grade: plans.device.speed_grade, ..self.device.at_clock(plans.device.clock_mhz) };
         let on_other_device = (device != *plans.device).then(|| NetworkPlan::new(plans.network, &device));
         let plans = on_other_device.as_ref().unwrap_or(plans);
         let draft = compile(plans, &settings, Goal { must_fit: true, ..self.goal }, &mut Vec::new()).ok()?;

@@ -162,9 +162,15 @@ impl BuildSettings {
         }
     }
 
+    /// With all that decides its delays, and how many of them fit into a cycle.
+    fn clocked_device(&self) -> Result<Device> {
+        let speed_grade = self.speed_grade.or(self.find_board()?.and_then(|board| board.speed_grade));
+        Ok(Device { speed_grade, clock_mhz: self.actual_clock_mhz(), ..self.find_device()? })
+    }
+
     pub fn build_options(&self) -> Result<BuildOptions> {
         self.refuse_conflicts()?;
-        let device = self.find_device()?.at_clock(self.actual_clock_mhz());
+        let device = self.clocked_device()?;
         let setup = self.set_up_board()?;
         let board = setup.as_ref().map(|setup| &setup.board);
         let clock_mhz = self.actual_clock_mhz();
@@ -188,13 +194,13 @@ impl BuildSettings {
                 must_fit: false,
             },
             import: self.import_options(),
-            device,
             placement: Placement {
                 package: board.and_then(|board| board.package.clone()).or(self.package.clone()),
-                speed_grade: self.speed_grade.or(board.and_then(|board| board.speed_grade)),
+                speed_grade: device.speed_grade,
                 clock_mhz,
                 seed: self.placer_seed(),
             },
+            device,
             top: self.top_name(),
             instrumentation: (self.instrument == Some(true)).then_some(instrumentation),
             board: setup,
@@ -209,7 +215,7 @@ impl BuildSettings {
             folder: self.named_folder()?,
             folding: self.folding_options()?,
             import: self.import_options(),
-            device: self.find_device()?.at_clock(self.actual_clock_mhz()),
+            device: self.clocked_device()?,
             share: self.fit.map_or(1.0, |percent| percent / 100.0),
             clock_mhz: self.actual_clock_mhz(),
         })

@@ -15,13 +15,44 @@ pub struct Delays {
     pub carry_bit: f64,
     /// From the clock to the word, for a memory in LUTs whose address comes from a register.
     pub lut_memory_read: f64,
-    /// From the clock to the word.
+    /// What a path pays beyond `register` if it ends at the data of a memory in LUTs, such as a credit queue's.
+    pub lut_memory_write: f64,
+    /// What a path pays beyond `register` if it ends at the enables or resets of several registers.
+    pub enable: f64,
+    /// From the clock to the word. Like `lut_memory_read`, it takes the place of `register`.
     pub block_ram_read: f64,
+    /// The whole path from a block RAM into a register that follows it at once. Synthesis may move that into the block.
+    pub block_ram_to_register: f64,
     /// Through a hard multiplier without registers.
     pub multiplier: f64,
 }
 
+/// The delays of some of a family's parts.
+pub struct Grade {
+    /// How the router's names for those parts start.
+    pub parts: &'static str,
+    pub speed_grade: Option<u8>,
+    pub delays: Delays,
+}
+
 impl Delays {
+    /// For parts on which everything takes `factor` times as long.
+    pub const fn scaled(self, factor: f64) -> Self {
+        Self {
+            period_share: self.period_share,
+            register: factor * self.register,
+            lut: factor * self.lut,
+            adder: factor * self.adder,
+            carry_bit: factor * self.carry_bit,
+            lut_memory_read: factor * self.lut_memory_read,
+            lut_memory_write: factor * self.lut_memory_write,
+            enable: factor * self.enable,
+            block_ram_read: factor * self.block_ram_read,
+            block_ram_to_register: factor * self.block_ram_to_register,
+            multiplier: factor * self.multiplier,
+        }
+    }
+
     pub fn of_adder(&self, bits: usize) -> f64 {
         self.adder + self.carry_bit * bits as f64
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::delays::Delays;
+use super::delays::{Delays, Grade};
 use super::families::{self, FAMILIES};
 use super::family::{Capacity, Family, Part};
 use super::power::Override;
@@ -23,6 +23,9 @@ pub struct Device {
     /// It decides how deep the pipelines are.
     #[serde(default = "default_clock_mhz")]
     pub clock_mhz: f64,
+    /// Absent for the slowest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub speed_grade: Option<u8>,
 }
 
 pub(super) fn default_clock_mhz() -> f64 {
@@ -56,6 +59,7 @@ impl Device {
             package: package.map(str::to_string),
             capacity: part.capacity.into(),
             clock_mhz: default_clock_mhz(),
+            speed_grade: None,
         }
     }
 
@@ -82,7 +86,11 @@ impl Device {
     }
 
     pub fn delays(&self) -> &'static Delays {
-        &self.family.delays
+        let part = self.part.as_deref().unwrap_or_default();
+        let matches = |grade: &&Grade| {
+            part.starts_with(grade.parts) && (grade.speed_grade.is_none() || grade.speed_grade == self.speed_grade)
+        };
+        self.family.grades.iter().find(matches).map_or(&self.family.delays, |grade| &grade.delays)
     }
 
     /// The longest path that the clock allows, from register to register, in the family's delay model.

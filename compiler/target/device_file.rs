@@ -35,7 +35,15 @@ impl Device {
         let family = family(fields.required("family")?)?;
         let capacity = capacity(fields.required("capacity")?, family)?.into();
         let (part, package) = routed_as(&fields, family)?.unzip();
-        Ok(Self { name, family, part, package, capacity, clock_mhz: super::device::default_clock_mhz() })
+        Ok(Self {
+            name,
+            family,
+            part,
+            package,
+            capacity,
+            clock_mhz: super::device::default_clock_mhz(),
+            speed_grade: None,
+        })
     }
 
     /// The name of a listed device, and of any other the mapping that `described` reads.

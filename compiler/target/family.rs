@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use super::costs::CostFactors;
-use super::delays::Delays;
+use super::delays::{Delays, Grade};
 use super::power::{Override, Power};
 use super::toolchain::Toolchain;
 
@@ -28,7 +28,10 @@ pub struct Family {
     pub has_spram: bool,
     pub multiplier: Multiplier,
     pub stage_levels: StageLevels,
+    /// Of the slowest parts.
     pub delays: Delays,
+    /// The first of these that matches a device takes the place of `delays`.
+    pub grades: &'static [Grade],
 
     pub costs: &'static LazyLock<CostFactors>,
     /// The LUTs for each two-way choice among the pieces of a table. Wide multiplexers make most of them.

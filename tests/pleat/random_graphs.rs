@@ -58,10 +58,18 @@ impl Pixels {
     }
 }
 
-/// Builds at a random folding for a random device. Now and then some FIFOs are made too shallow, or far too deep.
+/// From a clock that needs hardly a register to one that the device cannot reach.
+fn random_clock_mhz(device: &str, random: &mut Rng) -> f64 {
+    let usual = if device == "ice40-up5k" { 40.0 } else { 110.0 };
+    (usual * random.choice([0.05, 0.3, 0.6, 0.9, 1.1, 1.4, 1.8, 5.0_f64]).unwrap()).round()
+}
+
+/// Builds at a random folding for a random device and clock. Now and then some FIFOs are made too shallow, or far too
+/// deep.
 fn fold_at_random(project: &Project, random: &mut Rng, is_instrumented: bool, pixels: Pixels) {
     let device = random.choice(["ecp5-85k", "xc7z020", "ice40-hx8k", "ice40-up5k"]).unwrap();
-    let flags = format!("--device {device} {}", if is_instrumented { "--instrument" } else { "" });
+    let clock = random_clock_mhz(device, random);
+    let flags = format!("--device {device} --clock-mhz {clock} {}", if is_instrumented { "--instrument" } else { "" });
     project.build(&format!("{flags} --target-cycles 100000")).succeeds();
     let written = project.read("out/folding.yaml");
     let mut folding = random::folding(&written, random, device != "ice40-hx8k");

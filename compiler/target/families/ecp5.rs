@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::target::costs::CostFactors;
-use crate::target::delays::Delays;
+use crate::target::delays::{Delays, Grade};
 use crate::target::family::{
     BlockRam, BlockShape, Capacity, CarryChain, Family, LutMemory, Multiplier, Packing, Part, StageLevels,
 };
@@ -11,6 +11,20 @@ use crate::target::power::{Override, Power};
 use crate::target::toolchains::trellis::Trellis;
 
 static COSTS: LazyLock<CostFactors> = LazyLock::new(|| CostFactors::fitted("ecp5"));
+
+const GRADE_6: Delays = Delays {
+    period_share: 1.0,
+    register: 1.7,
+    lut: 1.05,
+    adder: 1.95,
+    carry_bit: 0.036,
+    lut_memory_read: 2.7,
+    lut_memory_write: 0.6,
+    enable: 0.6,
+    block_ram_read: 6.4,
+    block_ram_to_register: 4.0,
+    multiplier: 4.6,
+};
 
 pub static FAMILY: Family = Family {
     name: "ecp5",
@@ -37,16 +51,12 @@ pub static FAMILY: Family = Family {
     has_spram: false,
     multiplier: Multiplier { wide_bits: 18, narrow_bits: 18, least_product_bits: 1 },
     stage_levels: StageLevels { dot: 1, unrolled: 1 },
-    delays: Delays {
-        period_share: 1.0,
-        register: 1.1,
-        lut: 1.0,
-        adder: 1.6,
-        carry_bit: 0.036,
-        lut_memory_read: 2.0,
-        block_ram_read: 5.8,
-        multiplier: 4.9,
-    },
+    delays: GRADE_6,
+    grades: &[
+        Grade { parts: "um5g", speed_grade: None, delays: GRADE_6.scaled(0.7) },
+        Grade { parts: "", speed_grade: Some(7), delays: GRADE_6.scaled(0.88) },
+        Grade { parts: "", speed_grade: Some(8), delays: GRADE_6.scaled(0.78) },
+    ],
     costs: &COSTS,
     table_branch_luts: 0.2,
     compressed_bit_price: 125,

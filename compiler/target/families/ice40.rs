@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::target::costs::CostFactors;
-use crate::target::delays::Delays;
+use crate::target::delays::{Delays, Grade};
 use crate::target::family::{
     BlockRam, BlockShape, Capacity, CarryChain, Family, Multiplier, Packing, Part, StageLevels,
 };
@@ -11,6 +11,23 @@ use crate::target::power::{Override, Power};
 use crate::target::toolchains::icestorm::IceStorm;
 
 static COSTS: LazyLock<CostFactors> = LazyLock::new(|| CostFactors::fitted("ice40"));
+
+const ULTRA_PLUS: Delays = Delays {
+    period_share: 1.0,
+    register: 3.2,
+    lut: 3.0,
+    adder: 4.0,
+    carry_bit: 0.35,
+    lut_memory_read: 9.0,
+    lut_memory_write: 0.0,
+    enable: 2.0,
+    block_ram_read: 3.5,
+    block_ram_to_register: 6.0,
+    multiplier: 10.0,
+};
+
+const HX: Delays =
+    Delays { carry_bit: 0.15, block_ram_read: 3.0, block_ram_to_register: 4.0, ..ULTRA_PLUS.scaled(0.39) };
 
 pub static FAMILY: Family = Family {
     name: "ice40",
@@ -35,16 +52,11 @@ pub static FAMILY: Family = Family {
     has_spram: true,
     multiplier: Multiplier { wide_bits: 16, narrow_bits: 16, least_product_bits: 11 },
     stage_levels: StageLevels { dot: 1, unrolled: 1 },
-    delays: Delays {
-        period_share: 1.0,
-        register: 3.2,
-        lut: 3.0,
-        adder: 4.5,
-        carry_bit: 0.28,
-        lut_memory_read: 6.0,
-        block_ram_read: 3.0,
-        multiplier: 10.0,
-    },
+    delays: ULTRA_PLUS,
+    grades: &[
+        Grade { parts: "hx", speed_grade: None, delays: HX },
+        Grade { parts: "lp", speed_grade: None, delays: HX.scaled(1.47) },
+    ],
     costs: &COSTS,
     table_branch_luts: 0.7,
     compressed_bit_price: 125,
