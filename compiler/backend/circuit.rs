@@ -104,7 +104,9 @@ impl Printer<'_> {
             Op::Input(_) => return None,
             Op::Add => return Some(self.adder(&name, net)),
             Op::Register => {
-                return Some(format!("reg [{top}:0] {name}; always @(posedge clk) {name} <= {};", rows()[0]));
+                // Registers in a row would become a LUT, which is dearer and slower than a few flip-flops.
+                let keep = if self.0.family.shift_register.is_some() { "(* keep *) " } else { "" };
+                return Some(format!("{keep}reg [{top}:0] {name}; always @(posedge clk) {name} <= {};", rows()[0]));
             }
             Op::Copy | Op::And => rows().join(" & "),
             Op::Xor => rows().join(" ^ "),
@@ -116,7 +118,10 @@ impl Printer<'_> {
                 let rows = rows();
                 format!("{} & {} | {} & {}", rows[0], rows[1], self.row(&inverse(&net.operands[0])), rows[2])
             }
-            Op::Multiply => rows().iter().map(|row| format!("$signed({row})")).collect::<Vec<_>>().join(" * "),
+            Op::Multiply => {
+                let product = rows().iter().map(|row| format!("$signed({row})")).collect::<Vec<_>>().join(" * ");
+                return Some(format!("reg [{top}:0] {name}; always @(posedge clk) {name} <= {product};"));
+            }
         };
         Some(format!("wire [{top}:0] {name} = {value};"))
     }

@@ -27,7 +27,6 @@ pub struct Family {
     pub has_ultra_ram: bool,
     pub has_spram: bool,
     pub multiplier: Multiplier,
-    pub stage_levels: StageLevels,
     /// Of the slowest parts.
     pub delays: Delays,
     /// The first of these that matches a device takes the place of `delays`.
@@ -125,16 +124,6 @@ pub struct Multiplier {
     pub narrow_bits: u32,
     /// Yosys leaves a narrower product to LUTs.
     pub least_product_bits: usize,
-}
-
-/// The levels of a compressor tree between two registers.
-#[derive(Clone, Copy)]
-pub struct StageLevels {
-    /// In a dot product with stored weights.
-    pub dot: usize,
-    /// In a layer with constant weights. Nearly all its flip-flops are its pipeline's, so where LUTs are fast its
-    /// stages are long.
-    pub unrolled: usize,
 }
 
 /// The logic cells that a design takes once it is placed.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::arithmetic::builder::{Builder, Surroundings};
 use super::arithmetic::circuit::{Circuit, Row, Wire, extended};
 use super::arithmetic::compressor_tree::{BitHeap, Outcome};
 use super::arithmetic::constants::{self, Sum};
@@ -11,14 +12,12 @@ use super::instance::{Arithmetic, Instance};
 use super::max_plus::{Events, Timing};
 use super::memory::Memory;
 use super::parts::clamp;
+use super::paths::Paths;
 use super::requant::{Rounding, Shift};
 use super::{Format, Unit};
 use crate::bits::{bits_for, signed_bits};
 use crate::integer::{Matrix, Range, Stream};
 use crate::target::{Device, Resources};
-
-/// The first level is left to the queue that the codes come from.
-const FIRST_LEVEL: usize = 1;
 
 #[derive(Clone)]
 pub struct Unrolled {
@@ -33,18 +32,25 @@ pub struct Unrolled {
     circuit: Rc<Circuit>,
 }
 
-/// Sums with the fewest LUTs in the stages that the slowest needs anyway, and the number of the last stage.
-fn add_up(circuit: &mut Circuit, inputs: &[(Row, Range)], sums: &[Sum], levels_after: usize) -> (Vec<Row>, usize) {
-    let heaps = constants::heaps(circuit, inputs, sums, FIRST_LEVEL);
+/// Sums with the fewest LUTs in the stages that the slowest needs anyway.
+fn add_up(circuit: &mut Builder, inputs: &[(Row, Range)], sums: &[Sum]) -> Vec<Row> {
+    let heaps = constants::heaps(circuit, inputs, sums);
     let outcomes: Vec<Vec<Outcome>> = heaps.iter().map(|heap| heap.outcomes(circuit)).collect();
-    let stage_levels = circuit.stage_levels;
-    let stage = |outcome: &Outcome| (outcome.level + levels_after).saturating_sub(1) / stage_levels;
-    let last = outcomes.iter().filter_map(|outcomes| outcomes.iter().map(stage).min()).max().unwrap_or(0);
+    let fewest_cycles = |outcomes: &Vec<Outcome>| outcomes.iter().map(|outcome| outcome.cycles).min();
+    let cycles = outcomes.iter().filter_map(fewest_cycles).max().unwrap_or(0);
     let sum = |(heap, outcomes): (BitHeap, Vec<Outcome>)| {
-        let cheapest = outcomes.into_iter().filter(|outcome| stage(outcome) <= last).min_by_key(|outcome| outcome.luts);
-        heap.sum_by(cheapest.map(|outcome| outcome.way).unwrap_or_default(), circuit).0
+        let in_time = outcomes.into_iter().filter(|outcome| outcome.cycles <= cycles);
+        let cheapest = in_time.min_by_key(|outcome| outcome.price as usize);
+        heap.sum_by(cheapest.map(|outcome| outcome.way).unwrap_or_default(), circuit)
     };
-    (heaps.into_iter().zip(outcomes).map(sum).collect(), last)
+    heaps.into_iter().zip(outcomes).map(sum).collect()
+}
+
+/// The codes come from a queue, and the sums go into one, through a clamp if the unit `requantizes`.
+fn surroundings(requantizes: bool, device: &Device) -> Surroundings {
+    let delays = device.delays();
+    let clamp = delays.of_luts(if requantizes { 2 } else { 0 });
+    Surroundings { input_ns: delays.lut_memory_read, is_added: false, output_ns: clamp + delays.lut_memory_write }
 }
 
 impl Unrolled {
@@ -54,7 +60,7 @@ impl Unrolled {
         let groups = matrix.groups;
         let outputs = matrix.outputs();
         let input = Format { rows: result.rows, channels: terms, lanes: terms, bits: operand.bits * groups as u32 };
-        let mut circuit = Circuit::new(device.family, device.family.stage_levels.unrolled);
+        let mut circuit = Builder::new(device, surroundings(shift.is_some(), device));
         let padding =
             matrix.window.as_ref().filter(|window| window.is_padded()).map(|window| Range::around([window.padding]));
         let group_inputs = operand.channels() / groups;
@@ -83,10 +89,10 @@ impl Unrolled {
         };
         let rounding = shift.as_ref().map(|shift| shift.rounding);
         let sums: Vec<Sum> = (0..outputs).map(sum).collect();
-        let (rows, cycles) = add_up(&mut circuit, &inputs, &sums, rounding.is_some().into());
+        let rows = add_up(&mut circuit, &inputs, &sums);
         let sum_bits = rounding.map_or(result.bits, |rounding| rounding.sum_bits);
         let above = |row: &Row| if rounding.is_some() { row[row.len() - 1] } else { Wire::ZERO };
-        let sums = rows.iter().flat_map(|row| extended(row, sum_bits as usize, above(row))).collect();
+        let sums = rows.iter().map(|row| extended(row, sum_bits as usize, above(row))).collect();
         let output =
             Format { bits: rounding.map_or(result.bits, |rounding| rounding.out_bits), ..Format::of(result, outputs) };
         Self {
@@ -96,7 +102,7 @@ impl Unrolled {
             operand_ranges: operand.ranges.as_slice().into(),
             rounding,
             own_limits: shift.and_then(|shift| shift.own_limits).map(Rc::from),
-            circuit: Rc::new(circuit.finish(sums, cycles, device)),
+            circuit: Rc::new(circuit.finish(sums)),
         }
     }
 
@@ -137,10 +143,20 @@ impl Unit for Unrolled {
         self.credit_queue().rules(Timing::default(), Events::In(0))
     }
 
+    fn paths(&self, device: &Device) -> Paths {
+        let Paths { inside, from_input, to_output, through } = self.circuit.paths;
+        Paths {
+            inside: inside.max(to_output),
+            from_input: through.unwrap_or(from_input),
+            to_output: device.delays().lut_memory_read,
+            through: None,
+        }
+    }
+
     fn logic_cost(&self, device: &Device) -> Resources {
         let clamps =
             self.rounding.map(|rounding| clamp(rounding.sum_bits, rounding.out_bits, device) * self.output.lanes);
-        self.circuit.cost() + clamps.unwrap_or_default() + self.credit_queue().cost(self.output.width(), device)
+        self.circuit.cost + clamps.unwrap_or_default() + self.credit_queue().cost(self.output.width(), device)
     }
 
     fn instance(&self, device: &Device) -> Instance {

@@ -4,9 +4,7 @@ use std::sync::LazyLock;
 
 use crate::target::costs::CostFactors;
 use crate::target::delays::{Delays, Grade};
-use crate::target::family::{
-    BlockRam, BlockShape, Capacity, CarryChain, Family, LutMemory, Multiplier, Packing, Part, StageLevels,
-};
+use crate::target::family::{BlockRam, BlockShape, Capacity, CarryChain, Family, LutMemory, Multiplier, Packing, Part};
 use crate::target::power::{Override, Power};
 use crate::target::toolchains::trellis::Trellis;
 
@@ -50,7 +48,6 @@ pub static FAMILY: Family = Family {
     has_ultra_ram: false,
     has_spram: false,
     multiplier: Multiplier { wide_bits: 18, narrow_bits: 18, least_product_bits: 1 },
-    stage_levels: StageLevels { dot: 1, unrolled: 1 },
     delays: GRADE_6,
     grades: &[
         Grade { parts: "um5g", speed_grade: None, delays: GRADE_6.scaled(0.7) },

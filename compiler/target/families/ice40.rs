@@ -4,9 +4,7 @@ use std::sync::LazyLock;
 
 use crate::target::costs::CostFactors;
 use crate::target::delays::{Delays, Grade};
-use crate::target::family::{
-    BlockRam, BlockShape, Capacity, CarryChain, Family, Multiplier, Packing, Part, StageLevels,
-};
+use crate::target::family::{BlockRam, BlockShape, Capacity, CarryChain, Family, Multiplier, Packing, Part};
 use crate::target::power::{Override, Power};
 use crate::target::toolchains::icestorm::IceStorm;
 
@@ -51,7 +49,6 @@ pub static FAMILY: Family = Family {
     has_ultra_ram: false,
     has_spram: true,
     multiplier: Multiplier { wide_bits: 16, narrow_bits: 16, least_product_bits: 11 },
-    stage_levels: StageLevels { dot: 1, unrolled: 1 },
     delays: ULTRA_PLUS,
     grades: &[
         Grade { parts: "hx", speed_grade: None, delays: HX },

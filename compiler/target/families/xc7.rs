@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use crate::target::costs::CostFactors;
 use crate::target::delays::Delays;
 use crate::target::family::{
-    BlockRam, BlockShape, Capacity, CarryChain, Family, LutMemory, Multiplier, Part, ShiftRegister, StageLevels,
+    BlockRam, BlockShape, Capacity, CarryChain, Family, LutMemory, Multiplier, Part, ShiftRegister,
 };
 use crate::target::power::{Override, Power};
 use crate::target::toolchains::xilinx::Xilinx;
@@ -43,7 +43,6 @@ pub static FAMILY: Family = Family {
     has_ultra_ram: false,
     has_spram: false,
     multiplier: Multiplier { wide_bits: 25, narrow_bits: 18, least_product_bits: 9 },
-    stage_levels: StageLevels { dot: 2, unrolled: 3 },
     delays: Delays {
         period_share: 0.55,
         register: 0.3,

@@ -1,6 +1,7 @@
 //! Sums of inputs with constant weights, as shifts and adds.
 
-use super::circuit::{Circuit, Row, inverse};
+use super::builder::Builder;
+use super::circuit::{Row, inverse};
 use super::compressor_tree::{BitHeap, Way};
 use super::sharing::{Pair, Term, share};
 use crate::bits::bits_for;
@@ -23,7 +24,6 @@ struct Word {
     low: i128,
     high: i128,
     offset: i128,
-    level: usize,
 }
 
 impl Word {
@@ -40,7 +40,7 @@ impl Word {
     /// Returns what the heap gets beyond the term's value.
     fn add_to(&self, heap: &mut BitHeap, term: Term) -> i128 {
         let row = if term.is_negative { inverse(&self.row) } else { self.row.clone() };
-        heap.add(&row, term.shift.into(), self.level);
+        heap.add(&row, term.shift.into());
         (if term.is_negative { self.all_ones() - self.offset } else { self.offset }) << term.shift
     }
 }
@@ -72,19 +72,19 @@ fn gain(words: &[Word], pair: Pair, uses: usize, family: &Family) -> i64 {
     saved_bits * family.compressed_bit_price - 100 * (adder_end - start).max(1)
 }
 
-fn shared_word(words: &[Word], pair: Pair, circuit: &mut Circuit) -> Word {
+fn shared_word(words: &[Word], pair: Pair, circuit: &mut Builder) -> Word {
     let [low, high] = pair_bounds(words, pair);
     let mut heap = BitHeap::new(bits_for(high as u128));
     let offset = pair.iter().map(|&term| words[term.word as usize].add_to(&mut heap, term)).sum();
-    let (row, level) = heap.sum_by(Way::default(), circuit);
-    Word { row, low, high, offset, level }
+    let row = heap.sum_by(Way::default(), circuit);
+    Word { row, low, high, offset }
 }
 
-/// A heap for each sum. The inputs can be read from `level` on.
-pub fn heaps(circuit: &mut Circuit, inputs: &[(Row, Range)], sums: &[Sum], level: usize) -> Vec<BitHeap> {
+/// A heap for each sum.
+pub fn heaps(circuit: &mut Builder, inputs: &[(Row, Range)], sums: &[Sum]) -> Vec<BitHeap> {
     let word = |(row, range): &(Row, Range)| {
         let row = row[..bits_for(range.high as u128) as usize].to_vec();
-        Word { row, low: range.low.into(), high: range.high.into(), offset: 0, level }
+        Word { row, low: range.low.into(), high: range.high.into(), offset: 0 }
     };
     let mut words: Vec<Word> = inputs.iter().map(word).collect();
     let is_constant = |input: usize| inputs[input].1.span() == 0;
@@ -94,7 +94,7 @@ pub fn heaps(circuit: &mut Circuit, inputs: &[(Row, Range)], sums: &[Sum], level
     };
     let mut terms: Vec<Vec<Term>> = sums.iter().map(digits).collect();
     for _ in 0..ROUNDS {
-        for pair in share(&mut terms, words.len(), |pair, uses| gain(&words, pair, uses, circuit.family)) {
+        for pair in share(&mut terms, words.len(), |pair, uses| gain(&words, pair, uses, circuit.family())) {
             words.push(shared_word(&words, pair, circuit));
         }
     }
@@ -103,7 +103,7 @@ pub fn heaps(circuit: &mut Circuit, inputs: &[(Row, Range)], sums: &[Sum], level
         let excess: i128 = terms.into_iter().map(|term| words[term.word as usize].add_to(&mut heap, term)).sum();
         let constants = sum.weights.iter().filter(|(input, _)| is_constant(*input));
         let fixed: i128 = constants.map(|&(input, weight)| weight * words[input].low).sum();
-        heap.add_constant(sum.constant + fixed - excess, level);
+        heap.add_constant(sum.constant + fixed - excess);
         heap
     };
     sums.iter().zip(terms).map(heap).collect()

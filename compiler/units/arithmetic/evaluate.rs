@@ -1,6 +1,6 @@
 //! What a circuit gives for steady inputs.
 
-use super::circuit::{Circuit, Op, Wire};
+use super::circuit::{Circuit, Op, Row, Wire};
 use crate::bits::Bits;
 
 fn number(bits: &[bool]) -> i128 {
@@ -16,8 +16,8 @@ pub fn evaluate(circuit: &Circuit, inputs: &[Bits], width: u32) -> Vec<i128> {
         row.iter().map(|wire| values[wire.net as usize][wire.index as usize] != wire.inverted).collect()
     };
     for net in &circuit.nets[1..] {
-        let stage = net.stage - usize::from(net.op == Op::Register);
-        let rows: Vec<Vec<bool>> = net.operands.iter().map(|row| read(&values, row, stage)).collect();
+        let operand = |(operand, row): (usize, &Row)| read(&values, row, net.stage_of(operand));
+        let rows: Vec<Vec<bool>> = net.operands.iter().enumerate().map(operand).collect();
         let input = matches!(net.op, Op::Input(_)).then(|| inputs.next().unwrap());
         let signed = |row: &Vec<bool>| number(row) - (i128::from(row[row.len() - 1]) << row.len());
         let bit = |place: usize| {

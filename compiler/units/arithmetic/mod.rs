@@ -1,8 +1,11 @@
 //! Sums of many bits, as pipelined circuits that are shaped for a family's LUTs and carry chains.
 
+pub mod builder;
 pub mod circuit;
 pub mod compressor_tree;
 pub mod constants;
+mod cost;
 #[cfg(test)]
 pub mod evaluate;
+mod registers;
 mod sharing;

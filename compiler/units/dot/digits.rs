@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::bits::{bits_for, signed_bits};
 use crate::integer::Range;
 use crate::integer::weight_set::WeightSet;
-use crate::units::arithmetic::circuit::{Circuit, Op, Row, Wire, extended, inverse};
+use crate::units::arithmetic::builder::Builder;
+use crate::units::arithmetic::circuit::{Op, Row, Wire, extended, inverse};
 use crate::units::arithmetic::compressor_tree::{BitHeap, Kind};
 
 /// A digit's values. One of two bits is stored modulo 4.
@@ -36,11 +37,11 @@ impl Digit {
     }
 
     /// `above` continues the multiplicand: zero, or its sign.
-    fn select(self, circuit: &mut Circuit, digit: &[Wire], multiplicand: &[Wire], above: Wire) -> (Row, Kind) {
+    fn select(self, circuit: &mut Builder, digit: &[Wire], multiplicand: &[Wire], above: Wire) -> (Row, Kind) {
         let width = self.row_bits(multiplicand.len() as u32) as usize;
         let once = extended(multiplicand, width, above);
         let [low, high] = [0, digit.len() - 1].map(|bit| vec![digit[bit]; width]);
-        let mut gate = |op: Op, operands: Vec<Row>| circuit.gate(op, operands, 0);
+        let mut gate = |op: Op, operands: Vec<Row>| circuit.gate(op, operands);
         match self {
             Self::Binary { is_negative } => {
                 (gate(Op::And, vec![if is_negative { inverse(&once) } else { once }, low]), Kind::Pair)
@@ -154,11 +155,11 @@ impl WeightDigits {
         inverses.map(|(shift, digit, _)| ((1 << digit.row_bits(code_bits)) - 1) << shift).sum()
     }
 
-    pub fn multiply(&self, circuit: &mut Circuit, heap: &mut BitHeap, code: &[Wire], weight: &[Wire]) {
+    pub fn multiply(&self, circuit: &mut Builder, heap: &mut BitHeap, code: &[Wire], weight: &[Wire]) {
         for (shift, digit) in self.placed() {
             let (row, kind) =
                 digit.select(circuit, &weight[shift as usize..][..digit.bits() as usize], code, Wire::ZERO);
-            heap.add_functions(&row, shift, kind, 0);
+            heap.add_functions(&row, shift, kind);
         }
     }
 }
@@ -195,21 +196,21 @@ impl CodeDigits {
     }
 
     /// `code` has its place at `start`.
-    pub fn multiply(self, circuit: &mut Circuit, heap: &mut BitHeap, code: &[Wire], weight: &[Wire], start: u32) {
+    pub fn multiply(self, circuit: &mut Builder, heap: &mut BitHeap, code: &[Wire], weight: &[Wire], start: u32) {
         let signed = extended(weight, self.signed_bits() as usize, Wire::ZERO);
         for (shift, digit) in (start..).step_by(2).zip(code.chunks(2)) {
             let (mut row, kind) = match *digit {
                 [low, high] => {
                     // The inverse is one short of the negative.
-                    heap.add(&[!high], shift, 0);
+                    heap.add(&[!high], shift);
                     Digit::Quaternary { least: -2 }.select(circuit, &[low, !high], &signed, signed[signed.len() - 1])
                 }
                 _ => Digit::Binary { is_negative: false }.select(circuit, digit, weight, Wire::ZERO),
             };
             if let Some(sign) = row.pop_if(|_| self.is_signed || digit.len() == 2) {
-                row.extend(circuit.gate(Op::Copy, vec![vec![!sign]], 0));
+                row.extend(circuit.gate(Op::Copy, vec![vec![!sign]]));
             }
-            heap.add_functions(&row, shift, kind, 0);
+            heap.add_functions(&row, shift, kind);
         }
     }
 }

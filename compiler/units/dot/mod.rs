@@ -11,6 +11,8 @@ mod tests;
 
 use std::rc::Rc;
 
+use super::arithmetic::builder::Builder;
+pub use super::arithmetic::builder::Surroundings;
 use super::arithmetic::circuit::{Circuit, Row, Wire};
 use super::arithmetic::compressor_tree::BitHeap;
 use super::arithmetic::constants::{self, Sum};
@@ -30,9 +32,20 @@ pub struct Dot {
 
 impl Dot {
     pub fn new(form: Form, lanes: usize, code_bits: u32, sum_bits: u32, device: &Device) -> Self {
+        Self::within(Surroundings::accumulated(device), form, lanes, code_bits, sum_bits, device)
+    }
+
+    pub fn within(
+        surroundings: Surroundings,
+        form: Form,
+        lanes: usize,
+        code_bits: u32,
+        sum_bits: u32,
+        device: &Device,
+    ) -> Self {
         let weight_bits = form.weight_bits();
         let outputs = form.outputs();
-        let mut circuit = Circuit::new(device.family, device.family.stage_levels.dot);
+        let mut circuit = Builder::new(device, surroundings);
         let codes = circuit.input("codes", lanes * code_bits as usize);
         let weights = circuit.input("weights", outputs * lanes * weight_bits as usize);
         let codes: Vec<&[Wire]> = codes.chunks(code_bits as usize).collect();
@@ -58,19 +71,19 @@ impl Dot {
                 constant: 0,
                 width: sum_bits,
             };
-            heaps = constants::heaps(&mut circuit, &inputs, &[sum], 0);
+            heaps = constants::heaps(&mut circuit, &inputs, &[sum]);
         }
-        let (sums, levels): (Vec<Row>, Vec<usize>) = heaps.into_iter().map(|heap| heap.sum(&mut circuit)).unzip();
-        let cycles = levels.into_iter().max().unwrap_or(0).div_ceil(circuit.stage_levels);
-        Self {
-            code: WeightCode { form, lanes, code_bits },
-            weight_bits,
-            circuit: Rc::new(circuit.finish(sums.concat(), cycles, device)),
-        }
+        let sums = heaps.into_iter().map(|heap| heap.sum(&mut circuit)).collect();
+        Self { code: WeightCode { form, lanes, code_bits }, weight_bits, circuit: Rc::new(circuit.finish(sums)) }
     }
 
     pub fn cycles(&self) -> usize {
         self.circuit.cycles
+    }
+
+    /// From a register to the next, with the surroundings.
+    pub fn longest_path(&self) -> f64 {
+        self.circuit.longest_path
     }
 
     /// The bits of a sum that are not always zero.
@@ -79,7 +92,7 @@ impl Dot {
     }
 
     pub fn cost(&self, outputs: usize) -> Resources {
-        self.circuit.cost() * (outputs / self.code.form.outputs())
+        self.circuit.cost * (outputs / self.code.form.outputs())
     }
 
     /// Gives a unit the circuits for so many outputs, which may all read the same codes.

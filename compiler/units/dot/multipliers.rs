@@ -7,23 +7,24 @@ use super::digits::CodeDigits;
 use crate::bits::signed_bits;
 use crate::integer::Range;
 use crate::target::Family;
-use crate::units::arithmetic::circuit::{Circuit, Op, Row, Wire, extended};
+use crate::units::arithmetic::builder::{Builder, HardOperand};
+use crate::units::arithmetic::circuit::{Op, Row, Wire, extended};
 use crate::units::arithmetic::compressor_tree::BitHeap;
 
 /// Up to this many bits that are left over from a wide code are multiplied in LUTs.
 const MOST_SPARE_BITS: u32 = 4;
 
-/// Gives the product of an unsigned code and a signed weight, and the level from which it can be read.
-fn multiply(circuit: &mut Circuit, code: &[Wire], weight: Row, width: usize) -> (Row, usize) {
-    if weight.len() > 1 && width >= circuit.family.multiplier.least_product_bits {
+/// Gives the product of an unsigned code and a signed weight.
+fn multiply(circuit: &mut Builder, code: &[Wire], weight: Row, width: usize) -> Row {
+    if weight.len() > 1 && width >= circuit.family().multiplier.least_product_bits {
         circuit.tally.multipliers += 1;
     } else {
         circuit.tally.gate_luts += 2 * weight.len() * code.len();
     }
-    (
-        circuit.net(Op::Multiply, vec![extended(code, code.len() + 1, Wire::ZERO), weight], width, 0),
-        circuit.stage_levels,
-    )
+    let delays = circuit.device().delays();
+    let operand = |row: Row| HardOperand { row, cycles: 1, setup_ns: delays.multiplier };
+    let operands = vec![operand(extended(code, code.len() + 1, Wire::ZERO)), operand(weight)];
+    circuit.hard(Op::Multiply, operands, width, delays.register)
 }
 
 fn lifted(product: &[Wire]) -> Row {
@@ -60,16 +61,16 @@ impl Packed {
         1 << (self.product_bits - 1)
     }
 
-    pub fn multiply(self, circuit: &mut Circuit, heaps: &mut [BitHeap], code: &[Wire], weights: &[&[Wire]]) {
+    pub fn multiply(self, circuit: &mut Builder, heaps: &mut [BitHeap], code: &[Wire], weights: &[&[Wire]]) {
         let stride = self.product_bits as usize;
         let mut operand: Row =
             weights.iter().flat_map(|weight| extended(weight, stride, weight[weight.len() - 1])).collect();
         operand.truncate(operand.len() - stride + self.weight_bits as usize);
-        let (products, level) = multiply(circuit, code, operand, self.outputs * stride);
+        let products = multiply(circuit, code, operand, self.outputs * stride);
         let mut borrow = Wire::ZERO;
         for (heap, field) in heaps.iter_mut().zip(products.chunks(stride)) {
-            heap.add(&lifted(field), 0, level);
-            heap.add(&[std::mem::replace(&mut borrow, field[stride - 1])], 0, level);
+            heap.add(&lifted(field), 0);
+            heap.add(&[std::mem::replace(&mut borrow, field[stride - 1])], 0);
         }
     }
 }
@@ -122,13 +123,13 @@ impl Tiled {
         tiles + (self.in_luts().lift(weight, self.spare_bits.len() as u32) << self.spare_bits.start)
     }
 
-    pub fn multiply(&self, circuit: &mut Circuit, heap: &mut BitHeap, code: &[Wire], weight: &[Wire]) {
+    pub fn multiply(&self, circuit: &mut Builder, heap: &mut BitHeap, code: &[Wire], weight: &[Wire]) {
         for (of_code, of_weight) in self.code_pieces.iter().flat_map(|a| self.weight_pieces.iter().map(move |b| (a, b)))
         {
             let is_signed = of_weight.end == self.weight_bits;
             let operand = extended(slice(weight, of_weight), of_weight.len() + usize::from(!is_signed), Wire::ZERO);
-            let (product, level) = multiply(circuit, slice(code, of_code), operand, of_code.len() + of_weight.len());
-            heap.add(&if is_signed { lifted(&product) } else { product }, of_code.start + of_weight.start, level);
+            let product = multiply(circuit, slice(code, of_code), operand, of_code.len() + of_weight.len());
+            heap.add(&if is_signed { lifted(&product) } else { product }, of_code.start + of_weight.start);
         }
         self.in_luts().multiply(circuit, heap, slice(code, &self.spare_bits), weight, self.spare_bits.start);
     }

@@ -19,37 +19,50 @@ pub(super) struct Bit {
     pub column: usize,
     pub wire: Wire,
     pub kind: Kind,
-    /// The first level that can read it.
+    /// The first level that may read it.
     pub level: usize,
+    /// For a function, the column in which its row starts, and how many such rows came before.
+    pub start: usize,
+    pub rank: usize,
 }
 
 #[derive(Clone)]
 pub struct BitHeap {
     pub(super) bits: Vec<Bit>,
     pub(super) width: usize,
+    /// The rows of `Kind::Gate` that start in each column.
+    pub(super) gate_rows: Vec<usize>,
 }
 
 impl BitHeap {
     /// The sum is wanted modulo 2^`width`.
     pub fn new(width: u32) -> Self {
-        Self { bits: Vec::new(), width: width as usize }
+        Self { bits: Vec::new(), width: width as usize, gate_rows: vec![0; width as usize] }
     }
 
-    pub fn add_functions(&mut self, row: &[Wire], shift: u32, kind: Kind, level: usize) {
-        let bits = (shift as usize..self.width).zip(row).filter(|(_, wire)| **wire != Wire::ZERO);
+    pub(super) fn add_at(&mut self, row: &[Wire], start: usize, kind: Kind, level: usize) {
+        let Some(&rank) = self.gate_rows.get(start) else { return };
+        let bits = (start..self.width).zip(row).filter(|(_, wire)| **wire != Wire::ZERO);
         self.bits.extend(bits.map(|(column, &wire)| {
             let kind = if kind == Kind::Plain && wire.inverted { Kind::Inverted } else { kind };
-            Bit { column, wire, kind, level }
+            Bit { column, wire, kind, level, start, rank }
         }));
     }
 
-    pub fn add(&mut self, row: &[Wire], shift: u32, level: usize) {
-        self.add_functions(row, shift, Kind::Plain, level);
+    pub fn add_functions(&mut self, row: &[Wire], shift: u32, kind: Kind) {
+        self.add_at(row, shift as usize, kind, 0);
+        if let Some(rows) = self.gate_rows.get_mut(shift as usize) {
+            *rows += usize::from(kind == Kind::Gate);
+        }
     }
 
-    pub fn add_constant(&mut self, value: i128, level: usize) {
+    pub fn add(&mut self, row: &[Wire], shift: u32) {
+        self.add_functions(row, shift, Kind::Plain);
+    }
+
+    pub fn add_constant(&mut self, value: i128) {
         let row: Row =
             (0..self.width).map(|bit| Wire { inverted: value >> bit.min(127) & 1 == 1, ..Wire::ZERO }).collect();
-        self.add(&row, 0, level);
+        self.add(&row, 0);
     }
 }

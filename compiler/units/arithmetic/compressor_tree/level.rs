@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 
 use super::heap::{Bit, BitHeap, Kind};
 use crate::bits::bits_for;
-use crate::units::arithmetic::circuit::{Circuit, Op, Row, Wire};
+use crate::units::arithmetic::builder::Builder;
+use crate::units::arithmetic::circuit::{Op, Row, Wire};
 
 const EXISTING: [Kind; 2] = [Kind::Inverted, Kind::Plain];
 const FUNCTIONS: [Kind; 2] = [Kind::Gate, Kind::Pair];
@@ -17,17 +18,17 @@ const BARE_FIRST: [Kind; 4] = [Kind::Plain, Kind::Inverted, Kind::Pair, Kind::Ga
 const FUNCTIONS_FIRST: [Kind; 4] = [Kind::Gate, Kind::Pair, Kind::Inverted, Kind::Plain];
 
 /// The bits that one level can read. What it makes goes back on the heap.
-pub struct Level<'a> {
+pub struct Level<'a, 'd> {
     heap: &'a mut BitHeap,
-    circuit: &'a mut Circuit,
+    circuit: &'a mut Builder<'d>,
     number: usize,
     /// For each column and kind. A serial number tells equal wires apart.
     columns: Vec<[BTreeSet<(Wire, usize)>; 4]>,
     serial: usize,
 }
 
-impl<'a> Level<'a> {
-    pub fn open(heap: &'a mut BitHeap, circuit: &'a mut Circuit, number: usize) -> Self {
+impl<'a, 'd> Level<'a, 'd> {
+    pub fn open(heap: &'a mut BitHeap, circuit: &'a mut Builder<'d>, number: usize) -> Self {
         let (ready, later): (Vec<Bit>, _) = heap.bits.iter().partition(|bit| bit.level <= number);
         heap.bits = later;
         let mut level = Self { columns: vec![Default::default(); heap.width], heap, circuit, number, serial: 0 };
@@ -36,16 +37,17 @@ impl<'a> Level<'a> {
     }
 
     pub fn close(self) {
-        // A function can wait for a later level's LUT, but not behind a register.
-        let next = self.number + 1;
-        let may_wait = self.circuit.family.carry_chain.merges_logic && !next.is_multiple_of(self.circuit.stage_levels);
+        // A function can wait for the LUT of a later level's adder.
+        let may_wait = self.circuit.family().carry_chain.merges_logic;
         for (column, kinds) in self.columns.iter().enumerate() {
-            for kind in BARE_FIRST {
-                let is_built = FUNCTIONS.contains(&kind) && !may_wait;
-                for &(wire, _) in &kinds[kind as usize] {
-                    self.circuit.tally.gate_luts += usize::from(is_built);
-                    self.heap.add_functions(&[wire], column as u32, if is_built { Kind::Plain } else { kind }, next);
+            for mut kind in BARE_FIRST {
+                let mut wires: Row = kinds[kind as usize].iter().map(|&(wire, _)| wire).collect();
+                if FUNCTIONS.contains(&kind) && !may_wait {
+                    self.circuit.tally.gate_luts += wires.len();
+                    wires = self.circuit.built(wires);
+                    kind = Kind::Plain;
                 }
+                wires.into_iter().for_each(|wire| self.heap.add_at(&[wire], column, kind, self.number + 1));
             }
         }
     }
@@ -76,8 +78,7 @@ impl<'a> Level<'a> {
 
     /// The digits of the count of set bits in each column of three, five or six rows.
     fn count_rows(&mut self, rows: Vec<Row>) -> Vec<Row> {
-        let mut gate =
-            |op: Op, rows: &[&Row]| self.circuit.gate(op, rows.iter().copied().cloned().collect(), self.number);
+        let mut gate = |op: Op, rows: &[&Row]| self.circuit.gate(op, rows.iter().copied().cloned().collect());
         let is_slice = |row: &Row| row.windows(2).all(|pair| pair[0].next() == pair[1]);
         let rows: Vec<Row> =
             rows.into_iter().map(|row| if is_slice(&row) { row } else { gate(Op::Copy, &[&row]) }).collect();
@@ -106,13 +107,13 @@ impl<'a> Level<'a> {
         for column in columns.clone() {
             rows.iter_mut().for_each(|row| _ = self.take(column, kinds, row));
         }
-        for (place, digits) in self.count_rows(rows).iter().enumerate() {
+        for (place, digits) in self.count_rows(rows).into_iter().enumerate() {
             let start = columns.start + place;
             if merges {
-                (start..).zip(digits).for_each(|(column, &wire)| self.put(column, wire, Kind::Gate));
+                (start..).zip(digits).for_each(|(column, wire)| self.put(column, wire, Kind::Gate));
             } else {
                 self.circuit.tally.gate_luts += digits.len().min(self.heap.width.saturating_sub(start));
-                self.heap.add(digits, start as u32, self.number + 1);
+                self.heap.add_at(&self.circuit.built(digits), start, Kind::Plain, self.number + 1);
             }
         }
     }
@@ -160,7 +161,7 @@ impl<'a> Level<'a> {
         }
         bare_functions += is_function(self.take(start, &BARE_FIRST, &mut carry));
         let width = (end + 1).min(self.heap.width) - start;
-        let chain = self.circuit.family.carry_chain;
+        let chain = self.circuit.family().carry_chain;
         let tally = &mut self.circuit.tally;
         if chain.merges_logic {
             tally.gate_luts += bare_functions;
@@ -170,8 +171,8 @@ impl<'a> Level<'a> {
             tally.gate_luts += bare_functions + merged_functions;
             tally.adder_luts += chain_bits.next_multiple_of(chain.cell_bits);
         }
-        let sum = self.circuit.net(Op::Add, vec![first, second, carry], width, self.number);
-        self.heap.add(&sum, start as u32, self.number + 1);
+        let sum = self.circuit.add(first, second, carry[0], width);
+        self.heap.add_at(&sum, start, Kind::Plain, self.number + 1);
     }
 
     /// Counts three functions of two bits at a time, which takes LUTs of six inputs.
@@ -195,11 +196,11 @@ impl<'a> Level<'a> {
     }
 
     pub fn compress(&mut self, is_hasty: bool) {
-        let has_wide_luts = self.circuit.family.lut_inputs >= 6;
+        let has_wide_luts = self.circuit.family().lut_inputs >= 6;
         if has_wide_luts {
             self.count_pairs();
         }
-        if self.circuit.family.carry_chain.merges_logic {
+        if self.circuit.family().carry_chain.merges_logic {
             self.count_into_adders(5);
             self.count_into_adders(3);
         }

@@ -3,7 +3,8 @@
 mod heap;
 mod level;
 
-use super::circuit::{Circuit, Row, Wire};
+use super::builder::Builder;
+use super::circuit::{Row, Wire};
 use crate::bits::bits_for;
 pub use heap::{BitHeap, Kind};
 use level::Level;
@@ -13,51 +14,69 @@ use level::Level;
 pub struct Way {
     /// An adder without a carry in wastes a LUT, and may save a level. Heaps up to this height get such adders.
     hasty_height: usize,
-    /// Whether some functions wait for the second level, where the first one's sums let them all merge.
-    holds_back: bool,
+    /// Rows of functions are added to running sums for so many levels after the first. Only the row that starts a sum
+    /// needs LUTs of its own.
+    chained_levels: usize,
 }
 
 pub struct Outcome {
     pub way: Way,
-    /// The first that can read the sum.
-    pub level: usize,
-    pub luts: usize,
+    /// Of a circuit that has the sum in its output.
+    pub cycles: usize,
+    /// In LUTs.
+    pub price: f64,
 }
 
 impl BitHeap {
-    pub fn outcomes(&self, circuit: &mut Circuit) -> Vec<Outcome> {
-        let can_hold_back = circuit.stage_levels > 1 && self.bits.iter().any(|bit| bit.kind == Kind::Gate);
-        let ways = [false, true].into_iter().filter(|&holds_back| !holds_back || can_hold_back);
-        let outcome = |way: Way| {
-            let (level, luts) = circuit.trial(|circuit| self.clone().sum_by(way, circuit).1);
-            Outcome { way, level, luts }
-        };
-        ways.flat_map(|holds_back| [3, 6, usize::MAX].map(|hasty_height| Way { hasty_height, holds_back }))
-            .map(outcome)
-            .collect()
+    fn outcome(&self, way: Way, circuit: &mut Builder) -> Outcome {
+        let (cycles, price) = circuit.trial(|circuit| {
+            let sum = self.clone().sum_by(way, circuit);
+            circuit.cycles_for(&sum)
+        });
+        Outcome { way, cycles, price }
     }
 
-    /// The sum, and the first level that can read it. A stage is worth a few LUTs for its registers and its cycle.
-    pub fn sum(self, circuit: &mut Circuit) -> (Row, usize) {
-        let stage_levels = circuit.stage_levels;
-        let stage_price = self.width;
-        let price = |outcome: &Outcome| outcome.level.div_ceil(stage_levels) * stage_price + outcome.luts;
-        let best = self.outcomes(circuit).into_iter().min_by_key(price);
+    /// A cycle is worth a few LUTs.
+    fn best(&self, outcomes: impl IntoIterator<Item = Outcome>) -> Option<Outcome> {
+        outcomes.into_iter().min_by_key(|outcome| outcome.cycles * self.width + outcome.price as usize)
+    }
+
+    /// The lengths of chain that are worth a trial: short ones, and those that fill one stage or two.
+    fn chain_choices(&self, circuit: &Builder) -> Vec<usize> {
+        if !circuit.family().carry_chain.merges_logic {
+            return vec![0];
+        }
+        let most = self.gate_rows.iter().max().map_or(0, |rows| rows.saturating_sub(2));
+        let stage_levels = circuit.stage_levels();
+        let mut choices = [1, stage_levels, 2 * stage_levels].map(|levels| most.min(levels.min(8) - 1)).to_vec();
+        choices.dedup();
+        choices
+    }
+
+    pub fn outcomes(&self, circuit: &mut Builder) -> Vec<Outcome> {
+        let chained = |chained_levels| Way { hasty_height: 3, chained_levels };
+        let chains = self.chain_choices(circuit).into_iter().map(|levels| self.outcome(chained(levels), circuit));
+        let best = self.best(chains).expect("there is always a choice");
+        let hastier = [6, usize::MAX].map(|hasty_height| self.outcome(Way { hasty_height, ..best.way }, circuit));
+        [best].into_iter().chain(hastier).collect()
+    }
+
+    pub fn sum(self, circuit: &mut Builder) -> Row {
+        let best = self.best(self.outcomes(circuit));
         self.sum_by(best.map(|best| best.way).unwrap_or_default(), circuit)
     }
 
-    fn hold_back(&mut self) {
-        let mut seen = vec![0; self.width];
+    /// The first level adds two rows for each running sum, and every later one another.
+    fn chain(&mut self, chained_levels: usize) {
         for bit in self.bits.iter_mut().filter(|bit| bit.kind == Kind::Gate) {
-            seen[bit.column] += 1;
-            bit.level += usize::from(seen[bit.column] % 3 == 0);
+            let sums = self.gate_rows[bit.start].div_ceil(chained_levels + 2);
+            bit.level += (bit.rank / sums).saturating_sub(1);
         }
     }
 
-    pub fn sum_by(mut self, way: Way, circuit: &mut Circuit) -> (Row, usize) {
-        if way.holds_back {
-            self.hold_back();
-        }
+    pub fn sum_by(mut self, way: Way, circuit: &mut Builder) -> Row {
+        self.bits.iter_mut().for_each(|bit| bit.level = circuit.level(bit.wire));
+        self.chain(way.chained_levels);
         let width = self.width;
         let most =
             self.bits.iter().try_fold(0u128, |most, bit| most.checked_add(1u128.checked_shl(bit.column as u32)?));
@@ -83,6 +102,6 @@ impl BitHeap {
             sum[bit.column] = bit.wire;
             circuit.tally.gate_luts += usize::from(matches!(bit.kind, Kind::Pair | Kind::Gate));
         }
-        (sum, self.bits.iter().map(|bit| bit.level).fold(number, usize::max))
+        circuit.built(sum)
     }
 }

@@ -1,0 +1,35 @@
+//! What a circuit is expected to become.
+
+use std::collections::HashSet;
+
+use super::circuit::{Net, Op, Wire};
+use crate::target::{Device, Resources, Term};
+
+/// The parts of a circuit that do not vanish into others, counted while it is built.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub adder_luts: usize,
+    pub gate_luts: usize,
+    pub multipliers: usize,
+    /// A rough count, for comparing trials.
+    pub registers: f64,
+}
+
+impl Tally {
+    pub fn price(self, device: &Device) -> f64 {
+        device.price(Resources::logic((self.adder_luts + self.gate_luts) as f64, self.registers))
+    }
+}
+
+pub fn cost(nets: &[Net], tally: Tally, device: &Device) -> Resources {
+    let bits = |op: Op| nets.iter().filter(|net| net.op == op).map(|net| net.width as f64).sum::<f64>();
+    // Adders that merge logic invert their second operand for nothing.
+    let is_bare = |operand: usize| operand != 1 || !device.family.carry_chain.merges_logic;
+    let inverters: HashSet<&Wire> = (nets.iter().filter(|net| net.op == Op::Add))
+        .flat_map(|net| net.operands.iter().enumerate().filter(|operand| is_bare(operand.0)))
+        .flat_map(|(_, row)| row.iter().filter(|wire| wire.inverted && !wire.is_constant()))
+        .collect();
+    device.logic(Term::Adders, tally.adder_luts as f64, bits(Op::Register))
+        + device.logic(Term::Gates, (tally.gate_luts + inverters.len()) as f64, 0.0)
+        + Resources { dsp: tally.multipliers as f64, ..device.logic(Term::Products, 0.0, bits(Op::Multiply)) }
+}
