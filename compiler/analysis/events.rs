@@ -30,7 +30,7 @@ pub struct Wait {
     /// Event `n` waits for event `pattern[n] - lag` of `earlier`. Most waits have no pattern, and `n` stands for it.
     pub pattern: Option<Rc<Series>>,
     pub lag: i64,
-    /// The unit whose rule it is, and what of its own it waits for. A FIFO's waits have none.
+    /// The unit whose rule it is, and what of its own it waits for. A link's waits have none.
     pub owner: Option<(usize, Events)>,
 }
 
@@ -52,7 +52,7 @@ pub type Times = Vec<Series>;
 #[derive(Default)]
 pub struct Graph {
     pub sequences: Vec<Sequence>,
-    /// For each link, the sequences at its producer's and its consumer's end.
+    /// For each link, the sequences at its producer's and its consumer's end. A register slice counts as the consumer.
     pub ends: Vec<[Option<usize>; 2]>,
     /// For each of the graph's units, the sequences of its pins and steps.
     pub units: Vec<Vec<(Events, usize)>>,
@@ -104,7 +104,7 @@ impl<'a> Model<'a> {
                 }
                 pins[pin.unit].push((Events::In(pin.index), 2 * index + 1));
             }
-            if from.is_some() && to.is_some() && depths[index] == Some(0) {
+            if from.is_some() && to.is_some() && depths[index] == Some(0) && link.slice.is_none() {
                 merge(2 * index, 2 * index + 1);
             }
         }
@@ -127,6 +127,14 @@ impl<'a> Model<'a> {
                 graph.wait(find(rule.later), find(rule.earlier), rule.delay, &rule.pattern, owner);
             }
             graph.units.push(own);
+        }
+        for (index, link) in links.iter().enumerate() {
+            if let (Some(slice), [Some(written), Some(read)]) = (link.slice, graph.ends[index]) {
+                let entered = if depths[index] == Some(0) { written } else { graph.add(link.format.beats()) };
+                graph.wait(read, entered, 1, &Pattern::lagging(0), None);
+                graph.wait(entered, read, slice.refill_cycles(), &Pattern::lagging(slice.places()), None);
+                graph.ends[index][1] = Some(entered);
+            }
         }
         for (link, &depth) in depths.iter().enumerate().filter(|(_, depth)| **depth != Some(0)) {
             if let [Some(written), Some(read)] = graph.ends[link] {

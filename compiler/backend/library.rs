@@ -52,6 +52,7 @@ const MODULES: &[Module] = &[
     module!("reduction_tree"),
     module!("register_file"),
     module!("serial_threshold"),
+    module!("slice"),
     module!("source"),
     module!("stream_mux"),
     module!("table_index"),

@@ -58,6 +58,10 @@ pub fn fifo(design: &Design, link: usize) -> String {
     format!("{}_fifo", pin(design, link))
 }
 
+pub fn slice(design: &Design, link: usize) -> String {
+    format!("{}_slice", pin(design, link))
+}
+
 /// Within `block`, the wires at the producer's end of a link, or at the port through which it enters.
 pub fn written(design: &Design, link: usize, block: usize) -> String {
     let is_inside = |end: Option<Pin>| design.block_of(end) == Some(block);
@@ -68,13 +72,20 @@ pub fn written(design: &Design, link: usize, block: usize) -> String {
     } else if design.links[link].depth > 0 {
         format!("to_{}", fifo(design, link))
     } else {
-        format!("to_{}", pin(design, link))
+        behind_fifo(design, link)
     }
+}
+
+/// The wires into a link's register slice, or else into its consumer.
+pub fn behind_fifo(design: &Design, link: usize) -> String {
+    let reader = if design.links[link].slice.is_some() { slice(design, link) } else { pin(design, link) };
+    format!("to_{reader}")
 }
 
 /// Within the consumer's block, the wires at its end of a link.
 pub fn read(design: &Design, link: usize, block: usize) -> String {
-    if design.links[link].depth > 0 { format!("to_{}", pin(design, link)) } else { written(design, link, block) }
+    let is_wire = design.links[link].depth == 0 && design.links[link].slice.is_none();
+    if is_wire { written(design, link, block) } else { format!("to_{}", pin(design, link)) }
 }
 
 /// The wire that shows how full a link's FIFO is, at its block's port and in the top module.

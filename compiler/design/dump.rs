@@ -37,7 +37,7 @@ fn rule_text(Rule { later, earlier, delay, pattern }: &Rule) -> String {
 
 impl Design {
     fn source_text(&self, index: usize) -> String {
-        let Link { from, format, depth, storage, .. } = self.links[index];
+        let Link { from, format, depth, storage, slice, .. } = self.links[index];
         let producer = match from {
             Some(Pin { unit, index }) => {
                 let unit = &self.units[unit];
@@ -46,7 +46,8 @@ impl Design {
             None => self.port_at(index).map_or(String::new(), |port| port.named("input")),
         };
         let fifo = if depth > 0 { format!(", through a FIFO of {depth} ({})", storage.name()) } else { String::new() };
-        format!("{producer}: {}{fifo}", format_text(format))
+        let slice = slice.map_or(String::new(), |slice| format!(", through a {} register slice", slice.name()));
+        format!("{producer}: {}{fifo}{slice}", format_text(format))
     }
 
     fn dump_unit(&self, index: usize, out: &mut Formatter) -> fmt::Result {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::clock::ClockEstimate;
 use super::control::ControlPlan;
 use super::floorplan::Floorplan;
 use super::performance::Performance;
@@ -17,6 +18,7 @@ use crate::target::{Device, Resources};
 use crate::units::encoding::HostTable;
 use crate::units::fifo::{Fifo, Storage};
 use crate::units::max_plus::Timing;
+use crate::units::slice::Slice;
 use crate::units::{Format, GEARBOX};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,11 +62,14 @@ pub struct Link {
     /// The depth of the FIFO on it, which belongs to the consumer's block. Zero is a plain wire.
     pub depth: usize,
     pub storage: Storage,
+    /// It stands behind the FIFO.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slice: Option<Slice>,
 }
 
 impl Link {
     pub fn wire(from: Option<Pin>, to: Option<Pin>, format: Format) -> Self {
-        Self { from, to, format, depth: 0, storage: Storage::default() }
+        Self { from, to, format, depth: 0, storage: Storage::default(), slice: None }
     }
 
     pub fn fifo(&self) -> Option<Fifo> {
@@ -134,6 +139,9 @@ pub struct Design {
     pub control: ControlPlan,
     pub floorplan: Floorplan,
     pub performance: Performance,
+    /// The first releases made no estimate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clock: Option<ClockEstimate>,
 }
 
 impl Design {
@@ -147,6 +155,10 @@ impl Design {
 
     pub fn units_of(&self, block: usize) -> &[PlacedUnit] {
         &self.units[self.blocks[block].units.clone()]
+    }
+
+    pub fn unit_name(&self, unit: &PlacedUnit) -> String {
+        format!("{}.{}", self.blocks[unit.block].name, unit.name)
     }
 
     pub fn block_of(&self, pin: Option<Pin>) -> Option<usize> {

@@ -1,5 +1,6 @@
 //! The design: a graph of hardware units, as plain data that the output folder stores.
 
+mod clock;
 pub mod control;
 mod dump;
 pub mod floorplan;
@@ -9,5 +10,6 @@ mod performance;
 mod tests;
 mod verify;
 
+pub use clock::ClockEstimate;
 pub use graph::{Block, Crossing, Design, Link, Pin, PlacedUnit, Port};
 pub use performance::Performance;

@@ -45,6 +45,7 @@ fn design() -> Design {
         control: Default::default(),
         floorplan: floorplan::Floorplan::whole(1),
         performance: Default::default(),
+        clock: None,
     }
 }
 

@@ -63,10 +63,6 @@ impl Design {
         self.units.iter().try_for_each(|unit| self.verify_timing(unit))
     }
 
-    fn unit_name(&self, unit: &PlacedUnit) -> String {
-        format!("{}.{}", self.blocks[unit.block].name, unit.name)
-    }
-
     fn verify_blocks(&self) -> Check {
         let blocks = self.blocks.len();
         require(tile(self.blocks.iter().map(|block| &block.units), self.units.len()), || {
@@ -95,7 +91,7 @@ impl Design {
     fn verify_links(&self) -> Check {
         let mut written = HashSet::new();
         let mut read = HashSet::new();
-        for (index, &Link { from, to, format, depth, .. }) in self.links.iter().enumerate() {
+        for (index, &Link { from, to, format, depth, slice, .. }) in self.links.iter().enumerate() {
             require(format.is_sound() && depth <= LISTED_BEATS.most, || {
                 format!("link {index} has a size that cannot be")
             })?;
@@ -109,7 +105,10 @@ impl Design {
             require(to.is_none_or(is_read), || format!("link {index} has no input of its own in its format"))?;
             match from.zip(to) {
                 Some((from, to)) => require(from.unit < to.unit, || format!("link {index} leads backwards"))?,
-                None => require(depth == 0 && from.or(to).is_some(), || format!("link {index} is no plain port"))?,
+                None => {
+                    let is_plain = depth == 0 && slice.is_none() && from.or(to).is_some();
+                    require(is_plain, || format!("link {index} is no plain port"))?;
+                }
             }
         }
         for (index, unit) in self.units.iter().enumerate() {

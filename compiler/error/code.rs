@@ -78,7 +78,7 @@ codes! {
     Sweep = "sweep", "A sweep file has a fault.";
     TableIndex = "table-index", "An index that is outside its table may reach a `Gather`.";
     Target = "target", "No folding reaches the target, so the design is the fastest that there is.";
-    Timing = "timing", "The routed design misses its clock.";
+    Timing = "timing", "The design misses its clock, by the estimate or after routing.";
     TooBig = "too-big", "The design is estimated not to fit the device.";
     TooLarge = "too-large", "The input is past one of the [limits](limits.md).";
     TooSlow = "too-slow", "A frame has more beats than the timing model takes.";

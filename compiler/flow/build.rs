@@ -65,6 +65,7 @@ pub fn build(options: &BuildOptions) -> Result<Outcome<BuildSummary>> {
     let design = &compiled.design;
     warnings.extend(data_movement::warning(&compiled, &plans));
     warnings.extend(scattered_pixels::warning(&compiled.design, &plans));
+    warnings.extend(passes::clock::warning(design));
     finish_step("fold_and_size_fifos");
 
     let _writing = progress::begin("writing the design", Extent::Unknown);

@@ -4,6 +4,7 @@
 
 use std::cell::OnceCell;
 
+use super::clock::{self, Stop, place_slices};
 use super::folding_file::Settings;
 use super::lower::{Lowered, lower};
 use super::memo::UnitKey;
@@ -48,32 +49,14 @@ fn verify_after(pass: &str, design: &Design) {
     debug_assert_eq!(design.verify(), Ok(()), "after the pass `{pass}`");
 }
 
-/// The estimate for the FIFOs ahead of a block's units.
+/// The estimate for the FIFOs and register slices ahead of a block's units.
 pub(super) fn fifo_cost(design: &Design, block: usize) -> Resources {
     let links = design.links.iter().filter(|link| design.block_of(link.to) == Some(block));
-    links.filter_map(|link| link.fifo()).map(|fifo| fifo.cost(&design.device)).sum()
-}
-
-fn depths(
-    plans: &NetworkPlan,
-    settings: &Settings,
-    design: &Design,
-    warnings: &mut Vec<Error>,
-) -> Result<(Vec<usize>, Interval)> {
-    if let Some(bits) = &settings.assumed_fifo_bits {
-        let depth = |link: usize| {
-            bits.get(&design.link_name(link)).map_or(0, |bits| bits.div_ceil(design.links[link].format.width()))
-        };
-        return Ok(((0..design.links.len()).map(depth).collect(), fifos::slowest_block(design)));
-    }
-    if !settings.sizes_fifos || !settings.fifos.is_empty() {
-        return fifos::size(design, settings, warnings);
-    }
-    let sizings = &plans.memo.sizings;
-    match sizings.get(&design.foldings) {
-        Some(known) => Ok(known),
-        None => Ok(sizings.insert(design.foldings.clone(), fifos::size(design, settings, warnings)?)),
-    }
+    let costs = links.flat_map(|link| {
+        let slice = link.slice.map(|slice| slice.cost(link.format.width(), &design.device));
+        link.fifo().map(|fifo| fifo.cost(&design.device)).into_iter().chain(slice)
+    });
+    costs.sum()
 }
 
 fn add_fifos(design: &mut Design, depths: Vec<usize>) {
@@ -81,6 +64,56 @@ fn add_fifos(design: &mut Design, depths: Vec<usize>) {
         link.depth = depth;
         link.storage = link.fifo().map(|fifo| fifo.storage(&design.device)).unwrap_or_default();
     }
+}
+
+/// A FIFO can need a slice, and a slice can need deeper FIFOs. So both are chosen in turn until the slices stay, which
+/// they come to do because no FIFO is made shallower.
+fn size_with_slices(
+    design: &mut Design,
+    units: &[Stop],
+    settings: &Settings,
+    warnings: &mut Vec<Error>,
+) -> Result<Interval> {
+    place_slices(design, units);
+    loop {
+        let mut own_warnings = Vec::new();
+        let (needed, interval) = fifos::size(design, settings, &mut own_warnings)?;
+        let depths = design.links.iter().zip(needed).map(|(link, needed)| link.depth.max(needed)).collect();
+        add_fifos(design, depths);
+        if !place_slices(design, units) {
+            warnings.extend(own_warnings);
+            return Ok(interval);
+        }
+    }
+}
+
+/// Gives the links their FIFOs and slices, and returns the interval.
+fn complete_links(
+    plans: &NetworkPlan,
+    settings: &Settings,
+    Lowered { design, units }: &mut Lowered,
+    warnings: &mut Vec<Error>,
+) -> Result<Interval> {
+    let units: Vec<Stop> = units.iter().map(|unit| Stop::of(&**unit, &design.device)).collect();
+    let is_usual = settings.sizes_fifos && settings.fifos.is_empty();
+    let sizings = &plans.memo.sizings;
+    let (depths, interval) = if let Some(bits) = &settings.assumed_fifo_bits {
+        let depth = |link: usize| {
+            bits.get(&design.link_name(link)).map_or(0, |bits| bits.div_ceil(design.links[link].format.width()))
+        };
+        ((0..design.links.len()).map(depth).collect(), fifos::slowest_block(design))
+    } else if let Some(known) = sizings.get(&design.foldings).filter(|_| is_usual) {
+        known
+    } else {
+        let interval = size_with_slices(design, &units, settings, warnings)?;
+        if is_usual {
+            sizings.insert(design.foldings.clone(), (design.links.iter().map(|link| link.depth).collect(), interval));
+        }
+        return Ok(interval);
+    };
+    add_fifos(design, depths);
+    place_slices(design, &units);
+    Ok(interval)
 }
 
 fn plan_control(design: &mut Design, plans: &NetworkPlan, settings: &Settings) {
@@ -127,13 +160,12 @@ pub fn draft(
     lowered.check_size()?;
     verify_after("add timing", &lowered.design);
 
-    let size_fifos = || depths(plans, settings, &lowered.design, warnings);
-    let (depths, interval) = progress::during("sizing the FIFOs", size_fifos)?;
-    add_fifos(&mut lowered.design, depths);
+    let interval = progress::during("sizing the FIFOs", || complete_links(plans, settings, &mut lowered, warnings))?;
     lowered.design.performance.interval_cycles = interval.mean();
     verify_after("size FIFOs", &lowered.design);
 
     plan_control(&mut lowered.design, plans, settings);
+    clock::count_control(&mut lowered.design);
     verify_after("plan control", &lowered.design);
 
     let (unit_costs, instances) = progress::during("filling the tables", || unit_costs(plans, &lowered));

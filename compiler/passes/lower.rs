@@ -185,6 +185,7 @@ fn empty_design(plans: &NetworkPlan, foldings: &[Folding]) -> Design {
         control: Default::default(),
         floorplan: Default::default(),
         performance: Default::default(),
+        clock: None,
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod advice;
 pub mod alternatives;
 mod assemble;
+pub mod clock;
 mod compile;
 mod control_cost;
 pub mod data_movement;

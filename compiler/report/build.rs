@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use indexmap::IndexSet;
 
 use super::built::{LayerFacts, PortFacts};
+use super::clock::EstimatedClock;
 use super::floorplan::FloorplanReport;
 use super::speed::Speed;
 use super::table::{ResourceColumns, device_label, joined, render, row, texts};
@@ -117,7 +118,10 @@ impl BuildSummary {
         let fifo_bits: usize = design.fifo_links().map(|link| design.links[link].fifo_bits()).sum();
         let mut lines = vec![self.layer_table()];
         lines.push(format!("\nEstimated: {}", self.speed));
+        lines.extend(EstimatedClock::of(design).map(|clock| clock.text()));
         lines.push(format!("FIFOs: {}, with {} bits", design.fifo_links().count(), figure(fifo_bits as f64)));
+        let slices = design.links.iter().filter(|link| link.slice.is_some()).count();
+        lines.extend((slices > 0).then(|| format!("Register slices: {slices}")));
         lines.extend(host_lines(&self.inputs, "before", "input port takes"));
         lines.extend(host_lines(&self.outputs, "after", "output port gives"));
         lines.extend(self.class_notes.iter().cloned());

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::built::{Built, instances};
+use super::clock::EstimatedClock;
 use super::files::{
     ALTERNATIVES, FIFO_SIZING, LAYER_CYCLES, LAYER_RESOURCES, NETWORK_PERFORMANCE, OPERATION_COUNTS, pretty,
 };
@@ -128,6 +129,8 @@ struct NetworkPerformance<'a> {
     max_cycles_node_name: &'a str,
     estimated_throughput_fps: f64,
     estimated_latency_ns: f64,
+    #[serde(flatten)]
+    clock: Option<EstimatedClock>,
     /// Each key names a layer with external weights.
     #[serde(flatten)]
     bandwidths: ByName<f64>,
@@ -177,6 +180,7 @@ fn network_performance<'a>(built: &Built<'a>) -> NetworkPerformance<'a> {
         max_cycles_node_name: &design.blocks[slowest].name,
         estimated_throughput_fps: speed.throughput_fps(),
         estimated_latency_ns: speed.latency_cycles * 1e3 / speed.clock_mhz,
+        clock: EstimatedClock::of(design),
         bandwidths: bandwidths.collect(),
     }
 }

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::built::Built;
+use super::clock::EstimatedClock;
 use super::fit::amounts;
 use super::level::Level;
 use super::results::Results;
@@ -20,12 +21,13 @@ pub enum Quantity {
     LatencyUs,
     DriverThroughputFps,
     LongestPathNs,
+    FmaxMhz,
     #[serde(untagged)]
     Resource(&'static str),
 }
 
 impl Quantity {
-    /// A clock is asked for and not estimated, and rates and times go with the clock. So these have no error.
+    /// This clock is the one that is asked for, and rates and times go with it. So these have no error.
     fn goes_with_the_clock(self) -> bool {
         matches!(self, Self::ClockMhz | Self::ThroughputFps | Self::LatencyUs)
     }
@@ -100,7 +102,11 @@ impl Levels {
             let amounts = amounts(used, &built.design.device).into_iter();
             amounts.map(|(name, amount)| (Quantity::Resource(name), amount)).collect()
         };
-        let total = resources(built.design.cost());
+        let mut total = resources(built.design.cost());
+        if let Some(clock) = EstimatedClock::of(built.design) {
+            total.insert(Quantity::FmaxMhz, clock.fmax_mhz);
+            total.extend(clock.lacks_wires.then_some((Quantity::LongestPathNs, clock.path_ns)));
+        }
         let estimated = LevelFigures::new(Some("pleat build MODEL -o DIR"), Some(built.speed()), total);
 
         let run = results.simulation.as_ref().or(results.netlist_simulation.as_ref());
@@ -117,6 +123,7 @@ impl Levels {
         let speed = results.fmax_mhz().map(|fmax| built.speed().at(fmax));
         let mut routed = LevelFigures::new(built.is_routable.then_some("pleat synth DIR"), speed, Figures::new());
         routed.figures.retain(|quantity, _| quantity.goes_with_the_clock());
+        routed.figures.extend(results.fmax_mhz().map(|fmax| (Quantity::FmaxMhz, fmax)));
 
         let measured = LevelFigures::new(
             built.is_routable.then_some("pleat drive DIR --port PORT"),
@@ -127,7 +134,7 @@ impl Levels {
             simulated: simulated.against(&estimated),
             synthesized: synthesized.against(&estimated),
             measured: measured.against(&estimated),
-            routed,
+            routed: routed.against(&estimated),
             estimated,
         }
     }

@@ -6,6 +6,7 @@ pub mod build;
 pub mod built;
 pub mod cells;
 pub mod class_order;
+pub mod clock;
 pub mod doctor;
 pub mod document;
 pub mod drive;

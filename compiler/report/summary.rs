@@ -4,6 +4,7 @@
 use serde::Serialize;
 
 use super::built::{Built, LayerFacts};
+use super::clock::EstimatedClock;
 use super::level::Level;
 use super::levels::Levels;
 use super::results::Results;
@@ -44,6 +45,7 @@ pub struct Summary {
     pub control: Option<ByLevel<Resources>>,
     pub total: ByLevel<Resources>,
     bottleneck: usize,
+    clock: Option<EstimatedClock>,
     pub levels: Levels,
     pub results: Results,
 }
@@ -71,6 +73,7 @@ impl Summary {
                 synthesized: synthesis.map(|synthesis| synthesis.total.resources()),
             },
             bottleneck: bottleneck(design),
+            clock: EstimatedClock::of(design),
             levels: Levels::of(built, &results),
             results,
         }
@@ -111,13 +114,17 @@ impl Summary {
             let speeds = [self.levels.estimated.speed, simulated, routed];
             named_row(name, speeds.map(|speed| or_dash(speed.map(pick), figure)))
         };
-        let rows = vec![
+        let mut rows = vec![
             row(["", "estimated", "simulated", "routed"]),
             line("interval, cycles", None, |speed| speed.interval_cycles),
             line("latency, cycles", None, |speed| speed.latency_cycles),
             line("clock, MHz", self.levels.routed.speed, |speed| speed.clock_mhz),
             line("frames/s", self.levels.routed.speed, Speed::throughput_fps),
         ];
+        rows.extend(self.clock.as_ref().map(|clock| {
+            let highest = [Some(clock.fmax_mhz), None, self.results.fmax_mhz()];
+            named_row("highest clock, MHz", highest.map(|mhz| or_dash(mhz, figure)))
+        }));
         render(rows, 1)
     }
 
@@ -181,6 +188,7 @@ impl Summary {
     fn notes(&self) -> Vec<String> {
         let results = &self.results;
         let mut notes = vec![format!("Bottleneck: {}", self.layers[self.bottleneck].facts.name)];
+        notes.extend(self.clock.as_ref().map(EstimatedClock::text));
         let critical = results.routed().and_then(|routed| routed.critical_path_layer.as_ref());
         notes.extend(critical.map(|layer| format!("Critical path, routed: in {layer}")));
         notes.extend(results.partly_timed().map(|cell| cell.text()));

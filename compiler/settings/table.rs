@@ -201,10 +201,10 @@ settings! {
         kind: scalars::MEGAHERTZ,
         finn: "synth_clk_period_ns" => finn::CLOCK_PERIOD,
         default: "100",
-        help: "The clock for the throughput figures and for routing; a board has its own default",
+        help: "The clock to build for, which sets the depth of the pipelines; a board has its own default",
         flag: Flag::Value("N"),
         explore: true,
-        explore_help: "The clock for the throughput figures",
+        explore_help: "The clock to build for, which sets the depth of the pipelines",
         examples: json!([50]),
     }
     placer_seed: u32 {

@@ -5,6 +5,7 @@
 
 use super::instance::{Instance, Streamed};
 use super::max_plus::Timing;
+use super::paths::{Handshake, Paths};
 use super::pixel_groups::PixelGroups;
 use super::subgraph::{Feed, Node, Subgraph};
 use super::{Format, Movement, Unit};
@@ -37,6 +38,14 @@ impl Unit for Abreast<'_> {
     fn timing(&self) -> Timing {
         let timing = self.unit.timing();
         Timing { steps: self.groups.scaled(timing.steps), ..timing }
+    }
+
+    fn paths(&self, device: &Device) -> Paths {
+        self.unit.paths(device)
+    }
+
+    fn handshake(&self, device: &Device) -> Handshake {
+        self.unit.handshake(device)
     }
 
     /// The width of the beats follows from the pixels here, whatever the unit does with them.

@@ -4,6 +4,7 @@ use super::credit_queue::CreditQueue;
 use super::instance::Instance;
 use super::max_plus::{Events, Pattern, Timing};
 use super::parts::{counters, registers, selection};
+use super::paths::{Paths, register_file_ns, selection_ns};
 use super::{Format, GEARBOX, Movement, Unit};
 use crate::target::{Device, Resources};
 
@@ -64,6 +65,12 @@ impl Unit for Downsizer {
                 Pattern::new(steps, beats, |step| (step % parts == 0).then_some(step / parts)),
             )
             .wait(Events::In(0), Events::Step, 0, Pattern::new(beats, steps, |beat| Some(beat * parts - 1)))
+    }
+
+    fn paths(&self, device: &Device) -> Paths {
+        let delays = device.delays();
+        let inside = delays.register + selection_ns(self.parts()[0], device) + delays.lut_memory_write;
+        Paths { inside, to_output: register_file_ns(2, device), ..Paths::default() }
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::instance::Instance;
 use super::memory::Memory;
 use super::parts::{counters, selection_luts};
+use super::paths::{Handshake, Paths, control_ns, counter_ns, register_file_ns};
 use crate::bits::bits_for;
 use crate::target::{Device, Resources, Term};
 
@@ -62,6 +63,24 @@ impl Fifo {
             + device.logic(Term::Bypasses, width, 0.0)
             + counters([self.memory.depth; 2], device)
             + device.logic(Term::Queues, 3.0 + 2.0 * bits, 2.0 + bits)
+    }
+
+    pub fn paths(&self, device: &Device) -> Paths {
+        let delays = device.delays();
+        let depth = self.memory.depth;
+        let read = if self.memory.is_block(device) { delays.block_ram_read } else { register_file_ns(depth, device) };
+        Paths {
+            inside: counter_ns(bits_for(depth as u128), device) + delays.lut,
+            from_input: delays.lut_memory_write,
+            to_output: read + delays.lut,
+            through: Some(delays.lut),
+        }
+    }
+
+    pub fn handshake(&self, device: &Device) -> Handshake {
+        let Handshake { valid, ready } = Handshake::usual(device);
+        let valid = Paths { through: Some(control_ns(1, device)), ..valid };
+        Handshake { valid, ready: Paths { to_output: device.delays().register, ..ready } }
     }
 
     pub fn instance(&self, device: &Device) -> Instance {

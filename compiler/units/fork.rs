@@ -3,6 +3,7 @@
 use super::instance::Instance;
 use super::max_plus::{Events, Pattern, Timing};
 use super::parts::{registers, selection};
+use super::paths::Paths;
 use super::{Format, Movement, Unit};
 use crate::target::{Device, Resources, Term};
 
@@ -37,6 +38,11 @@ impl Unit for Fork {
                 Pattern::lagging(2),
             )
         })
+    }
+
+    fn paths(&self, device: &Device) -> Paths {
+        let delays = device.delays();
+        Paths { to_output: delays.register + delays.lut, ..Paths::default() }
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {

@@ -4,7 +4,8 @@ use num_integer::Integer;
 
 use super::instance::Instance;
 use super::max_plus::{Events, Pattern, Timing};
-use super::parts::counters;
+use super::parts::{counters, registers};
+use super::paths::{Handshake, Paths, control_ns, selection_ns, table_ns};
 use super::{Format, GEARBOX, Movement, Unit};
 use crate::bits::{bits_for, tree_levels};
 use crate::target::{Device, Resources, Term};
@@ -87,6 +88,32 @@ impl Gearbox {
     fn grain_bits(&self) -> usize {
         self.grain * self.input.bits as usize
     }
+
+    /// The two-way choices that turn an input beat to its place.
+    fn turns(&self) -> u32 {
+        let beat = self.sides[0].beat;
+        tree_levels(beat.min(self.capacity - beat + 1) as usize)
+    }
+
+    fn landing_ns(&self, device: &Device) -> f64 {
+        let levels = self.turns().div_ceil(device.family.mux_inputs.ilog2());
+        device.delays().of_luts(levels as usize + 1)
+    }
+
+    /// From the count to the flags that say which slots are filled.
+    fn decoding_ns(&self, device: &Device) -> f64 {
+        table_ns(self.capacity as usize + 1, device)
+    }
+
+    fn counting_ns(&self, device: &Device) -> f64 {
+        device.delays().of_adder(bits_for(self.capacity as u128) as usize)
+    }
+
+    /// Whether the clock leaves no time to decode the count ahead of a handshake, so that each slot has a flag.
+    fn has_flags(&self, device: &Device) -> bool {
+        let after_pop = self.counting_ns(device).max(self.landing_ns(device));
+        device.delays().register + self.decoding_ns(device) + control_ns(3, device) + after_pop > device.stage_ns()
+    }
 }
 
 impl Unit for Gearbox {
@@ -116,21 +143,53 @@ impl Unit for Gearbox {
         Timing::default().wait(Events::Out(0), Events::In(0), 1, filled).wait(Events::In(0), Events::Out(0), 1, emptied)
     }
 
+    fn paths(&self, device: &Device) -> Paths {
+        let Handshake { valid, ready } = self.handshake(device);
+        Paths {
+            inside: valid.to_output + ready.from_input,
+            from_input: self.landing_ns(device),
+            to_output: device.delays().register,
+            through: None,
+        }
+    }
+
+    fn handshake(&self, device: &Device) -> Handshake {
+        let delays = device.delays();
+        let (decoding, counting) = if self.has_flags(device) {
+            (0.0, delays.lut)
+        } else {
+            (self.decoding_ns(device), self.counting_ns(device))
+        };
+        let filled = delays.register + decoding;
+        let sizes_out = if self.sides[1].beats > 1 { 2 } else { 1 };
+        let after_pop = counting.max(self.landing_ns(device));
+        let valid = Paths {
+            from_input: control_ns(1, device) + counting.max(delays.lut + delays.enable),
+            to_output: filled + selection_ns(sizes_out, device),
+            ..Paths::default()
+        };
+        let ready = Paths { from_input: control_ns(2, device) + after_pop, to_output: filled, ..Paths::default() };
+        Handshake { valid, ready }
+    }
+
     fn logic_cost(&self, device: &Device) -> Resources {
         let [from, to] = self.sides;
         // A LUT that chooses among four makes two levels of two-way choices.
         let two_way = 1.0 / f64::from(device.family.mux_inputs.ilog2());
-        let turns = tree_levels(from.beat.min(self.capacity - from.beat + 1) as usize);
+        let turns = self.turns();
         let rotation =
             f64::from(turns) * (from.beat as usize).next_power_of_two().min(self.capacity as usize) as f64 * two_way;
         let moving = (self.capacity - to.last) as f64 * if to.beats > 1 { 1.0 + two_way } else { 1.0 };
         let count_bits = f64::from(bits_for(self.capacity as u128));
+        let flags =
+            device.logic(Term::Gearboxes, self.capacity as f64, 0.0) + registers(self.capacity as usize, device);
         device.logic(Term::Gearboxes, rotation + moving, self.capacity as f64) * self.grain_bits()
             + device.logic(Term::Gearboxes, 5.0 * count_bits + 2.0 * self.capacity as f64, count_bits)
+            + flags * usize::from(self.has_flags(device))
             + counters([from.beats as usize, to.beats as usize], device)
     }
 
-    fn instance(&self, _: &Device) -> Instance {
+    fn instance(&self, device: &Device) -> Instance {
         let [from, to] = self.sides;
         Instance::of("gearbox").numbers([
             ("GRAIN_BITS", self.grain_bits()),
@@ -141,6 +200,7 @@ impl Unit for Gearbox {
             ("OUT_LAST_GRAINS", to.last as usize),
             ("OUT_BEATS", to.beats as usize),
             ("CAPACITY", self.capacity as usize),
+            ("FLAGS", self.has_flags(device).into()),
         ])
     }
 }

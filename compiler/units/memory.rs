@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::parts::{registers, selection, selection_luts};
+use super::paths::{register_file_ns, table_ns};
 use crate::bits::index_bits;
 use crate::target::{Device, Resources, Term};
 
@@ -162,6 +163,22 @@ impl Memory {
 
     pub fn is_block(self, device: &Device) -> bool {
         self.chosen_style(device) == RamStyle::Block
+    }
+
+    /// From its address to the register that holds the word, or into the block.
+    pub fn lookup_ns(self, device: &Device) -> f64 {
+        let delays = device.delays();
+        match self.chosen_style(device) {
+            RamStyle::Distributed if self.is_written => register_file_ns(self.depth, device) - delays.register,
+            RamStyle::Distributed => table_ns(self.depth, device),
+            _ => delays.lut + delays.lut_memory_write,
+        }
+    }
+
+    /// From the clock to the word, in the cycle after its address.
+    pub fn word_ns(self, device: &Device) -> f64 {
+        let delays = device.delays();
+        if self.chosen_style(device) == RamStyle::Distributed { delays.register } else { delays.block_ram_read }
     }
 
     pub fn style_number(self, device: &Device) -> usize {

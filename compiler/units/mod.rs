@@ -27,6 +27,7 @@ pub mod pick;
 pub mod pixel_groups;
 pub mod pool;
 pub mod requant;
+pub mod slice;
 mod stored_pattern;
 pub mod subgraph;
 pub mod tap_registers;

@@ -125,6 +125,11 @@ impl<'a> Subgraph<'a> {
         self.units().map(Unit::cycles).max().unwrap_or(1)
     }
 
+    /// The longest path within a unit, which no register slice between the units can shorten.
+    pub fn longest_path(&self, device: &Device) -> f64 {
+        self.units().map(|unit| unit.paths(device).alone(device)).fold(0.0, f64::max)
+    }
+
     /// With the tables by their shapes.
     pub fn rough_cost(&self, device: &Device) -> Resources {
         self.units().map(|unit| unit.rough_cost(device)).sum()

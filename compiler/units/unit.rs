@@ -3,7 +3,7 @@
 use super::format::Format;
 use super::instance::{Instance, Sharing, Table};
 use super::max_plus::Timing;
-use super::paths::Paths;
+use super::paths::{Handshake, Paths};
 use crate::target::{Device, Resources};
 
 /// The role of the units that only repack beats.
@@ -37,6 +37,10 @@ pub trait Unit {
 
     fn paths(&self, _: &Device) -> Paths {
         Paths::default()
+    }
+
+    fn handshake(&self, device: &Device) -> Handshake {
+        Handshake::usual(device)
     }
 
     /// Absent for a unit that computes, and for a line buffer that makes a kernel's windows for one.

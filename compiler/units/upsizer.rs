@@ -4,7 +4,9 @@ use super::credit_queue::CreditQueue;
 use super::instance::Instance;
 use super::max_plus::{Events, Timing};
 use super::parts::{counters, registers};
+use super::paths::{Paths, counter_ns};
 use super::{Format, GEARBOX, Movement, Unit};
+use crate::bits::index_bits;
 use crate::target::{Device, Resources};
 
 pub struct Upsizer {
@@ -49,6 +51,11 @@ impl Unit for Upsizer {
 
     fn timing(&self) -> Timing {
         self.credit_queue().rules_for_last(Timing::default(), Events::In(0), self.parts(), 1)
+    }
+
+    fn paths(&self, device: &Device) -> Paths {
+        let inside = counter_ns(index_bits(self.parts()), device);
+        Paths { inside, to_output: device.delays().register, ..Paths::default() }
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {

@@ -10,7 +10,8 @@ module pleat_gearbox #(
     parameter OUT_GRAINS = 1,  // grains in an output beat
     parameter OUT_LAST_GRAINS = 1,  // grains in an output row's last beat
     parameter OUT_BEATS = 1,  // beats in an output row
-    parameter CAPACITY = 3  // grains that it holds
+    parameter CAPACITY = 3,  // grains that it holds
+    parameter FLAGS = 0  // 1: a register says for each slot whether it is filled, which is faster than decoding the count
 ) (
     input wire clk,
     input wire rst_n,
@@ -33,6 +34,7 @@ module pleat_gearbox #(
       begin : limit OUT_LAST_GRAINS_must_be_from_1_to_OUT_GRAINS refused (); end
     else if (OUT_BEATS < 1) begin : limit OUT_BEATS_must_be_at_least_1 refused (); end
     else if (CAPACITY < IN_GRAINS + OUT_GRAINS) begin : limit CAPACITY_must_hold_a_beat_of_each_side refused (); end
+    else if (FLAGS != 0 && FLAGS != 1) begin : limit FLAGS_must_be_0_or_1 refused (); end
   endgenerate
 
   localparam COUNT_BITS = $clog2(CAPACITY + 1);
@@ -46,17 +48,24 @@ module pleat_gearbox #(
   localparam IN_INDEX_BITS = IN_BEATS > 1 ? $clog2(IN_BEATS) : 1;
   localparam OUT_INDEX_BITS = OUT_BEATS > 1 ? $clog2(OUT_BEATS) : 1;
 
+  function [COUNT_BITS-1:0] net_gain(input [COUNT_BITS-1:0] entering, input leaves, input is_last);
+    net_gain = !leaves ? entering : is_last ? entering - OUT_LAST[COUNT_BITS-1:0] : entering - OUT[COUNT_BITS-1:0];
+  endfunction
+
   reg [CAPACITY*GRAIN_BITS-1:0] slots;
   reg [COUNT_BITS-1:0] count;
   wire push = in_valid && in_ready;
   wire pop = out_valid && out_ready;
   wire in_last, out_last;
-  wire [COUNT_BITS-1:0] entering = in_last ? IN_LAST[COUNT_BITS-1:0] : IN[COUNT_BITS-1:0];
-  wire [COUNT_BITS-1:0] leaving = out_last ? OUT_LAST[COUNT_BITS-1:0] : OUT[COUNT_BITS-1:0];
-  wire [COUNT_BITS-1:0] after_pop = count - leaving;
-  wire [COUNT_BITS-1:0] staying = pop ? after_pop : count;
-  assign in_ready = count <= ROOMY[COUNT_BITS-1:0];
-  assign out_valid = count >= leaving;
+  wire [COUNT_BITS-1:0] staying = pop ? count + net_gain(0, 1'b1, out_last) : count;
+  wire unused = &{1'b0, staying};
+  // The late handshakes choose among constants, and only one adder follows them.
+  wire [COUNT_BITS-1:0] change = !push ? net_gain(0, pop, out_last)
+      : in_last ? net_gain(IN_LAST[COUNT_BITS-1:0], pop, out_last) : net_gain(IN[COUNT_BITS-1:0], pop, out_last);
+  wire [CAPACITY-1:0] is_filled;
+  wire [CAPACITY-1:0] filled_after_pop = out_last ? is_filled >> OUT_LAST : is_filled >> OUT;
+  assign in_ready = !is_filled[ROOMY];
+  assign out_valid = out_last ? is_filled[OUT_LAST-1] : is_filled[OUT-1];
   assign out_data = slots[OUT_GRAINS*GRAIN_BITS-1:0];
 
   wire [2*IN_INDEX_BITS-1:0] unused_in_beat;
@@ -70,6 +79,16 @@ module pleat_gearbox #(
 
   genvar t;
   generate
+    if (FLAGS != 0) begin : flagged
+      reg [CAPACITY-1:0] flags;
+      wire [CAPACITY-1:0] is_free = ~(pop ? filled_after_pop : is_filled);
+      assign is_filled = flags;
+      always @(posedge clk) flags <= !rst_n ? 0 : ~(!push ? is_free : in_last ? is_free << IN_LAST : is_free << IN);
+    end else begin : decoded
+      localparam [CAPACITY-1:0] NONE = 0;
+      assign is_filled = ~(~NONE << count);
+    end
+
     for (t = 0; t <= TURNS; t = t + 1) begin : turn
       wire [RING_BITS-1:0] ring;
       if (t == 0) begin : fill
@@ -86,11 +105,11 @@ module pleat_gearbox #(
   wire [CAPACITY*GRAIN_BITS-1:0] lowered = out_last ? slots >> OUT_LAST * GRAIN_BITS : slots >> OUT * GRAIN_BITS;
   integer slot;
   always @(posedge clk) begin
-    count <= !rst_n ? 0 : push ? staying + entering : staying;
+    count <= !rst_n ? 0 : count + change;
     for (slot = 0; slot < CAPACITY; slot = slot + 1) begin
-      if (pop && slot < MOVING && (slot[COUNT_BITS-1:0] < after_pop))
+      if (pop && slot < MOVING && filled_after_pop[slot])
         slots[slot*GRAIN_BITS+:GRAIN_BITS] <= lowered[slot*GRAIN_BITS+:GRAIN_BITS];
-      else if (pop || slot[COUNT_BITS-1:0] >= count)
+      else if (pop || !is_filled[slot])
         slots[slot*GRAIN_BITS+:GRAIN_BITS] <= landing[slot%RING*GRAIN_BITS+:GRAIN_BITS];
     end
   end

@@ -36,6 +36,11 @@ module pleat_line_buffer #(
     parameter COLUMN_TRIPS = 1,  // as in pleat_loop_counter
     parameter DEPTH = 8,  // words in the ring
     parameter STYLE = 0,  // what the ring is built from, as in pleat_ram
+    parameter OFFSET_CYCLES = 0,  // registers behind a tap's offset
+    parameter SUM_CYCLES = 1,  // registers behind its sum with `base`
+    parameter WRAP_CYCLES = 1,  // registers behind the wrap of that into the ring
+    parameter WORD_CYCLES = 0,  // registers behind the ring's own
+    parameter WRAPPED_MOVES = 0,  // 1: the tables also have the move of `base` less DEPTH, ahead of `inside`
     parameter MARK_BITS = 5,  // bits of a distance in words, in two's complement
     parameter ADDRESS_BITS = $clog2(DEPTH),  // derived: bits of an address in the ring
     parameter [ADDRESS_BITS-1:0] FIRST_BASE = 0,  // `base` after a reset
@@ -44,7 +49,7 @@ module pleat_line_buffer #(
     parameter CREDITS = 5,  // results that may be under way or waiting, as in pleat_credit_queue
     parameter ROW_BITS = ROW_ENTRIES > 1 ? $clog2(ROW_ENTRIES) : 1,  // derived: bits of rows_address
     parameter COLUMN_BITS = COLUMN_ENTRIES > 1 ? $clog2(COLUMN_ENTRIES) : 1,  // derived: bits of columns_address
-    parameter MOVE_BITS = ADDRESS_BITS + 2 * MARK_BITS  // derived: bits of the three marks' moves in a table
+    parameter MOVE_BITS = (1 + WRAPPED_MOVES) * ADDRESS_BITS + 2 * MARK_BITS  // derived: bits of the moves in a table
 ) (
     input wire clk,
     input wire rst_n,
@@ -90,6 +95,11 @@ module pleat_line_buffer #(
     else if (ROW_WORDS < 1) begin : limit ROW_WORDS_must_be_at_least_1 refused (); end
     else if (ROW_GAP < 0 || ROW_GAP + 1 >= DEPTH) begin : limit ROW_GAP_must_be_shorter_than_the_ring refused (); end
     else if (STYLE < 0 || STYLE > 2) begin : limit STYLE_must_be_from_0_to_2 refused (); end
+    else if (OFFSET_CYCLES < 0) begin : limit OFFSET_CYCLES_must_not_be_negative refused (); end
+    else if (SUM_CYCLES < 0) begin : limit SUM_CYCLES_must_not_be_negative refused (); end
+    else if (WRAP_CYCLES < 0) begin : limit WRAP_CYCLES_must_not_be_negative refused (); end
+    else if (WORD_CYCLES < 0) begin : limit WORD_CYCLES_must_not_be_negative refused (); end
+    else if (WRAPPED_MOVES != 0 && WRAPPED_MOVES != 1) begin : limit WRAPPED_MOVES_must_be_0_or_1 refused (); end
     else if (MARK_BITS < 2) begin : limit MARK_BITS_must_be_at_least_2 refused (); end
     else if ({1'b0, FIRST_BASE} >= DEPTH[ADDRESS_BITS:0]) begin : limit FIRST_BASE_must_be_below_DEPTH refused (); end
     else if (CREDITS < 1) begin : limit CREDITS_must_be_at_least_1 refused (); end
@@ -98,7 +108,8 @@ module pleat_line_buffer #(
       begin : limit ROW_BITS_must_keep_its_default refused (); end
     else if (COLUMN_BITS != (COLUMN_ENTRIES > 1 ? $clog2(COLUMN_ENTRIES) : 1))
       begin : limit COLUMN_BITS_must_keep_its_default refused (); end
-    else if (MOVE_BITS != ADDRESS_BITS + 2 * MARK_BITS) begin : limit MOVE_BITS_must_keep_its_default refused (); end
+    else if (MOVE_BITS != (1 + WRAPPED_MOVES) * ADDRESS_BITS + 2 * MARK_BITS)
+      begin : limit MOVE_BITS_must_keep_its_default refused (); end
   endgenerate
 
   localparam WORD_BITS = LANES * CODE_BITS;
@@ -107,12 +118,12 @@ module pleat_line_buffer #(
   localparam TURNS = PORTS > 0 ? (TAPS + PORTS - 1) / PORTS : 1;
   localparam TURN_BITS = TURNS > 1 ? $clog2(TURNS) : 1;
   localparam FOLD_BITS = FOLDS > 1 ? $clog2(FOLDS) : 1;
-  localparam WORD_DELAY = STYLE == 0 ? 0 : 1;  // a block takes most of a cycle
+  localparam READ_CYCLES = OFFSET_CYCLES + SUM_CYCLES + WRAP_CYCLES + 1 + WORD_CYCLES;
   localparam BANKS = 1 << BANK_BITS;
   localparam BANK_INDEX_BITS = BANK_BITS > 0 ? BANK_BITS : 1;
   localparam MEMORIES = BANK_BITS > 0 ? BANKS : PORTS;
   localparam integer RING = DEPTH, TO_NEXT_ROW = ROW_GAP + 1;
-  localparam [ADDRESS_BITS-1:0] ONE_WORD = 1;
+  localparam [ADDRESS_BITS-1:0] ONE_WORD = 1, LAP = RING[ADDRESS_BITS-1:0];
   localparam [MARK_BITS-1:0] NO_MOVE = 0;
 
   function [ADDRESS_BITS-1:0] wrapped(input [ADDRESS_BITS:0] position);
@@ -120,6 +131,15 @@ module pleat_line_buffer #(
     begin
       past_end = position - RING[ADDRESS_BITS:0];
       wrapped = past_end[ADDRESS_BITS] ? position[ADDRESS_BITS-1:0] : past_end[ADDRESS_BITS-1:0];
+    end
+  endfunction
+
+  // The same for a sum, with its two adders side by side. `wrapped_move` is the move less DEPTH.
+  function [ADDRESS_BITS-1:0] moved(input [ADDRESS_BITS-1:0] address, move, wrapped_move);
+    reg [ADDRESS_BITS:0] past_end;
+    begin
+      past_end = {1'b0, address} + {1'b0, wrapped_move};
+      moved = LAP != 0 && past_end[ADDRESS_BITS] ? past_end[ADDRESS_BITS-1:0] : address + move;
     end
   endfunction
 
@@ -172,11 +192,13 @@ module pleat_line_buffer #(
       reg [ADDRESS_BITS-1:0] written;
       wire [WORD_INDEX_BITS-1:0] unused_word, unused_next_word;
       wire ends_row;
+      wire [ADDRESS_BITS-1:0] move = ends_row ? TO_NEXT_ROW[ADDRESS_BITS-1:0] : ONE_WORD;
+      wire [ADDRESS_BITS-1:0] wrapped_move = ends_row ? TO_NEXT_ROW[ADDRESS_BITS-1:0] - LAP : ONE_WORD - LAP;
       assign tail = written;
       pleat_counter #(.COUNT(ROW_WORDS)) word_counter (
           .clk(clk), .rst_n(rst_n), .advance(push), .value(unused_word), .next(unused_next_word), .last(ends_row));
       always @(posedge clk) begin
-        if (push) written <= wrapped({1'b0, written} + {1'b0, ends_row ? TO_NEXT_ROW[ADDRESS_BITS-1:0] : ONE_WORD});
+        if (push) written <= moved(written, move, wrapped_move);
         if (!rst_n) written <= 0;
       end
     end
@@ -199,12 +221,15 @@ module pleat_line_buffer #(
   wire [MARK_BITS-1:0] keep_move, need_move;
   wire [ADDRESS_BITS-1:0] base_move;
   wire keep_moves = last_column || rows_data[KERNEL_ROWS+MOVE_BITS];
-  assign {keep_move, need_move, base_move} = last_column ? rows_data[MOVE_BITS-1:0] : columns_data[MOVE_BITS-1:0];
+  wire [MOVE_BITS-1:0] moves = last_column ? rows_data[MOVE_BITS-1:0] : columns_data[MOVE_BITS-1:0];
+  assign {keep_move, need_move, base_move} = moves[2*MARK_BITS+ADDRESS_BITS-1:0];
+  wire [ADDRESS_BITS-1:0] step = last_fold ? base_move : ONE_WORD;
+  wire [ADDRESS_BITS-1:0] wrapped_step = last_fold ? moves[MOVE_BITS-1-:ADDRESS_BITS] : ONE_WORD - LAP;
 
   always @(posedge clk) begin
     lead <= lead - (pixel_done ? need_move : NO_MOVE) + {NO_MOVE[MARK_BITS-1:1], push};
     room <= room + (pixel_done && keep_moves ? keep_move : NO_MOVE) - {NO_MOVE[MARK_BITS-1:1], push};
-    if (fold_done) base <= wrapped({1'b0, base} + {1'b0, last_fold ? base_move : ONE_WORD});
+    if (fold_done) base <= WRAPPED_MOVES != 0 ? moved(base, step, wrapped_step) : wrapped({1'b0, base} + {1'b0, step});
     if (!rst_n) {lead, room, base} <= {FIRST_LEAD, FIRST_ROOM, FIRST_BASE};
   end
 
@@ -212,6 +237,10 @@ module pleat_line_buffer #(
   wire [PORTS*WORD_BITS-1:0] taps;
   wire [CODE_BITS-1:0] padding = LOADED_PADDING != 0 ? padding_data : PADDING;
   assign padding_address = 1'b0;
+
+  wire [ADDRESS_BITS-1:0] late_base;
+  pleat_delay #(.WIDTH(ADDRESS_BITS), .CYCLES(OFFSET_CYCLES)) with_offsets (
+      .clk(clk), .rst_n(1'b1), .now(base), .later(late_base));
 
   genvar m, b, p, t, c;
   generate
@@ -226,20 +255,23 @@ module pleat_line_buffer #(
       end
 
       wire [BANKS*ADDRESS_BITS-1:0] by_bank;
-      wire [ADDRESS_BITS-1:0] offset;
+      wire [ADDRESS_BITS-1:0] early_offset, offset;
+      wire [ADDRESS_BITS:0] unwrapped;
+      wire [ADDRESS_BITS-BANK_BITS-1:0] address;
       wire [WORD_BITS-1:0] early_word;
-      reg [ADDRESS_BITS:0] unwrapped;
-      reg [ADDRESS_BITS-BANK_BITS-1:0] address;
-      always @(posedge clk) begin
-        unwrapped <= {1'b0, base} + {1'b0, offset};
-        address <= within_bank(wrapped(unwrapped));
-      end
       pleat_mux #(.WIDTH(BANKS * ADDRESS_BITS), .COUNT(TURNS)) of_turn (.options(by_turn), .index(turn), .chosen(by_bank));
-      pleat_mux #(.WIDTH(ADDRESS_BITS), .COUNT(BANKS)) of_bank (.options(by_bank), .index(bank_of(base)), .chosen(offset));
+      pleat_mux #(.WIDTH(ADDRESS_BITS), .COUNT(BANKS)) of_bank (
+          .options(by_bank), .index(bank_of(base)), .chosen(early_offset));
+      pleat_delay #(.WIDTH(ADDRESS_BITS), .CYCLES(OFFSET_CYCLES)) after_offset (
+          .clk(clk), .rst_n(1'b1), .now(early_offset), .later(offset));
+      pleat_delay #(.WIDTH(ADDRESS_BITS + 1), .CYCLES(SUM_CYCLES)) after_sum (
+          .clk(clk), .rst_n(1'b1), .now({1'b0, late_base} + {1'b0, offset}), .later(unwrapped));
+      pleat_delay #(.WIDTH(ADDRESS_BITS - BANK_BITS), .CYCLES(WRAP_CYCLES)) after_wrap (
+          .clk(clk), .rst_n(1'b1), .now(within_bank(wrapped(unwrapped))), .later(address));
       pleat_ram #(.WIDTH(WORD_BITS), .DEPTH(DEPTH / BANKS), .STYLE(STYLE)) ring (
           .clk(clk), .write(push && bank_of(tail) == NUMBER[BANK_INDEX_BITS-1:0]), .write_address(within_bank(tail)),
           .write_data(in_data), .read_address(address), .read_data(early_word));
-      pleat_delay #(.WIDTH(WORD_BITS), .CYCLES(WORD_DELAY)) after_ring (
+      pleat_delay #(.WIDTH(WORD_BITS), .CYCLES(WORD_CYCLES)) after_ring (
           .clk(clk), .rst_n(1'b1), .now(early_word), .later(words[m*WORD_BITS+:WORD_BITS]));
     end
 
@@ -258,7 +290,7 @@ module pleat_line_buffer #(
       wire [WORD_BITS-1:0] word;
       pleat_mux #(.WIDTH(BANK_INDEX_BITS + 1), .COUNT(TURNS)) tap (
           .options(by_turn), .index(turn), .chosen({is_inside, banks_on}));
-      pleat_delay #(.WIDTH(BANK_INDEX_BITS + 1), .CYCLES(3 + WORD_DELAY)) until_word (
+      pleat_delay #(.WIDTH(BANK_INDEX_BITS + 1), .CYCLES(READ_CYCLES)) until_word (
           .clk(clk), .rst_n(1'b1), .now({is_inside, bank_of(base) + banks_on}), .later({was_inside, bank}));
       pleat_mux #(.WIDTH(WORD_BITS), .COUNT(BANKS)) of_bank (
           .options(words[(BANK_BITS>0?0 : p)*WORD_BITS+:BANKS*WORD_BITS]), .index(bank), .chosen(word));
@@ -270,7 +302,7 @@ module pleat_line_buffer #(
     end
   endgenerate
 
-  pleat_credit_queue #(.WIDTH(PORTS * WORD_BITS), .DELAY(3 + WORD_DELAY), .CREDITS(CREDITS)) result_queue (
+  pleat_credit_queue #(.WIDTH(PORTS * WORD_BITS), .DELAY(READ_CYCLES), .CREDITS(CREDITS)) result_queue (
       .clk(clk), .rst_n(rst_n), .start(reads), .can_start(can_start), .result(taps),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule

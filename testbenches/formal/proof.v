@@ -7,8 +7,8 @@ module formal_proof #(
     parameter BITS = 2,  // of a grain; the scoreboard explains the sizes
     parameter IN = 1, IN_LAST = IN, IN_BEATS = 1,
     parameter OUT = 1, OUT_LAST = OUT, OUT_BEATS = 1,
-    parameter DEPTH = 2,  // a FIFO's depth, a gearbox's capacity, a join's credits
-    parameter BLOCK = 0,
+    parameter DEPTH = 2,  // a FIFO's depth, a gearbox's capacity, a join's credits, a slice's places
+    parameter BLOCK = 0, FLAGS = 0,
     parameter INPUTS = 1, BRANCHES = 1
 ) (
     input wire clk,
@@ -39,6 +39,7 @@ module formal_proof #(
   genvar n;
   generate
     if (UNIT == "fifo") pleat_fifo #(.WIDTH(IN_WIDTH), .DEPTH(DEPTH), .BLOCK(BLOCK)) unit (`PORTS);
+    else if (UNIT == "slice") pleat_slice #(.WIDTH(IN_WIDTH), .PLACES(DEPTH)) unit (`PORTS);
     else if (UNIT == "fork") pleat_fork #(.WIDTH(IN_WIDTH), .BRANCHES(BRANCHES)) unit (`PORTS);
     else if (UNIT == "join") pleat_join #(.INPUTS(INPUTS), .WIDTH(INPUTS * IN_WIDTH), .CREDITS(DEPTH)) unit (`PORTS);
     else if (UNIT == "upsizer") pleat_upsizer #(.IN_WIDTH(IN_WIDTH), .OUT_WIDTH(OUT_WIDTH)) unit (`PORTS);
@@ -49,7 +50,7 @@ module formal_proof #(
     else
       pleat_gearbox #(
           .GRAIN_BITS(BITS), .IN_GRAINS(IN), .IN_LAST_GRAINS(IN_LAST), .IN_BEATS(IN_BEATS),
-          .OUT_GRAINS(OUT), .OUT_LAST_GRAINS(OUT_LAST), .OUT_BEATS(OUT_BEATS), .CAPACITY(DEPTH)
+          .OUT_GRAINS(OUT), .OUT_LAST_GRAINS(OUT_LAST), .OUT_BEATS(OUT_BEATS), .CAPACITY(DEPTH), .FLAGS(FLAGS)
       ) unit (`PORTS);
 
     for (n = 0; n < INPUTS; n = n + 1) begin : sender

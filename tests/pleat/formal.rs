@@ -18,6 +18,7 @@ const RAGGED_GEARBOX: Case = ("gearbox", "BITS=1 IN=3 IN_LAST=2 IN_BEATS=2 OUT=2
 const RAGGED_DOWNSIZER: Case = ("downsizer", "BITS=1 IN=4 IN_LAST=1 IN_BEATS=2 OUT=2 OUT_LAST=1 OUT_BEATS=3");
 const RAGGED_UPSIZER: Case = ("upsizer", "BITS=1 IN=2 IN_LAST=1 IN_BEATS=3 OUT=5");
 const FORK: Case = ("fork", "BRANCHES=2");
+const FULL_SLICE: Case = ("slice", "DEPTH=2");
 const JOIN: Case = ("join", "BITS=1 INPUTS=2");
 
 struct Prover {
@@ -76,9 +77,15 @@ fn fifos_are_sound() {
 }
 
 #[test]
+fn register_slices_are_sound() {
+    are_sound(&[("slice", "DEPTH=1"), FULL_SLICE]);
+}
+
+#[test]
 fn gearboxes_are_sound() {
     let rows_differ = ("gearbox", "BITS=1 IN=2 IN_LAST=1 IN_BEATS=2 OUT=3 OUT_LAST=1 OUT_BEATS=2 DEPTH=6");
-    are_sound(&[("gearbox", "IN=1 OUT=2 DEPTH=3"), RAGGED_GEARBOX, rows_differ]);
+    let flagged = ("gearbox", "BITS=1 IN=3 IN_LAST=2 IN_BEATS=2 OUT=2 OUT_LAST=1 OUT_BEATS=3 DEPTH=6 FLAGS=1");
+    are_sound(&[("gearbox", "IN=1 OUT=2 DEPTH=3"), RAGGED_GEARBOX, rows_differ, flagged]);
 }
 
 #[test]
@@ -97,7 +104,7 @@ fn each_kind_of_fault_has_a_counterexample() {
     let mutations = [
         // The last beat never comes out, though every beat that does is right.
         (LUT_FIFO, "in_valid || !empty", "in_valid", "loses"),
-        (RAGGED_GEARBOX, "count >= leaving", "count > leaving", "loses"),
+        (RAGGED_GEARBOX, "is_filled[OUT_LAST-1]", "is_filled[OUT_LAST]", "loses"),
         (JOIN, "INPUTS == 1 ? can_start : push", "can_start", "loses"),
         (RAGGED_UPSIZER, "!last_part || can_start", "1'b1", "reorders"),
         // The RAM is read in the cycle in which it is written.
@@ -106,6 +113,7 @@ fn each_kind_of_fault_has_a_counterexample() {
         (FORK, "older : newer", "newer : older", "reorders"),
         (RAGGED_DOWNSIZER, "LAST_PARTS < PARTS &&", "1'b0 &&", "repeats"),
         (JOIN, "&in_valid", "|in_valid", "repeats"),
+        (FULL_SLICE, "if (is_free) spare", "spare", "reorders"),
         (FORK, "~|full", "1'b0", "hangs"),
     ];
     for (case, right, wrong, fault) in mutations {

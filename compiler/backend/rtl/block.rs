@@ -26,19 +26,20 @@ impl Writer<'_> {
         }
     }
 
-    /// Declares a link into a unit of the block `index`, with its FIFO. Returns the stream that the unit reads.
+    /// Declares a link into a unit of the block `index`, with its FIFO and its register slice. Returns the stream that
+    /// the unit reads.
     fn add_input(&mut self, block: &mut BlockModule, index: usize, link: usize) -> String {
         let design = self.design;
         let width = design.links[link].format.width();
-        let written = names::written(design, link, index);
-        let read = names::read(design, link, index);
+        let mut stream = names::written(design, link, index);
         if design.block_of(design.links[link].from) == Some(index) {
-            block.streams.push(Signal { name: written.clone(), width });
+            block.streams.push(Signal { name: stream.clone(), width });
         }
         if let Some(fifo) = design.links[link].fifo() {
             let mut cell = self.library_cell(names::fifo(design, link), &fifo.instance(&design.device));
-            cell.connect("in", &[written]);
-            cell.connect("out", std::slice::from_ref(&read));
+            cell.connect("in", &[stream]);
+            stream = names::behind_fifo(design, link);
+            cell.connect("out", std::slice::from_ref(&stream));
             if self.is_monitored() {
                 let name = names::fill(design, link);
                 cell.attach("held", &name);
@@ -47,9 +48,17 @@ impl Writer<'_> {
                 block.add_spare_wire(&mut cell, "held", fill_bits(design, link));
             }
             block.cells.push(cell);
-            block.streams.push(Signal { name: read.clone(), width });
+            block.streams.push(Signal { name: stream.clone(), width });
         }
-        read
+        if let Some(slice) = design.links[link].slice {
+            let mut cell = self.library_cell(names::slice(design, link), &slice.instance(width));
+            cell.connect("in", &[stream]);
+            stream = names::read(design, link, index);
+            cell.connect("out", std::slice::from_ref(&stream));
+            block.cells.push(cell);
+            block.streams.push(Signal { name: stream.clone(), width });
+        }
+        stream
     }
 
     fn add_unit(&mut self, block: &mut BlockModule, unit: usize) {

@@ -45,6 +45,7 @@ pub struct Figures {
     pub estimated_uram: Option<Plain>,
     pub estimated_dsp: Option<Plain>,
     pub estimated_spram: Option<Plain>,
+    pub estimated_fmax_mhz: Option<Plain>,
     pub simulated_interval_cycles: Option<Plain>,
     pub simulated_latency_cycles: Option<Plain>,
     pub synthesized_lut: Option<Plain>,
@@ -63,7 +64,8 @@ impl Figures {
         let Ok(folder) = Folder::open(path) else { return Self::default() };
         let mut warnings = Vec::new();
         let predicted = Speed::predicted(&folder.summary.performance, folder.summary.clock_mhz);
-        let estimated = folder.design().ok().map(Design::cost);
+        let design = folder.design().ok();
+        let estimated = design.map(Design::cost);
         let simulated = folder.simulation(&mut warnings).map(|run| run.speed());
         let timing = folder.timing(&mut warnings);
         let synthesized = timing.as_ref().map(|timing| timing.cells.resources());
@@ -80,6 +82,7 @@ impl Figures {
             estimated_uram: count(estimated, |used| used.uram),
             estimated_dsp: count(estimated, |used| used.dsp),
             estimated_spram: count(estimated, |used| used.spram),
+            estimated_fmax_mhz: design.and_then(|design| design.clock.as_ref()).map(|clock| Plain(clock.fmax_mhz)),
             simulated_interval_cycles: simulated.map(|speed| Plain(speed.interval_cycles)),
             simulated_latency_cycles: simulated.map(|speed| Plain(speed.latency_cycles)),
             synthesized_lut: count(synthesized, |used| used.lut),

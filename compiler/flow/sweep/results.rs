@@ -27,7 +27,7 @@ struct Column {
     figure: fn(&Figures) -> Option<Plain>,
 }
 
-const SHOWN: [Column; 11] = [
+const SHOWN: [Column; 12] = [
     Column { name: "interval", level: "est.", figure: |figures| figures.estimated_interval_cycles },
     Column { name: "interval", level: "sim.", figure: |figures| figures.simulated_interval_cycles },
     Column { name: "latency", level: "est.", figure: |figures| figures.estimated_latency_cycles },
@@ -37,6 +37,7 @@ const SHOWN: [Column; 11] = [
     Column { name: "DSP", level: "est.", figure: |figures| figures.estimated_dsp },
     Column { name: "URAM", level: "est.", figure: |figures| figures.estimated_uram },
     Column { name: "SPRAM", level: "est.", figure: |figures| figures.estimated_spram },
+    Column { name: "MHz", level: "est.", figure: |figures| figures.estimated_fmax_mhz },
     Column { name: "MHz", level: "routed", figure: |figures| figures.routed_fmax_mhz },
     Column { name: "frames/s", level: "routed", figure: |figures| figures.routed_fps },
 ];

@@ -220,6 +220,7 @@ pub fn design(files: BuildFiles, summary: &DesignSummary, network: &Network, set
         foldings: settings.layers.iter().map(folding).collect(),
         floorplan: floorplan(summary),
         performance: summary.performance.clone(),
+        clock: None,
     };
     design.verify().map_err(|fault| files.damaged("rtl", fault))?;
     if !performance::is_as_predicted(&design) {

@@ -8,6 +8,7 @@ use super::pipeline::{Activity, Pipeline, Timeline};
 use super::streams::Stream;
 use crate::report::bench::Bench;
 use crate::report::built::{Built, LayerFacts, PortFacts};
+use crate::report::clock::EstimatedClock;
 use crate::report::files::pretty;
 use crate::report::fit::{Amounts, amounts};
 use crate::report::level::Level;
@@ -83,6 +84,7 @@ pub struct Page {
     #[serde(skip)]
     pub(super) why_unrouted: Option<&'static str>,
     pub(super) clock_mhz: f64,
+    pub(super) estimated_clock: Option<EstimatedClock>,
     #[serde(flatten)]
     pub(super) inputs: Ports,
     #[serde(flatten)]
@@ -123,6 +125,7 @@ impl Page {
             devices,
             why_unrouted: device.why_unrouted(),
             clock_mhz: built.clock_mhz,
+            estimated_clock: EstimatedClock::of(built.design),
             inputs: Ports::new(built.inputs(), Ports::Input, Ports::Inputs),
             outputs: Ports::new(built.outputs(), Ports::Output, Ports::Outputs),
             answer: Answer::of(built, &levels, &results, &profile),

@@ -1,6 +1,7 @@
 //! The line buffer (`pleat_line_buffer`).
 
 mod banks;
+mod pipeline;
 mod schedule;
 mod steering;
 mod timing;
@@ -17,17 +18,13 @@ use super::bank::Bank;
 use super::credit_queue::CreditQueue;
 use super::instance::Instance;
 use super::max_plus::{Events, Timing};
-use super::memory::{Memory, RamStyle, read_cycles};
+use super::memory::{Memory, RamStyle};
 use super::padding::Padding;
 use super::parts::{counters, registers, selection};
+use super::paths::Paths;
 use super::{Format, Movement, Unit};
 use crate::bits::{Bits, index_bits, signed_bits};
 use crate::target::{Device, Resources, Term};
-
-/// From the cycle that starts a read to its address at the memory.
-const ADDRESS_CYCLES: usize = 2;
-/// A read reaches the memory two cycles after its word was given up, so the writer stays that far behind.
-const GUARD_WORDS: usize = 2;
 
 #[derive(Clone)]
 pub struct LineBuffer<'a> {
@@ -84,7 +81,8 @@ impl LineBuffer<'_> {
 
     /// Of the whole ring, with its gaps.
     fn depth(&self) -> usize {
-        let words = self.capacity() + GUARD_WORDS;
+        // A read reaches the memory some cycles after its word was given up, so the writer stays that far behind.
+        let words = self.capacity() + self.address_stages().total_cycles();
         let with_gaps = words + words.div_ceil(self.row_words()) * self.banks.row_gap;
         with_gaps.max(2 * self.banks.count()).next_multiple_of(self.banks.count() << self.banks.shift)
     }
@@ -95,7 +93,7 @@ impl LineBuffer<'_> {
     }
 
     fn credit_queue(&self) -> CreditQueue {
-        CreditQueue::new(ADDRESS_CYCLES + read_cycles([self.memory()], self.device), 1)
+        CreditQueue::new(self.address_stages().total_cycles() + 1 + self.word_cycles(), 1)
     }
 
     fn mark_bits(&self) -> u32 {
@@ -106,7 +104,8 @@ impl LineBuffer<'_> {
 
     fn table_memories(&self) -> [Memory; 2] {
         let window = self.steering.window();
-        let moves = (index_bits(self.depth()) + 2 * self.mark_bits()) as usize;
+        let base_moves = 1 + u32::from(self.has_wrapped_moves());
+        let moves = (base_moves * index_bits(self.depth()) + 2 * self.mark_bits()) as usize;
         [
             Memory::rom(self.steering.rows.entries.len(), moves + window.rows.taps + 1),
             Memory::rom(self.steering.columns.entries.len(), moves + window.columns.taps),
@@ -127,9 +126,13 @@ impl LineBuffer<'_> {
         let address_bits = index_bits(self.depth());
         let mark_bits = self.mark_bits();
         let encode = |entry: &Entry, word: &mut Bits| {
-            word.push(self.in_ring(self.distance(entry.base, entry.rows) - (folds - 1)).into(), address_bits);
+            let base_move = self.in_ring(self.distance(entry.base, entry.rows) - (folds - 1));
+            word.push(base_move.into(), address_bits);
             word.push((entry.need * folds).into(), mark_bits);
             word.push((entry.keep * folds).into(), mark_bits);
+            if self.has_wrapped_moves() {
+                word.push((base_move - self.depth() as i64).into(), address_bits);
+            }
             entry.is_inside.iter().for_each(|&is_inside| word.push(is_inside.into(), 1));
         };
         let [row_memory, column_memory] = self.table_memories();
@@ -164,6 +167,10 @@ impl Unit for LineBuffer<'_> {
         timing::add_ring_rules(timing, self.schedule(), self.folds(), self.folds() * self.turns(), self.capacity())
     }
 
+    fn paths(&self, _: &Device) -> Paths {
+        self.longest_paths()
+    }
+
     fn logic_cost(&self, device: &Device) -> Resources {
         let address = f64::from(index_bits(self.depth()));
         let marks = f64::from(self.mark_bits());
@@ -171,14 +178,16 @@ impl Unit for LineBuffer<'_> {
         let offset_varies = self.turns() > 1 || banks > 1;
         // All memories have the same address bits below those of the bank.
         let own_bits = address - f64::from(self.banks.shift);
+        let address_flip_flops = self.address_stages().total_cycles() as f64 * own_bits + 4.0;
         let memory = self.memory().cost(device)
-            + device.logic(Term::WindowPorts, own_bits * if offset_varies { 4.0 } else { 3.0 }, 2.0 * own_bits + 4.0);
+            + device.logic(Term::WindowPorts, own_bits * if offset_varies { 4.0 } else { 3.0 }, address_flip_flops);
         let port = selection(banks + usize::from(self.steering.is_padded), self.input.width(), device)
             + registers(self.banks.bits as usize * self.credit_queue().delay, device);
         let skipping_gaps = counters([self.row_words()], device) + device.logic(Term::Windows, 2.0 * address, 0.0);
         memory * if banks > 1 { banks } else { self.ports }
             + port * self.ports
             + skipping_gaps * usize::from(self.banks.row_gap > 0)
+            + device.logic(Term::Windows, address, address) * usize::from(self.has_wrapped_moves())
             + counters([self.depth(), self.turns(), self.folds()], device)
             + self.steering.rows.counter_cost(device)
             + self.steering.columns.counter_cost(device)
@@ -196,6 +205,7 @@ impl Unit for LineBuffer<'_> {
         let Steering { rows, columns, is_padded, .. } = &*self.steering;
         let window = self.steering.window();
         let [row_pitch, column_pitch] = banks::pitches(&self.steering, self.folds(), self.banks.row_gap);
+        let [offset_cycles, sum_cycles, wrap_cycles] = self.address_stages().cycles;
         let instance = Instance::of("line_buffer")
             .numbers([
                 ("LANES", self.input.lanes),
@@ -212,6 +222,11 @@ impl Unit for LineBuffer<'_> {
                 ("COLUMN_PITCH", self.in_ring(column_pitch) as usize),
                 ("DEPTH", self.depth()),
                 ("STYLE", self.memory().style_number(device)),
+                ("OFFSET_CYCLES", offset_cycles),
+                ("SUM_CYCLES", sum_cycles),
+                ("WRAP_CYCLES", wrap_cycles),
+                ("WORD_CYCLES", self.word_cycles()),
+                ("WRAPPED_MOVES", self.has_wrapped_moves().into()),
                 ("MARK_BITS", self.mark_bits() as usize),
                 ("CREDITS", self.credit_queue().credits),
             ])

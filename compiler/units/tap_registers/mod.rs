@@ -12,8 +12,9 @@ use super::max_plus::{Events, Pattern, Timing};
 use super::memory::Memory;
 use super::padding::Padding;
 use super::parts::{counters, delay, registers, selection};
+use super::paths::{Handshake, Paths, control_ns, selection_ns};
 use super::{Format, Movement, Unit};
-use crate::bits::index_bits;
+use crate::bits::{index_bits, tree_levels};
 use crate::integer::window::Window;
 use crate::target::{Device, Resources, Term};
 
@@ -109,6 +110,32 @@ impl Unit for TapRegisters<'_> {
             .wait(Events::Out(0), Events::In(0), travel, needed_by_beat)
             .wait(Events::Out(0), Events::Step, 1, before_beat)
             .wait(Events::In(0), Events::Step, 0, Pattern::lagging(self.waiting() + 1))
+    }
+
+    fn paths(&self, device: &Device) -> Paths {
+        let Handshake { valid, ready } = self.handshake(device);
+        let choices = (0..self.route.pixels).map(|window| self.choices(window)).max().unwrap_or(1);
+        let options = choices + usize::from(self.padded_columns().next().is_some());
+        Paths {
+            inside: valid.to_output + ready.from_input,
+            to_output: self.table_memory().word_ns(device) + selection_ns(options, device),
+            ..Paths::default()
+        }
+    }
+
+    /// A step moves the registers, and looks up the next entry of the table.
+    fn handshake(&self, device: &Device) -> Handshake {
+        let delays = device.delays();
+        let table = self.table_memory();
+        let lacking = control_ns(tree_levels(self.waiting() + 2).div_ceil(2) as usize, device);
+        let valid = Paths { to_output: table.word_ns(device) + lacking, ..Paths::default() };
+        let ready = Paths {
+            from_input: control_ns(2, device) + table.lookup_ns(device).max(delays.enable),
+            to_output: valid.to_output + control_ns(1, device),
+            through: Some(control_ns(1, device)),
+            ..Paths::default()
+        };
+        Handshake { valid, ready }
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {

@@ -64,13 +64,14 @@ fn at_level(level: &LevelFigures, key: &Quantity, write: fn(f64) -> String) -> C
 
 pub fn levels(page: &Page) -> Section {
     type Row<'a> = (Quantity, &'a str, fn(f64) -> String);
-    let speeds: [Row; 7] = [
+    let speeds: [Row; 8] = [
         (Quantity::IntervalCycles, "Interval, cycles", figure),
         (Quantity::LatencyCycles, "Latency, cycles", figure),
         (Quantity::ClockMhz, "Clock, MHz", figure),
         (Quantity::ThroughputFps, "Frames/s", amount),
         (Quantity::LatencyUs, "Latency", microseconds),
         (Quantity::DriverThroughputFps, "Frames/s by the driver", amount),
+        (Quantity::FmaxMhz, "Highest clock, MHz", amount),
         (Quantity::LongestPathNs, "Longest path in cells, ns", figure),
     ];
     let resources = page.answer.fit.resources.keys().map(|&kind| -> Row { (Quantity::Resource(kind), kind, figure) });
@@ -91,6 +92,7 @@ pub fn levels(page: &Page) -> Section {
     let caption = "Beneath a figure is the estimate's error against it. The routed clock is the highest that the \
                    design reaches, and the others are the one that was asked for.";
     let mut blocks = vec![Block::text(caption), Block::Table(table)];
+    blocks.extend(page.estimated_clock.as_ref().map(|clock| Block::text(clock.text() + ".")));
     blocks.extend(levels.iter().filter(|(_, level)| !level.has_run).map(|(name, level)| {
         Block::not_run(match level.command {
             Some(command) => format!("To have it {name}: `{command}`"),

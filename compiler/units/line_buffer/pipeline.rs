@@ -1,0 +1,100 @@
+//! Where the clock needs registers in a line buffer, from the cycle that starts a read to its taps.
+
+use super::LineBuffer;
+use crate::bits::index_bits;
+use crate::units::memory::RamStyle;
+use crate::units::paths::{Paths, control_ns, register_file_ns, selection_ns, table_ns};
+
+/// The registers behind each step of an address: the tap's offset, its sum with the base, and the wrap into the ring.
+pub(super) struct AddressStages {
+    pub cycles: [usize; 3],
+    /// The longest stage but the last.
+    longest_ns: f64,
+    /// When the address reaches the memory.
+    arrival_ns: f64,
+}
+
+impl AddressStages {
+    pub fn total_cycles(&self) -> usize {
+        self.cycles.iter().sum()
+    }
+}
+
+impl LineBuffer<'_> {
+    /// The ring's own depth follows from the stages, so this takes the bits of its pixels.
+    fn address_adder_ns(&self) -> f64 {
+        self.device.delays().of_adder(index_bits(self.capacity()) as usize + 1)
+    }
+
+    pub(super) fn address_stages(&self) -> AddressStages {
+        let delays = self.device.delays();
+        let adder = self.address_adder_ns();
+        let into_memory = delays.lut + delays.lut_memory_write;
+        let offset = table_ns(self.turns().next_power_of_two() * self.banks.count(), self.device);
+        let mut stages = AddressStages { cycles: [0; 3], longest_ns: 0.0, arrival_ns: delays.register + offset };
+        for (before, step) in [adder, adder + delays.lut, into_memory].into_iter().enumerate() {
+            if stages.arrival_ns > delays.register && stages.arrival_ns + step > self.device.stage_ns() {
+                stages.cycles[before] = 1;
+                stages.longest_ns = stages.longest_ns.max(stages.arrival_ns);
+                stages.arrival_ns = delays.register;
+            }
+            stages.arrival_ns += step;
+        }
+        stages.arrival_ns -= into_memory;
+        stages
+    }
+
+    /// From the memories' words into the queue.
+    fn tap_ns(&self) -> f64 {
+        let options = self.banks.count() + usize::from(self.steering.is_padded);
+        selection_ns(options, self.device) + self.device.delays().lut_memory_write
+    }
+
+    /// The registers behind the memory's own.
+    pub(super) fn word_cycles(&self) -> usize {
+        let delays = self.device.delays();
+        // Blocks stand in columns of their own, so their wires take about as long as a LUT more.
+        let is_late = delays.block_ram_read + delays.lut + self.tap_ns() > self.device.stage_ns();
+        usize::from(is_late && self.memory().chosen_style(self.device) != RamStyle::Distributed)
+    }
+
+    /// From the tables' words, through one adder, to `base`.
+    fn base_ns(&self) -> f64 {
+        self.address_adder_ns() + self.device.delays().of_luts(2)
+    }
+
+    /// Whether the clock leaves no time to wrap `base` after its move, so that the tables hold a wrapped move too.
+    pub(super) fn has_wrapped_moves(&self) -> bool {
+        let in_turn = self.device.delays().register + self.base_ns() + self.address_adder_ns();
+        in_turn > self.device.stage_ns() && !self.depth().is_power_of_two()
+    }
+
+    pub(super) fn longest_paths(&self) -> Paths {
+        let device = self.device;
+        let delays = device.delays();
+        let memory = self.memory();
+        let stages = self.address_stages();
+        let [rows, columns] = self.table_memories();
+        let entry = rows.word_ns(device).max(columns.word_ns(device));
+        let wraps_in_turn = !self.has_wrapped_moves() && !self.depth().is_power_of_two();
+        let word = if self.word_cycles() > 0 { delays.register } else { memory.word_ns(device) };
+        let inside = [
+            stages.longest_ns,
+            stages.arrival_ns + memory.lookup_ns(device),
+            word + self.tap_ns(),
+            if self.word_cycles() > 0 { delays.block_ram_to_register } else { 0.0 },
+            entry + self.base_ns() + if wraps_in_turn { self.address_adder_ns() } else { 0.0 },
+            // The marks, and whether a tap is inside the image.
+            entry + control_ns(2, device) + delays.of_adder(self.mark_bits() as usize),
+            entry + delays.lut + selection_ns(self.turns(), device),
+            // The end of a pixel looks up the next entries.
+            delays.register + control_ns(3, device) + rows.lookup_ns(device).max(columns.lookup_ns(device)),
+        ];
+        Paths {
+            inside: inside.into_iter().fold(0.0, f64::max),
+            from_input: delays.lut_memory_write,
+            to_output: register_file_ns(self.credit_queue().credits, device),
+            through: None,
+        }
+    }
+}
