@@ -50,6 +50,7 @@ const MODULES: &[Module] = &[
     module!("prng"),
     module!("ram"),
     module!("reduction_tree"),
+    module!("register_chain"),
     module!("register_file"),
     module!("serial_threshold"),
     module!("slice"),

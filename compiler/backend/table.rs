@@ -48,8 +48,8 @@ pub struct TableModule {
     pub data_width: usize,
     banks: Vec<BankView>,
     is_kept_apart: bool,
-    /// With a second cycle, in which a block's word and the other banks' address wait in a register.
-    is_slow: bool,
+    /// In a second cycle, a block's word and the other banks' address wait in a register.
+    cycles: usize,
     /// The module with the varying columns of the banks that are kept apart.
     pub core: Option<Box<TableModule>>,
 }
@@ -123,16 +123,7 @@ fn word_expression(bank: &Bank, runs: &[Run], first_varying: usize) -> String {
 
 impl TableModule {
     fn empty(module: String, contents: String, address_width: usize, is_kept_apart: bool) -> Self {
-        Self {
-            module,
-            contents,
-            address_width,
-            data_width: 0,
-            banks: Vec::new(),
-            is_kept_apart,
-            is_slow: false,
-            core: None,
-        }
+        Self { module, contents, address_width, data_width: 0, banks: Vec::new(), is_kept_apart, cycles: 1, core: None }
     }
 
     fn add(&mut self, bank: &Bank, address_start: usize, expression: Option<String>) {
@@ -159,14 +150,14 @@ impl TableModule {
             let address_start = index * address_bits;
             let runs = column_runs(bank);
             let is_constant = runs.iter().all(|run| !run.varies);
-            let is_kept_apart = !is_constant && !bank.is_block && bank.depth() > MOST_MERGED_WORDS;
+            let is_kept_apart = !is_constant && !bank.is_block && table.cycles > 0 && bank.depth() > MOST_MERGED_WORDS;
             let expression = (is_constant || is_kept_apart).then(|| word_expression(bank, &runs, core.data_width));
             if is_kept_apart {
                 core.add(&varying_part(bank, &runs), address_start, None);
             }
             whole.add(bank, address_start, expression);
         }
-        whole.is_slow = table.cycles > 1;
+        whole.cycles = table.cycles;
         whole.core = (core.data_width > 0).then(|| Box::new(core));
         whole
     }

@@ -34,7 +34,7 @@ pub struct Table {
     /// Of each bank's share of the address port.
     pub address_bits: u32,
     pub banks: Vec<Bank>,
-    /// From an address to its word: one or two.
+    /// From an address to its word: one or two. With none, the table is part of the LUTs that read it.
     pub cycles: usize,
     /// Present for a table of constants that training decides.
     pub encoding: Option<Encoding>,

@@ -76,7 +76,8 @@ impl MatVec<'_> {
     }
 
     fn credit_queue(&self) -> CreditQueue {
-        CreditQueue::new(self.dot.cycles() + self.read_cycles(), self.steps())
+        let delay = self.dot.cycles() + self.read_cycles();
+        CreditQueue::cheapest(delay, self.steps(), self.outputs()[0].width(), self.device)
     }
 
     fn weight_memory(&self) -> Memory {
@@ -84,8 +85,22 @@ impl MatVec<'_> {
         Memory::table(self.steps() * self.folds(), width, self.is_loaded).styled(self.weight_style)
     }
 
+    /// Those that are read through registers.
     fn tables(&self) -> impl Iterator<Item = Memory> {
-        (!self.is_external).then(|| self.weight_memory()).into_iter().chain([self.bias_memory()])
+        let weights = (!self.is_external).then(|| self.weight_memory());
+        weights.into_iter().chain((!self.merges_biases()).then(|| self.bias_memory()))
+    }
+
+    /// Whether the accumulators' LUTs have enough inputs to spare for the fold's number, and so hold the biases as well.
+    fn merges_biases(&self) -> bool {
+        let family = self.device.family;
+        let for_choice = if self.steps() > 1 { 2 } else { 0 };
+        let taken = for_choice + u32::from(family.carry_chain.merges_logic);
+        !self.is_loaded && taken > 0 && self.folds() <= 1 << (family.lut_inputs - taken)
+    }
+
+    fn bias_cycles(&self) -> usize {
+        if self.merges_biases() { 0 } else { self.read_cycles() }
     }
 
     /// The queue behind the port of external weights, and the registers in which they wait for their codes.
@@ -95,7 +110,8 @@ impl MatVec<'_> {
     }
 
     fn bias_memory(&self) -> Memory {
-        Memory::table(self.folds(), self.outputs()[0].width(), self.is_loaded)
+        let memory = Memory::table(self.folds(), self.outputs()[0].width(), self.is_loaded);
+        if self.merges_biases() { memory.styled(RamStyle::Distributed) } else { memory }
     }
 
     fn buffer(&self) -> Memory {
@@ -175,7 +191,7 @@ impl Unit for MatVec<'_> {
         let accumulates = self.steps() > 1;
         // Where they merge, the choice of the bias joins the adder's LUTs, and the bits above the dot product need none.
         let adder = match (device.family.carry_chain.merges_logic, accumulates && self.folds() > 1) {
-            (true, false) => self.dot.varying_bits() as f64,
+            (true, false) if self.folds() == 1 || !self.merges_biases() => self.dot.varying_bits() as f64,
             (false, true) => adder_luts(sum_bits, device) + sum_bits as f64,
             _ => adder_luts(sum_bits, device),
         };
@@ -223,7 +239,9 @@ impl Unit for MatVec<'_> {
             ("FIXED_BIASES", has_fixed_biases.into()),
             ("EXTERNAL_WEIGHTS", self.is_external.into()),
             ("READ_CYCLES", self.read_cycles()),
+            ("MERGED_BIASES", self.merges_biases().into()),
             ("CREDITS", self.credit_queue().credits),
+            ("CHAINED", self.credit_queue().is_chained.into()),
         ]);
         // The counters may read it.
         let instance = self.dot.attach(instance, self.pe, self.groups() == 1).idle_output(LACKS_WEIGHTS, 1);
@@ -235,6 +253,6 @@ impl Unit for MatVec<'_> {
             let instance = instance.idle_input("weights_valid", 1).idle_output("weights_ready", 1);
             instance.rom("weights", weights, self.read_cycles()).encoded(encoding)
         };
-        instance.rom("biases", biases, self.read_cycles()).encoded(Encoding::Biases(layout))
+        instance.rom("biases", biases, self.bias_cycles()).encoded(Encoding::Biases(layout))
     }
 }

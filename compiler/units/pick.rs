@@ -11,7 +11,7 @@ use super::{Format, Movement, Unit};
 use crate::bits::index_bits;
 use crate::target::{Device, Resources};
 
-const CREDIT_QUEUE: CreditQueue = CreditQueue { delay: 0, credits: 2 };
+const CREDIT_QUEUE: CreditQueue = CreditQueue::new(0, 1);
 
 pub struct StreamMux {
     inputs: Vec<Format>,

@@ -1,4 +1,4 @@
-// The {{ contents }}. Each bank gives its word {% if is_slow %}two cycles{% else %}in the cycle{% endif %} after its address.
+// The {{ contents }}. Each bank gives its word {% if cycles == 0 %}with{% else if cycles == 1 %}in the cycle after{% else %}two cycles after{% endif %} its address.
 `default_nettype none
 
 {% if is_kept_apart %}(* keep_hierarchy = "yes" *)
@@ -7,7 +7,7 @@
     input wire [{{ address_width - 1 }}:0] address,
     output wire [{{ data_width - 1 }}:0] data
 );
-{%- if is_slow %}
+{%- if cycles > 1 %}
   reg [{{ address_width - 1 }}:0] lut_address;
   always @(posedge clk) lut_address <= address;
 {%- else %}
@@ -25,9 +25,13 @@
 {%- else %}
   {#- Yosys reads rom_block first. It would take "distributed" to mean a RAM, and Vivado knows no other word for LUTs. #}
   (* {% if bank.is_block %}rom_style = "block"{% else %}rom_block = "logic", rom_style = "distributed"{% endif %} *) reg [{{ bank.width - 1 }}:0] bank{{ n }}[0:{{ bank.depth - 1 }}];
+{%- if cycles == 0 %}
+  wire [{{ bank.width - 1 }}:0] word{{ n }} = bank{{ n }}[lut_address[{{ bank.address_start }}+:{{ bank.address_bits }}]];
+{%- else %}
   reg [{{ bank.width - 1 }}:0] word{{ n }};
   always @(posedge clk) word{{ n }} <= bank{{ n }}[{% if !bank.is_block %}lut_{% endif %}address[{{ bank.address_start }}+:{{ bank.address_bits }}]];
-{%- if bank.is_block && is_slow %}
+{%- endif %}
+{%- if bank.is_block && cycles > 1 %}
   reg [{{ bank.width - 1 }}:0] held{{ n }};
   always @(posedge clk) held{{ n }} <= word{{ n }};
   assign data[{{ bank.data_start }}+:{{ bank.width }}] = held{{ n }};

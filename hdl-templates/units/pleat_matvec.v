@@ -23,9 +23,11 @@ module pleat_matvec #(
     parameter BUFFER_STYLE = 0,  // what that buffer is built from, as STYLE in pleat_ram
     parameter READ_CYCLES = 1,  // cycles from an address to its weights or biases
     parameter CREDITS = 2,  // results that may be under way or waiting, as in pleat_credit_queue
+    parameter CHAINED = 0,  // 1: they wait in a chain of registers, likewise
     parameter DOT_CYCLES = 0,  // cycles from dot_codes and dot_weights to dot_sums
     parameter WEIGHT_BITS = 1,  // bits of an encoded weight
     parameter FIXED_BIASES = 0,  // 1: every fold has the same biases
+    parameter MERGED_BIASES = 0,  // 1: the biases come in the cycle of their address, so that they join the adders' LUTs
     parameter EXTERNAL_WEIGHTS = 0,  // 1: the weights come as a stream, a word for each step; 0: from a table
     parameter CODE_ROWS = GROUPS == 1 ? 1 : PE,  // derived: rows of SIMD codes in dot_codes
     parameter WORD_BITS = STEPS * FOLDS > 1 ? $clog2(STEPS * FOLDS) : 1,  // derived: bits of weights_address
@@ -71,9 +73,11 @@ module pleat_matvec #(
     else if (BUFFER_STYLE < 0 || BUFFER_STYLE > 2) begin : limit BUFFER_STYLE_must_be_from_0_to_2 refused (); end
     else if (READ_CYCLES < 1) begin : limit READ_CYCLES_must_be_at_least_1 refused (); end
     else if (CREDITS < 1) begin : limit CREDITS_must_be_at_least_1 refused (); end
+    else if (CHAINED != 0 && (CHAINED != 1 || STEPS == 1)) begin : limit CHAINED_must_be_0_or_1_with_STEPS refused (); end
     else if (DOT_CYCLES < 0) begin : limit DOT_CYCLES_must_not_be_negative refused (); end
     else if (WEIGHT_BITS < 1) begin : limit WEIGHT_BITS_must_be_at_least_1 refused (); end
     else if (FIXED_BIASES != 0 && FIXED_BIASES != 1) begin : limit FIXED_BIASES_must_be_0_or_1 refused (); end
+    else if (MERGED_BIASES != 0 && MERGED_BIASES != 1) begin : limit MERGED_BIASES_must_be_0_or_1 refused (); end
     else if (EXTERNAL_WEIGHTS != 0 && EXTERNAL_WEIGHTS != 1)
       begin : limit EXTERNAL_WEIGHTS_must_be_0_or_1 refused (); end
     else if (CODE_ROWS != (GROUPS == 1 ? 1 : PE)) begin : limit CODE_ROWS_must_keep_its_default refused (); end
@@ -185,7 +189,7 @@ module pleat_matvec #(
   pleat_delay #(.WIDTH(2), .CYCLES(READ_CYCLES - 1)) flags (
       .clk(clk), .rst_n(rst_n), .now({reads_steps, reads_last}), .later({almost_steps, almost_last}));
   pleat_counter #(.COUNT(FOLDS)) fold_counter (
-      .clk(clk), .rst_n(rst_n), .advance(reads_steps && reads_last),
+      .clk(clk), .rst_n(rst_n), .advance(MERGED_BIASES != 0 ? adds && was_last : reads_steps && reads_last),
       .value(biases_address), .next(unused_next_fold), .last(unused_last_fold));
   always @(posedge clk) begin
     adds <= rst_n && almost_steps;
@@ -221,23 +225,29 @@ module pleat_matvec #(
     for (p = 0; p < PE; p = p + 1) begin : element
       wire [SUM_BITS-1:0] dot = dot_sums[p*SUM_BITS+:SUM_BITS], bias = biases_data[p*SUM_BITS+:SUM_BITS];
       wire [SUM_BITS-1:0] total;
-      reg [SUM_BITS-1:0] partial;
       assign totals[p*SUM_BITS+:SUM_BITS] = total;
       if (STEPS > 1 && FIXED_BIASES != 0) begin : preset
+        reg [SUM_BITS-1:0] partial;
         // A constant goes in through the registers' set and reset inputs.
         wire unused = &{1'b0, is_first};
         assign total = partial + dot;
         always @(posedge clk) if (restarts) partial <= bias; else if (adds) partial <= total;
+      end else if (STEPS == 1) begin : single_step
+        // Written as a difference, the bias joins the adder's LUTs. The lowest bit takes back the one that this adds.
+        wire unused_bit;
+        wire unused = &{1'b0, is_first, restarts};
+        assign {total, unused_bit} = {dot, 1'b0} - ~{bias, 1'b0};
       end else begin : chosen
+        reg [SUM_BITS-1:0] partial;
         // Written as a difference, the choice joins the adder's LUTs. That adds one, which the biases allow for.
         wire unused = &{1'b0, restarts};
-        assign total = STEPS == 1 ? dot + bias : dot - ~(is_first ? bias : partial);
+        assign total = dot - ~(is_first ? bias : partial);
         always @(posedge clk) if (adds) partial <= total;
       end
     end
   endgenerate
 
-  pleat_credit_queue #(.WIDTH(PE * SUM_BITS), .DELAY(DOT_CYCLES + READ_CYCLES), .CREDITS(CREDITS)) result_queue (
+  pleat_credit_queue #(.WIDTH(PE * SUM_BITS), .DELAY(DOT_CYCLES + READ_CYCLES), .CREDITS(CREDITS), .CHAINED(CHAINED)) result_queue (
       .clk(clk), .rst_n(rst_n), .start(starts), .can_start(can_start), .result(totals),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule
