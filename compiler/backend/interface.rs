@@ -12,7 +12,7 @@ use crate::passes::Compiled;
 use crate::units::Format;
 
 /// The version of the output folder as a whole.
-pub const FORMAT_VERSION: u64 = 3;
+pub const FORMAT_VERSION: u64 = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Interface {

@@ -25,7 +25,7 @@ pub struct Loaded {
 
 pub fn load(model: &Path, options: &ImportOptions, folding: &FoldingOptions, device: &Device) -> Result<Loaded> {
     let import_with = |large_images| import(&Loader { model, options, folding, device, large_images });
-    let mut loaded = progress::during("importing the model", || as_the_file_means(folding.file.as_ref(), import_with))?;
+    let mut loaded = progress::during("importing the model", || import_for_file(folding.file.as_ref(), import_with))?;
     loaded.settings.build_section.clone_from(&folding.build_section);
     loaded.settings.decide_tap_registers();
     if folding.cuts_anew {
@@ -39,13 +39,20 @@ pub fn load(model: &Path, options: &ImportOptions, folding: &FoldingOptions, dev
 }
 
 /// Imports large images in the way for which a folding `file` was written.
-fn as_the_file_means(file: Option<&FoldingFile>, import: impl Fn(LargeImages) -> Result<Loaded>) -> Result<Loaded> {
+fn import_for_file(file: Option<&FoldingFile>, import: impl Fn(LargeImages) -> Result<Loaded>) -> Result<Loaded> {
     if let Some(stated) = file.and_then(large_images::stated_in) {
         return import(stated);
     }
-    let Some(file) = file.filter(|file| large_images::may_be_from_earlier_release(file)) else {
-        return import(LargeImages::default());
-    };
+    let Some(file) = file else { return import(LargeImages::default()) };
+    if !large_images::may_be_from_earlier_release(file) {
+        let mut loaded = import(LargeImages::default())?;
+        if loaded.settings.large_images.is_some() && loaded.settings.sets_lanes() {
+            let message = "the file sets lanes, but not `large_images`, on which this model's layers and ports depend";
+            let remedy = "add `large_images: patterned`, or `listed` to keep those of the first releases";
+            loaded.warnings.push(Error::warning(Code::Folding, message, remedy).at(file.path.display()));
+        }
+        return Ok(loaded);
+    }
     match import(LargeImages::of_earlier_releases()) {
         Err(error) if error.code == Code::TooLarge => {
             let mut loaded = import(LargeImages::Patterned)?;

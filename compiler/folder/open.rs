@@ -21,11 +21,14 @@ use crate::design::control::Instrumentation;
 use crate::error::{Code, Error, Result};
 use crate::folder::output::lock::{self, Lock};
 use crate::folder::output::{self, Digests, FOLDING_FILE, MANIFEST_FILE, Manifest, Reservation, Results};
-use crate::frontend::ImportOptions;
+use crate::frontend::{ImportOptions, LargeImages};
 use crate::network::Network;
 use crate::passes::folding_file::Settings;
 use crate::report::step_times::StepTimes;
 use crate::report::{STEP_TIMES, pretty};
+
+/// The networks of earlier formats list their large images.
+const FIRST_FORMAT_WITH_PATTERNS: u64 = 3;
 
 /// No build changes the folder while this lasts.
 pub struct Folder {
@@ -147,6 +150,9 @@ impl Folder {
         let mut settings = Settings::written(&manifest.folding, Path::new(FOLDING_FILE), layers, &self.summary.device)
             .map_err(|error| self.files().damaged(MANIFEST_FILE, error.message))?;
         settings.decide_tap_registers();
+        if self.summary.format_version < FIRST_FORMAT_WITH_PATTERNS {
+            settings.large_images.get_or_insert(LargeImages::of_earlier_releases());
+        }
         let generator = self.registers()?.and_then(|map| map.instrumentation);
         let instrumentation = generator.map(|generator| Instrumentation {
             average_frames: generator.average_frames,

@@ -60,9 +60,9 @@ fn assumption(graph: &Graph, input: &GraphInput, large_images: LargeImages) -> A
         return Assumption::Image;
     }
     let is_resampled = has(&["Resize", "Upsample", "Space", "Pad"]);
-    let is_filtered = input.shape.len() >= 4 && !has(&["MatMul", "Gemm", "Einsum"]);
-    // A longer row could not be resampled, and each of its elements would cost the time of a channel.
-    let longest = if is_resampled || is_filtered { PICKED_CHANNELS.most } else { LISTED_ELEMENTS.most };
+    let is_image_without_matrices = input.shape.len() >= 4 && !has(&["MatMul", "Gemm", "Einsum"]);
+    // As one row, a larger image could not be resampled, and each of its elements would cost the time of a channel.
+    let longest = if is_resampled || is_image_without_matrices { PICKED_CHANNELS.most } else { LISTED_ELEMENTS.most };
     Assumption::Row { longest, large_images }
 }
 

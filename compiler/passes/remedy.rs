@@ -154,8 +154,8 @@ fn for_too_many_weights(plans: &NetworkPlan, settings: &Settings, goal: Goal, de
     let holds_design = |other: &&Device| other.shortages(design.cost()).is_empty();
     let roomy = bigger_devices(plans.device).into_iter().find(holds_design)?;
     Some(format!(
-        "`--device {}` has room for this design's estimate; no folding fits {}, since the weights take {:.0} Kbit, and \
-         all its memory is {:.0} Kbit",
+        "`--device {}` has room for this design's estimate; {} cannot hold the weights, which take {:.0} Kbit where \
+         all its memory is {:.0} Kbit, so there they need `mem_mode: external`",
         roomy.name,
         plans.device.name,
         weights.bits() / 1024.0,

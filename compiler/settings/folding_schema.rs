@@ -109,6 +109,10 @@ pub fn folding() -> Value {
                 "type": ["object", "null"],
                 "additionalProperties": {"$ref": "#/$defs/layer"}
             },
+            "fifo_depths": {
+                "description": "With at_least, the build raises the depths that would lower the throughput.",
+                "enum": ["exact", "at_least"]
+            },
             "fifo_sizing": {
                 "description": "With off, there are only the FIFOs under fifos.",
                 "enum": ["auto", "off", "on", true, false]

@@ -103,7 +103,7 @@ fn bad_flags_and_folders() {
     project.pleat("report .").exits(2, &["holds no design"]);
     project.write("out/state/network.json", "{");
     project.pleat("sim out").exits(2, &["network.json is damaged"]);
-    project.edit("out/state/design.json", |text| text.replace("\"format_version\":3", "\"format_version\":4"));
+    project.edit("out/state/design.json", |text| text.replace("\"format_version\":4", "\"format_version\":5"));
     project.pleat("report out").exits(2, &["upgrade pleat"]);
 }
 

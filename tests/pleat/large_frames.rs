@@ -177,10 +177,11 @@ fn elementwise(shape: &[usize], frames: usize) -> Project {
 fn a_large_image_enters_an_elementwise_model_pixel_by_pixel() {
     for shape in [[3, 150, 160], [150, 160, 3]] {
         let project = elementwise(&shape, 1);
-        project.build_with("defaults: {pe: 3}", "").succeeds();
+        project.build_with("defaults: {pe: 3}", "").exits(0, &["add `large_images: patterned`"]);
         assert_eq!(port_shape(&project, "input"), [24_000.0, 3.0]);
         project.reference_is_exact();
         project.pleat("build model.onnx -o out --folding out/folding.yaml").succeeds();
+        assert_eq!(project.build_with("defaults: {pe: 3}\nlarge_images: patterned", "").succeeds().err, "");
         assert_eq!(port_shape(&project, "input"), [24_000.0, 3.0]);
     }
 }
@@ -192,6 +193,8 @@ fn a_folding_file_of_an_earlier_release_keeps_an_image_in_one_row() {
     assert_eq!(port_shape(&project, "input"), [1.0, 72_000.0]);
     project.reference_is_exact();
     assert!(project.read("out/folding.yaml").contains("large_images: listed"));
+    project.build_with(&format!("{EARLIER_FILE}large_images: auto"), "").succeeds();
+    assert_eq!(port_shape(&project, "input"), [1.0, 72_000.0]);
     project.build_with("large_images: long", "").exits(2, &["`large_images` cannot be `long`"]);
 }
 

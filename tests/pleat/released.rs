@@ -295,7 +295,7 @@ fn a_released_folder_is_built_again_with_its_folding_file() {
         let flags = format!("--folding out/folding.yaml {}", project.read("flags.txt"));
         assert_eq!(project.build(&flags).succeeds().err, "");
         assert_eq!(project.report("estimate_layer_cycles"), cycles);
-        assert_eq!(project.json("out/interface.json")["format_version"], 3);
+        assert_eq!(project.json("out/interface.json")["format_version"], 4);
         assert_keeps_ports_and_pace(&project, &interface, &performance);
         project.reference_is_exact();
     }
@@ -303,14 +303,40 @@ fn a_released_folder_is_built_again_with_its_folding_file() {
 
 #[test]
 fn a_released_folding_file_with_the_least_fifos_keeps_its_ports_and_its_pace() {
-    for stored in ["pe_2", "pe_6"] {
-        let project = release("format2-fifos");
-        assert_eq!(project.build(&format!("--folding {stored}/folding.yaml")).succeeds().err, "");
+    for (stored, clock_mhz) in
+        ["pe_2", "pe_6", "tap_registers"].into_iter().flat_map(|file| [10, 100, 400].map(|mhz| (file, mhz)))
+    {
+        let project = release("least-fifos");
+        project.build(&format!("--folding {stored}/folding.yaml --clock-mhz {clock_mhz}")).succeeds();
         let interface = project.json(&format!("{stored}/interface.json"));
         let performance = project.json(&format!("{stored}/estimate_network_performance.json"));
         assert_keeps_ports_and_pace(&project, &interface, &performance);
         project.reference_is_exact();
     }
+}
+
+#[test]
+fn a_released_folding_file_has_its_depths_raised_unless_they_are_to_be_exact() {
+    let project = release("least-fifos");
+    let file = project.read("pe_2/folding.yaml").replace("combine0_gearbox: 104", "combine0_gearbox: 4");
+    let interface = project.json("pe_2/interface.json");
+    let performance = project.json("pe_2/estimate_network_performance.json");
+    project.build_with(&file, "").exits(0, &["some are raised", "`add_0.combine0", "add `fifo_depths: exact`"]);
+    assert_keeps_ports_and_pace(&project, &interface, &performance);
+    assert!(!project.build("--folding out/folding.yaml").succeeds().err.contains("FIFO"));
+    assert_keeps_ports_and_pace(&project, &interface, &performance);
+
+    assert!(!project.build_with(&format!("{file}fifo_depths: at_least"), "").succeeds().err.contains("FIFO"));
+    assert_keeps_ports_and_pace(&project, &interface, &performance);
+    project.build_with(&format!("{file}fifo_depths: exact"), "").exits(1, &["deadlocks below"]);
+    project.build_with(&format!("{file}fifo_depths: least"), "").exits(2, &["`fifo_depths` cannot be `least`"]);
+}
+
+#[test]
+fn the_advice_for_a_folder_without_patterns_keeps_its_images_listed() {
+    let project = release("format2-baked");
+    project.pleat("profile out").succeeds();
+    assert!(project.read("out/report/folding_2x.yaml").contains("large_images: listed"));
 }
 
 #[test]

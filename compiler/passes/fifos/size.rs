@@ -8,7 +8,7 @@ use crate::analysis::interval::{self, Interval};
 use crate::analysis::performance::{block_cycles, bottleneck};
 use crate::design::Design;
 use crate::error::{Code, Error, Result};
-use crate::passes::folding_file::Settings;
+use crate::passes::folding_file::{FIFO_DEPTHS, SetDepths, Settings};
 
 pub fn slowest_block(design: &Design) -> Interval {
     Interval::whole(block_cycles(design, bottleneck(design)))
@@ -30,6 +30,17 @@ fn remedy(design: &Design, for_speed: &[Shortfall]) -> String {
         "for the full throughput set {} under `fifos`, or leave the depths to `fifo_sizing: auto`",
         lines.join(", ")
     )
+}
+
+fn raised_depths(design: &Design, shortfalls: &[Shortfall]) -> Error {
+    let change = |fifo: &Shortfall| format!("`{}` from {} to {}", design.link_name(fifo.link), fifo.depth, fifo.needed);
+    let changes: Vec<String> = shortfalls.iter().map(change).collect();
+    let message = format!(
+        "the FIFO depths are for the pipelines of an earlier release, so some are raised to keep the throughput: {}",
+        changes.join(", ")
+    );
+    let remedy = format!("go on with the new folding.yaml, or add `{FIFO_DEPTHS}: exact` to keep them as they are");
+    Error::warning(Code::FifoDepth, message, remedy)
 }
 
 /// The interval that the `set` depths allow, where `least` is that of FIFOs without limit.
@@ -66,14 +77,22 @@ fn interval_with(
 /// The depth of every link, and the interval that results.
 pub fn size(design: &Design, settings: &Settings, warnings: &mut Vec<Error>) -> Result<(Vec<usize>, Interval)> {
     let model = &Model::new(design);
-    let set = set_depths(design, settings, warnings)?;
+    let mut set = set_depths(design, settings, warnings)?;
     let mut interval = slowest_block(design);
     let mut sizer = Sizer::new(Judge::new(model, Need::Interval(interval)), &set);
     if sizer.suffices(&model.all_units()) {
         return Ok((sizer.depths(), interval));
     }
     interval = least_interval(design);
-    if !set.is_empty() {
+    if !set.is_empty() && settings.set_depths != SetDepths::Exact {
+        let shortfalls = Sizer::new(Judge::new(model, Need::Interval(interval)), &[]).too_shallow(&set);
+        for (link, depth) in &mut set {
+            *depth = shortfalls.iter().find(|fifo| fifo.link == *link).map_or(*depth, |fifo| fifo.needed);
+        }
+        if settings.set_depths == SetDepths::OfEarlierRelease && !shortfalls.is_empty() {
+            warnings.push(raised_depths(design, &shortfalls));
+        }
+    } else if !set.is_empty() {
         interval = interval_with(model, &set, interval, warnings)?;
     }
     let mut sizer = Sizer::new(Judge::new(model, Need::Interval(interval)), &set);

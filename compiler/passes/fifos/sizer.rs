@@ -126,7 +126,8 @@ impl<'a> Sizer<'a> {
         runs::around(self.design, &self.diamonds, link, units).into_iter().all(|run| self.suffices(&run))
     }
 
-    /// Gives each of the `links` in turn the least depth that suffices, while the later ones have no limit.
+    /// Gives each of the `links` in turn the least depth that suffices, while the later ones have no limit. A quick
+    /// pass asks only the short runs around each link. If that is not enough, a thorough one also asks the whole run.
     fn minimize(&mut self, links: &[usize], units: &Range<usize>) {
         // What a rough search has given a link before is about what it needs now.
         let start = |&link: &usize| if self.is_rough { self.depths[link] } else { Some(0) };
@@ -134,7 +135,7 @@ impl<'a> Sizer<'a> {
         for is_thorough in [false, true] {
             links.iter().for_each(|&link| self.depths[link] = None);
             for (position, (&link, &start)) in links.iter().zip(&starts).enumerate() {
-                // A depth that only short runs have confirmed can hold up a run around a later link, at any depth of that.
+                // The earlier links may hold up a run around this one even while it has no limit. Then no depth suffices.
                 if !is_thorough && position > 0 && !self.suffices_nearby(link, units) {
                     break;
                 }

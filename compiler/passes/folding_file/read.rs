@@ -1,7 +1,7 @@
 //! Reads a folding file in pleat's own format.
 
 use super::counterparts::counterpart;
-use super::settings::{LARGE_IMAGES, PIXELS, TAP_REGISTERS};
+use super::settings::{FIFO_DEPTHS, LARGE_IMAGES, PIXELS, SetDepths, TAP_REGISTERS};
 use super::{BUILD_SECTION, FifoSetting, KEYS, Pinned, SITE_KEYS, Settings, Site, VERSION, applicable_keys, weights};
 use crate::error::{Error, Result, suggest};
 use crate::network::Layer;
@@ -11,7 +11,7 @@ use crate::units::fifo::MAX_DEPTH;
 use crate::units::memory::RamStyle;
 use crate::yaml::Entry;
 
-const SECTIONS: [&str; 9] = [
+const SECTIONS: [&str; 10] = [
     "version",
     BUILD_SECTION,
     "idle_channels",
@@ -20,6 +20,7 @@ const SECTIONS: [&str; 9] = [
     "defaults",
     "layers",
     "fifo_sizing",
+    FIFO_DEPTHS,
     "fifos",
 ];
 
@@ -178,6 +179,13 @@ impl Reader<'_> {
         }
     }
 
+    /// Such a file has `version`, `fifo_sizing` and a line for every layer.
+    fn is_written_by_a_build(&self, sections: &[Entry]) -> bool {
+        let section = |key: &str| sections.iter().find(|section| section.key == key);
+        let lines = section("layers").map_or(0, |layers| layers.entries(&mut Vec::new()).len());
+        section("version").is_some() && section("fifo_sizing").is_some() && lines == self.named.len()
+    }
+
     fn settings(&mut self, root: &Entry) -> Settings {
         let sections = root.entries(&mut self.errors);
         let layers = self.layers;
@@ -198,6 +206,10 @@ impl Reader<'_> {
             };
             settings.layers = layers.iter().map(for_layer).collect();
         }
+        if self.is_written_by_a_build(&sections) {
+            // Unless it has the key, as those that a build writes now do.
+            settings.set_depths = SetDepths::OfEarlierRelease;
+        }
         for section in &sections {
             match (section.key.as_str(), section.text().as_str()) {
                 ("defaults", _) | ("fifo_sizing", "auto" | "on" | "true") => {}
@@ -205,6 +217,11 @@ impl Reader<'_> {
                 ("fifo_sizing", text) => self
                     .errors
                     .push(section.fault(format!("`fifo_sizing` cannot be `{text}`"), suggest(text, ["auto", "off"]))),
+                (FIFO_DEPTHS, "exact") => settings.set_depths = SetDepths::Exact,
+                (FIFO_DEPTHS, "at_least") => settings.set_depths = SetDepths::AtLeast,
+                (FIFO_DEPTHS, text) => self.errors.push(
+                    section.fault(format!("`{FIFO_DEPTHS}` cannot be `{text}`"), suggest(text, ["exact", "at_least"])),
+                ),
                 (TAP_REGISTERS, "auto") => {}
                 (TAP_REGISTERS, "on" | "true") => settings.tap_registers = Some(true),
                 (TAP_REGISTERS, "off" | "false") => settings.tap_registers = Some(false),

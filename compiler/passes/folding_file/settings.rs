@@ -16,6 +16,7 @@ pub const VERSION: usize = 1;
 pub const BUILD_SECTION: &str = "build";
 pub const TAP_REGISTERS: &str = "tap_registers";
 pub const LARGE_IMAGES: &str = "large_images";
+pub const FIFO_DEPTHS: &str = "fifo_depths";
 pub const PIXELS: &str = "pixels";
 pub const KEYS: [&str; 7] = ["pe", "simd", PIXELS, "ram_style", "res_type", weights::RELOADABLE, weights::MODE];
 
@@ -65,6 +66,17 @@ pub struct FifoSetting {
     pub place: String,
 }
 
+/// What the depths that a file sets mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum SetDepths {
+    #[default]
+    Exact,
+    /// The build raises those that would lower the throughput.
+    AtLeast,
+    /// Likewise, but with a warning, since an earlier release wrote them for pipelines of other depths.
+    OfEarlierRelease,
+}
+
 /// What becomes of the channels that are constant or unread.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -80,7 +92,7 @@ pub struct Settings {
     pub idle_channels: Option<IdleChannels>,
     /// Whether windows may have tap registers, if the file says so.
     pub tap_registers: Option<bool>,
-    /// How the model was imported, if that made a difference.
+    /// What the file says, and after the import what was chosen, if that made a difference.
     pub large_images: Option<LargeImages>,
     pub layers: Vec<Pinned>,
     /// For each layer.
@@ -89,6 +101,7 @@ pub struct Settings {
     pub instrumentation: Option<Instrumentation>,
     pub sizes_fifos: bool,
     pub fifos: Vec<FifoSetting>,
+    pub set_depths: SetDepths,
     /// For a trial whose FIFOs would take too long to size: the bits that it is taken to need on each stream.
     pub assumed_fifo_bits: Option<HashMap<String, usize>>,
     /// For a file of FINN's: each node, its layer, and what became of its settings.
@@ -121,6 +134,7 @@ impl Settings {
             instrumentation: None,
             sizes_fifos: true,
             fifos: Vec::new(),
+            set_depths: SetDepths::default(),
             assumed_fifo_bits: None,
             finn_nodes: Vec::new(),
         }

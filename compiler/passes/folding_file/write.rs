@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use super::settings::{KEYS, LARGE_IMAGES, PIXELS, Settings, TAP_REGISTERS, VERSION, applicable_keys};
+use super::settings::{
+    FIFO_DEPTHS, KEYS, LARGE_IMAGES, PIXELS, SetDepths, Settings, TAP_REGISTERS, VERSION, applicable_keys,
+};
 use super::weights;
 use crate::design::Design;
 use crate::limits;
@@ -45,11 +47,13 @@ impl Settings {
             let limits = format!("pe up to {}{simd}{pixels}", layer.max_pe());
             let _ = writeln!(text, "  {}: {{{}}}  # {limits}", layer.name, pairs.join(", "));
         }
-        let _ = writeln!(text, "fifo_sizing: {}\nfifos:", if self.sizes_fifos { "auto" } else { "off" });
+        let _ = writeln!(text, "fifo_sizing: {}", if self.sizes_fifos { "auto" } else { "off" });
+        let meaning = if self.set_depths == SetDepths::AtLeast { "at_least" } else { "exact" };
+        let _ = writeln!(text, "{FIFO_DEPTHS}: {meaning}\nfifos:");
         for link in design.inner_links().filter(|_| self.assumed_fifo_bits.is_none()) {
             let name = design.link_name(link);
             let depth = design.links[link].depth;
-            let is_set = self.fifos.iter().any(|fifo| fifo.name == name);
+            let is_set = !self.sizes_fifos && depth > 0 || self.fifos.iter().any(|fifo| fifo.name == name);
             let _ = writeln!(text, "  {}{name}: {depth}", if is_set { "" } else { "# " });
         }
         text

@@ -112,13 +112,15 @@ fn weights_beyond_all_memory_get_a_device_without_a_search() {
     // 3 blocks of 18 Kbit, 1,536 LUTs of 16 bits and 1,024 flip-flops are 79 Kbit. The weights have about 256 Kbit.
     let project = on_part(perceptron(&[256, 256]), "lut: 1536, ff: 1024, bram: 3");
     let target = "--target-cycles 65536";
-    let saying = ["has room for this design's estimate", "no folding fits part", "all its memory is 79 Kbit"];
+    let saying = ["has room for this design's estimate", "part cannot hold the weights", "all its memory is 79 Kbit"];
     let warning = project.build(&format!("--device part.yaml {target}")).exits(0, &saying).err;
     let advice = warning.lines().find(|line| line.contains("has room")).unwrap();
     assert_eq!(project.build(&format!("{target} {}", quoted_after(advice, ""))).succeeds().err, "");
 
     // External weights take none of that memory.
+    project.write("folding.yaml", &format!("defaults: {{{}}}", quoted_after(advice, "they need")));
+    assert_eq!(project.build(&format!("--device part.yaml --folding folding.yaml {target}")).succeeds().err, "");
     project.write("folding.yaml", "defaults: {mem_mode: external, pe: 64, simd: 16}");
     let warning = project.build("--device part.yaml --folding folding.yaml").exits(0, &["not to fit part"]).err;
-    assert!(!warning.contains("no folding fits part"), "{warning}");
+    assert!(!warning.contains("part cannot hold the weights"), "{warning}");
 }
