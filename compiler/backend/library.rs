@@ -25,6 +25,7 @@ const MODULES: &[Module] = &[
     module!("counter"),
     module!("credit_queue"),
     module!("delay"),
+    module!("divider"),
     module!("downsizer"),
     module!("elementwise"),
     module!("extend"),

@@ -150,7 +150,7 @@ impl TableModule {
             let address_start = index * address_bits;
             let runs = column_runs(bank);
             let is_constant = runs.iter().all(|run| !run.varies);
-            let is_kept_apart = !is_constant && !bank.is_block && table.cycles > 0 && bank.depth() > MOST_MERGED_WORDS;
+            let is_kept_apart = !is_constant && !bank.is_block && !table.merges && bank.depth() > MOST_MERGED_WORDS;
             let expression = (is_constant || is_kept_apart).then(|| word_expression(bank, &runs, core.data_width));
             if is_kept_apart {
                 core.add(&varying_part(bank, &runs), address_start, None);
@@ -158,6 +158,7 @@ impl TableModule {
             whole.add(bank, address_start, expression);
         }
         whole.cycles = table.cycles;
+        core.cycles = table.cycles.min(1);
         whole.core = (core.data_width > 0).then(|| Box::new(core));
         whole
     }

@@ -34,8 +34,10 @@ pub struct Table {
     /// Of each bank's share of the address port.
     pub address_bits: u32,
     pub banks: Vec<Bank>,
-    /// From an address to its word: one or two. With none, the table is part of the LUTs that read it.
+    /// From an address to its word: two at most. With none, a bank in a block still takes one.
     pub cycles: usize,
+    /// Whether it is part of the LUTs that read it, however deep it is.
+    pub merges: bool,
     /// Present for a table of constants that training decides.
     pub encoding: Option<Encoding>,
     pub sharing: Sharing,
@@ -133,7 +135,21 @@ impl Instance {
     }
 
     pub fn table(mut self, name: &'static str, address_bits: u32, banks: Vec<Bank>, cycles: usize) -> Self {
-        self.tables.push(Table { name, address_bits, banks, cycles, encoding: None, sharing: Sharing::Word });
+        self.tables.push(Table {
+            name,
+            address_bits,
+            banks,
+            cycles,
+            merges: cycles == 0,
+            encoding: None,
+            sharing: Sharing::Word,
+        });
+        self
+    }
+
+    /// Lets synthesis map the table that was added last on its own, though it has no register.
+    pub fn kept_apart(mut self) -> Self {
+        self.tables.last_mut().expect("a table was added").merges = false;
         self
     }
 

@@ -28,6 +28,7 @@ pub mod pixel_groups;
 pub mod pool;
 pub mod requant;
 pub mod slice;
+pub mod stages;
 mod stored_pattern;
 pub mod subgraph;
 pub mod tap_registers;

@@ -40,3 +40,9 @@ pub fn clamp(sum_bits: u32, out_bits: u32, device: &Device) -> Resources {
     let spare_bits = f64::from(sum_bits - out_bits) / f64::from(device.family.lut_inputs - 1);
     device.logic(Term::Clamps, f64::from(out_bits) + spare_bits, 0.0)
 }
+
+/// Through the LUTs that say whether any of so many bits is set.
+pub fn reduction_ns(bits: u32, device: &Device) -> f64 {
+    let levels = if bits > 1 { (bits - 1).ilog(device.family.lut_inputs) + 1 } else { 0 };
+    device.delays().of_luts(levels as usize)
+}

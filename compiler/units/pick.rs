@@ -7,11 +7,18 @@ use super::instance::{Instance, wiring};
 use super::max_plus::{Events, Pattern, Timing};
 use super::memory::Memory;
 use super::parts::{counters, selection};
+use super::paths::{Paths, selection_ns, table_ns};
 use super::{Format, Movement, Unit};
 use crate::bits::index_bits;
 use crate::target::{Device, Resources};
 
 const CREDIT_QUEUE: CreditQueue = CreditQueue::new(0, 1);
+
+/// Of a unit whose input goes through some logic into its queue.
+fn into_queue(logic_ns: f64, device: &Device) -> Paths {
+    let delays = device.delays();
+    Paths { from_input: logic_ns + delays.lut_memory_write, to_output: delays.lut_memory_read, ..Paths::default() }
+}
 
 pub struct StreamMux {
     inputs: Vec<Format>,
@@ -96,6 +103,15 @@ impl Unit for StreamMux {
         })
     }
 
+    fn paths(&self, device: &Device) -> Paths {
+        let delays = device.delays();
+        let choice_ns = selection_ns(self.inputs.len(), device);
+        let steps = self.inputs.iter().map(|input| input.row_beats()).sum();
+        // The schedule is read at the step that the handshake of the chosen input leads to.
+        let inside = delays.register + choice_ns + delays.of_luts(2) + table_ns(steps, device);
+        Paths { inside, ..into_queue(choice_ns, device) }
+    }
+
     fn logic_cost(&self, device: &Device) -> Resources {
         let steps = self.inputs.iter().map(|input| input.row_beats()).sum();
         selection(self.inputs.len(), self.output.width() + 2, device)
@@ -148,6 +164,10 @@ impl Unit for Join<'_> {
 
     fn timing(&self) -> Timing {
         CREDIT_QUEUE.rules(Timing::joining(), Events::In(0))
+    }
+
+    fn paths(&self, device: &Device) -> Paths {
+        into_queue(0.0, device)
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {

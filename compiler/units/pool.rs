@@ -5,6 +5,8 @@ use super::instance::Instance;
 use super::max_plus::{Events, Timing};
 use super::memory::Memory;
 use super::parts::{adder_luts, counters, registers};
+use super::paths::Paths;
+use super::stages::{Pipeline, Stages};
 use super::{Format, Unit};
 use crate::bits::tree_levels;
 use crate::integer::Reduction;
@@ -20,6 +22,8 @@ pub struct Pool {
     pub folds: usize,
     /// Absent where idle taps come as zeros, or there are none.
     pub short_steps: Option<ShortSteps>,
+    /// The empty pipeline, which knows the clock.
+    pub stages: Stages,
 }
 
 /// The last of so many `steps` has only some `taps` in use. The pool clears the others.
@@ -45,8 +49,44 @@ impl Pool {
         self.input.beats() / self.output.beats()
     }
 
+    /// The bits of the operands of a level of the tree.
+    fn level_bits(&self, level: u32) -> usize {
+        (self.code_bits() + if self.reduction == Reduction::Max { 0 } else { level }) as usize
+    }
+
+    fn pipeline(&self) -> Pipeline {
+        let mut stages = self.stages;
+        let delays = stages.delays();
+        let join_ns = |bits: usize| delays.of_adder(bits) + delays.of_luts((self.reduction == Reduction::Max).into());
+        stages.pass(delays.of_luts(self.short_steps.is_some().into()));
+        for level in 0..tree_levels(self.taps) {
+            stages.step(join_ns(self.level_bits(level)));
+        }
+        let running_ns = join_ns(self.output.bits as usize);
+        if self.steps() == 1 {
+            stages.step(0.0);
+        } else if self.folds == 1 {
+            stages.step(running_ns);
+        } else {
+            // Behind a register, the running result is read a cycle ahead.
+            let read_ns = delays.lut_memory_read + delays.lut;
+            let rest_ns = running_ns + delays.lut_memory_write;
+            if stages.cycles() == 0 {
+                stages.wait_until(read_ns);
+            }
+            stages.note_path(read_ns);
+            if stages.has_room_for(rest_ns) {
+                stages.step(running_ns)
+            } else {
+                stages.registered_step(running_ns)
+            }
+            stages.note_path(stages.arrival_ns() + delays.lut_memory_write);
+        }
+        stages.finish()
+    }
+
     fn credit_queue(&self) -> CreditQueue {
-        CreditQueue::new(1 + tree_levels(self.taps) as usize, if self.folds == 1 { self.steps() } else { 1 })
+        CreditQueue::new(self.pipeline().cycles, if self.folds == 1 { self.steps() } else { 1 })
     }
 }
 
@@ -67,23 +107,42 @@ impl Unit for Pool {
         self.credit_queue().rules_for_last(Timing::default(), Events::In(0), self.steps() * self.folds, self.folds)
     }
 
+    fn paths(&self, _: &Device) -> Paths {
+        self.pipeline().paths
+    }
+
     fn logic_cost(&self, device: &Device) -> Resources {
         let width = self.output.width();
-        let bits = self.output.bits as usize;
+        let pipeline = self.pipeline();
+        let levels = tree_levels(self.taps);
         // The greater of two takes a comparison and a choice.
-        let join = adder_luts(bits, device) * if self.reduction == Reduction::Max { 2.0 } else { 1.0 };
-        let tree = device.logic(Term::Pools, join, bits as f64) * (self.taps - 1);
-        let running = device.logic(Term::Pools, join + bits as f64, 0.0) * self.output.lanes
-            + Memory::ram(self.folds, width).in_luts(device);
+        let join = |bits: usize| match self.reduction {
+            Reduction::Max => device.logic(Term::Pools, 2.0 * adder_luts(bits, device), 0.0),
+            Reduction::Sum => device.logic(Term::Adders, adder_luts(bits + 1, device), 0.0),
+        };
+        let level = |level: u32| {
+            let terms = self.taps.div_ceil(1 << level);
+            let bits = self.level_bits(level);
+            join(bits) * (terms / 2) + registers(terms * bits * pipeline.registers_before(level), device)
+        };
+        let tree: Resources = (0..=levels).map(level).sum();
+        let reading = match self.folds {
+            1 => Resources::default(),
+            _ if pipeline.cycles > 0 => registers(width, device),
+            _ => device.logic(Term::Gates, width as f64, 0.0),
+        };
+        let running = join(self.output.bits as usize) * self.output.lanes
+            + Memory::ram(self.folds, width).in_luts(device)
+            + reading;
         tree * self.output.lanes
             + running * usize::from(self.steps() > 1)
-            + registers(self.input.width(), device)
+            + registers(width * pipeline.registers_before(levels + 1), device)
             + counters([self.folds, self.steps(), self.short_steps.map_or(1, |short| short.steps)], device)
             + self.credit_queue().cost(width, device)
     }
 
     fn instance(&self, _: &Device) -> Instance {
-        let instance = Instance::of("pool").numbers([
+        let instance = self.pipeline().configure(Instance::of("pool")).numbers([
             ("LANES", self.output.lanes),
             ("TAPS", self.taps),
             ("FOLDS", self.folds),

@@ -78,6 +78,6 @@ pub trait Unit {
             let once: Resources = table.banks.iter().map(|bank| bank.cost(device)).sum();
             once * if table.sharing == Sharing::None { instance.copies } else { 1 }
         };
-        self.logic_cost(device) + instance.tables.iter().filter(|table| table.cycles > 0).map(cost).sum()
+        self.logic_cost(device) + instance.tables.iter().filter(|table| !table.merges).map(cost).sum()
     }
 }

@@ -46,10 +46,10 @@ fn add_up(circuit: &mut Builder, inputs: &[(Row, Range)], sums: &[Sum]) -> Vec<R
     heaps.into_iter().zip(outcomes).map(sum).collect()
 }
 
-/// The codes come from a queue, and the sums go into one, through a clamp if the unit `requantizes`.
-fn surroundings(requantizes: bool, device: &Device) -> Surroundings {
+/// The codes come from a queue, and the sums go into one, through the clamp of any `rounding`.
+fn surroundings(rounding: Option<Rounding>, device: &Device) -> Surroundings {
     let delays = device.delays();
-    let clamp = delays.of_luts(if requantizes { 2 } else { 0 });
+    let clamp = rounding.map_or(0.0, |rounding| rounding.delay_ns(device));
     Surroundings { input_ns: delays.lut_memory_read, is_added: false, output_ns: clamp + delays.lut_memory_write }
 }
 
@@ -60,7 +60,7 @@ impl Unrolled {
         let groups = matrix.groups;
         let outputs = matrix.outputs();
         let input = Format { rows: result.rows, channels: terms, lanes: terms, bits: operand.bits * groups as u32 };
-        let mut circuit = Builder::new(device, surroundings(shift.is_some(), device));
+        let mut circuit = Builder::new(device, surroundings(shift.as_ref().map(|shift| shift.rounding), device));
         let padding =
             matrix.window.as_ref().filter(|window| window.is_padded()).map(|window| Range::around([window.padding]));
         let group_inputs = operand.channels() / groups;

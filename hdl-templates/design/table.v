@@ -1,4 +1,4 @@
-// The {{ contents }}. Each bank gives its word {% if cycles == 0 %}with{% else if cycles == 1 %}in the cycle after{% else %}two cycles after{% endif %} its address.
+// The {{ contents }}. Each bank gives its word {% if cycles == 0 %}with{% else if cycles == 1 %}in the cycle after{% else %}two cycles after{% endif %} its address{% if cycles == 0 %}, or from a block a cycle later{% endif %}.
 `default_nettype none
 
 {% if is_kept_apart %}(* keep_hierarchy = "yes" *)
@@ -25,7 +25,7 @@
 {%- else %}
   {#- Yosys reads rom_block first. It would take "distributed" to mean a RAM, and Vivado knows no other word for LUTs. #}
   (* {% if bank.is_block %}rom_style = "block"{% else %}rom_block = "logic", rom_style = "distributed"{% endif %} *) reg [{{ bank.width - 1 }}:0] bank{{ n }}[0:{{ bank.depth - 1 }}];
-{%- if cycles == 0 %}
+{%- if cycles == 0 && !bank.is_block %}
   wire [{{ bank.width - 1 }}:0] word{{ n }} = bank{{ n }}[lut_address[{{ bank.address_start }}+:{{ bank.address_bits }}]];
 {%- else %}
   reg [{{ bank.width - 1 }}:0] word{{ n }};

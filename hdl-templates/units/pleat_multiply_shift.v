@@ -91,6 +91,8 @@ module pleat_multiply_shift #(
   wire can_start, last_step, is_first;
   wire [STEP_BITS-1:0] unused_step, unused_next_step;
   wire [LANES*OUT_BITS-1:0] levels;
+  wire [SET_BITS-1:0] next_set;
+  reg [SET_BITS-1:0] set_index;
   reg is_busy;
   wire push = in_valid && in_ready;
   assign in_ready = can_start && !is_busy;
@@ -107,7 +109,9 @@ module pleat_multiply_shift #(
       .COLUMNS(COLUMNS), .COLUMN_LOOP_FIRST(COLUMN_LOOP_FIRST), .COLUMN_LOOP_LAST(COLUMN_LOOP_LAST),
       .COLUMN_TRIPS(COLUMN_TRIPS)
   ) table_index (
-      .clk(clk), .rst_n(rst_n), .push(push), .set_index(factors_address), .rows_address(rows_address), .rows_data(rows_data));
+      .clk(clk), .rst_n(rst_n), .push(push), .set_index(next_set), .rows_address(rows_address), .rows_data(rows_data));
+  always @(posedge clk) if (!is_busy) set_index <= next_set;
+  assign factors_address = set_index;
   pleat_delay #(.WIDTH(SET_BITS), .CYCLES(DOT_CYCLES)) until_offsets (
       .clk(clk), .rst_n(1'b1), .now(factors_address), .later(offsets_address));
   pleat_delay #(.WIDTH(SET_BITS), .CYCLES(OWN_LIMITS != 0 ? 1 + TIE_CYCLES : 0)) until_limits (

@@ -1,5 +1,7 @@
 // Max pooling, and the sums of average pooling. For each channel it gives the greatest or the sum over STEPS rows of
 // FOLDS beats, each beat with TAPS pixels.
+//
+// The steps of the pipeline are the levels of the tree over the taps, the running result, and the way into the queue.
 `default_nettype none
 
 module pleat_pool #(
@@ -12,6 +14,7 @@ module pleat_pool #(
     parameter GREATEST = 0,  // 1: the maximum; 0: the sum
     parameter IN_BITS = 1,  // bits of an input
     parameter OUT_BITS = 2,  // bits of an output
+    parameter [$clog2(TAPS)+1:0] REGISTERS = 0,  // for each step, whether a register lies ahead of it
     parameter CREDITS = 3  // results that may be under way or waiting, as in pleat_credit_queue
 ) (
     input wire clk,
@@ -37,8 +40,18 @@ module pleat_pool #(
     else if (CREDITS < 1) begin : limit CREDITS_must_be_at_least_1 refused (); end
   endgenerate
 
-  localparam DELAY = 1 + $clog2(TAPS);
-  localparam TREE_BITS = IN_BITS + (GREATEST != 0 ? 0 : $clog2(TAPS));
+  // The cycle in which a step starts
+  function integer cycle_of(input integer step_number);
+    integer earlier;
+    begin
+      cycle_of = 0;
+      for (earlier = 0; earlier <= step_number; earlier = earlier + 1) if (REGISTERS[earlier]) cycle_of = cycle_of + 1;
+    end
+  endfunction
+
+  localparam LEVELS = $clog2(TAPS);
+  localparam TREE_CYCLES = cycle_of(LEVELS);
+  localparam TREE_BITS = IN_BITS + (GREATEST != 0 ? 0 : LEVELS);
   localparam FOLD_BITS = FOLDS > 1 ? $clog2(FOLDS) : 1;
   localparam STEP_BITS = STEPS > 1 ? $clog2(STEPS) : 1;
   localparam COLUMN_BITS = ROW_STEPS > 1 ? $clog2(ROW_STEPS) : 1;
@@ -46,14 +59,13 @@ module pleat_pool #(
   localparam [TAPS*LANES*IN_BITS-1:0] IN_USE = ~(~NONE << LAST_TAPS * LANES * IN_BITS);
 
   wire push = in_valid && in_ready;
-  wire can_start, last_fold, last_step, ends_row, updates, is_first;
-  wire [FOLD_BITS-1:0] fold, late_fold, unused_next_fold;
+  wire can_start, last_fold, last_step, ends_row;
+  wire [FOLD_BITS-1:0] fold, unused_next_fold;
   wire [STEP_BITS-1:0] step, unused_next_step;
   wire [COLUMN_BITS-1:0] unused_column, unused_next_column;
-  wire [LANES*OUT_BITS-1:0] partials, totals;
-  reg [TAPS*LANES*IN_BITS-1:0] beat;
+  wire [LANES*OUT_BITS-1:0] partials, totals, results;
   // A zero changes neither a sum nor the greatest of unsigned codes.
-  always @(posedge clk) beat <= ends_row ? in_data & IN_USE : in_data;
+  wire [TAPS*LANES*IN_BITS-1:0] beat = ends_row ? in_data & IN_USE : in_data;
   assign in_ready = !last_step || can_start;
 
   pleat_counter #(.COUNT(FOLDS)) fold_counter (
@@ -62,30 +74,59 @@ module pleat_pool #(
       .clk(clk), .rst_n(rst_n), .advance(push && last_fold), .value(step), .next(unused_next_step), .last(last_step));
   pleat_counter #(.COUNT(ROW_STEPS)) column_counter (
       .clk(clk), .rst_n(rst_n), .advance(push && last_fold), .value(unused_column), .next(unused_next_column), .last(ends_row));
-  pleat_delay #(.WIDTH(FOLD_BITS + 2), .CYCLES(DELAY)) flags (
-      .clk(clk), .rst_n(1'b1), .now({push, step == 0, fold}), .later({updates, is_first, late_fold}));
-  pleat_register_file #(.WIDTH(LANES * OUT_BITS), .DEPTH(FOLDS)) so_far (
-      .clk(clk), .write(updates), .write_address(late_fold), .write_data(totals),
-      .read_address(late_fold), .read_data(partials));
 
   genvar n, t;
   generate
+    if (STEPS == 1) begin : no_running_result
+      wire unused = &{1'b0, fold, step};
+      assign partials = 0;
+    end else if (FOLDS == 1) begin : one_running_result
+      wire updates, is_last;
+      wire unused = &{1'b0, fold, step};
+      reg [LANES*OUT_BITS-1:0] so_far;
+      pleat_delay #(.WIDTH(2), .CYCLES(TREE_CYCLES)) flags (
+          .clk(clk), .rst_n(rst_n), .now({push, push && last_step}), .later({updates, is_last}));
+      always @(posedge clk) begin
+        if (!rst_n || is_last) so_far <= 0;
+        else if (updates) so_far <= totals;
+      end
+      assign partials = so_far;
+    end else begin : several_running_results
+      // A fold's turn comes every other cycle at most, so its result can be read a cycle ahead.
+      localparam AHEAD = TREE_CYCLES > 0 ? 1 : 0;
+      wire is_early, updates, is_first;
+      wire [FOLD_BITS-1:0] read_fold, written_fold;
+      wire [LANES*OUT_BITS-1:0] stored;
+      pleat_delay #(.WIDTH(FOLD_BITS + 2), .CYCLES(TREE_CYCLES - AHEAD)) until_read (
+          .clk(clk), .rst_n(1'b1), .now({push, step == 0, fold}), .later({is_early, is_first, read_fold}));
+      pleat_delay #(.WIDTH(FOLD_BITS + 1), .CYCLES(AHEAD)) until_write (
+          .clk(clk), .rst_n(1'b1), .now({is_early, read_fold}), .later({updates, written_fold}));
+      pleat_register_file #(.WIDTH(LANES * OUT_BITS), .DEPTH(FOLDS)) so_far (
+          .clk(clk), .write(updates), .write_address(written_fold), .write_data(totals),
+          .read_address(read_fold), .read_data(stored));
+      pleat_delay #(.WIDTH(LANES * OUT_BITS), .CYCLES(AHEAD)) after_read (
+          .clk(clk), .rst_n(1'b1), .now(is_first ? {(LANES * OUT_BITS) {1'b0}} : stored), .later(partials));
+    end
+
     for (n = 0; n < LANES; n = n + 1) begin : lane
       wire [TAPS*IN_BITS-1:0] terms;
       wire [TREE_BITS-1:0] reduced;
       wire [OUT_BITS-1:0] fresh;
-      wire [OUT_BITS-1:0] partial = STEPS == 1 || is_first ? 0 : partials[n*OUT_BITS+:OUT_BITS];
+      wire [OUT_BITS-1:0] partial = partials[n*OUT_BITS+:OUT_BITS];
       for (t = 0; t < TAPS; t = t + 1) begin : tap
         assign terms[t*IN_BITS+:IN_BITS] = beat[(t*LANES+n)*IN_BITS+:IN_BITS];
       end
-      pleat_reduction_tree #(.COUNT(TAPS), .TERM_BITS(IN_BITS), .GREATEST(GREATEST)) tree (.clk(clk), .terms(terms), .result(reduced));
+      pleat_reduction_tree #(.COUNT(TAPS), .TERM_BITS(IN_BITS), .GREATEST(GREATEST), .REGISTERS(REGISTERS[LEVELS:0])) tree (
+          .clk(clk), .terms(terms), .result(reduced));
       pleat_extend #(.FROM(TREE_BITS), .TO(OUT_BITS)) to_result (.value(reduced), .resized(fresh));
       assign totals[n*OUT_BITS+:OUT_BITS] = GREATEST == 0 ? partial + fresh : STEPS > 1 && partial > fresh ? partial : fresh;
     end
   endgenerate
 
-  pleat_credit_queue #(.WIDTH(LANES * OUT_BITS), .DELAY(DELAY), .CREDITS(CREDITS)) result_queue (
-      .clk(clk), .rst_n(rst_n), .start(push && last_step), .can_start(can_start), .result(totals),
+  pleat_delay #(.WIDTH(LANES * OUT_BITS), .CYCLES(REGISTERS[LEVELS+1] ? 1 : 0)) before_queue (
+      .clk(clk), .rst_n(1'b1), .now(totals), .later(results));
+  pleat_credit_queue #(.WIDTH(LANES * OUT_BITS), .DELAY(cycle_of(LEVELS + 1)), .CREDITS(CREDITS)) result_queue (
+      .clk(clk), .rst_n(rst_n), .start(push && last_step), .can_start(can_start), .result(results),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule
 

@@ -1,13 +1,13 @@
-// A pipelined binary tree that adds unsigned terms, or finds the greatest. It has a register on each of its
-// clog2(COUNT) levels.
+// A pipelined binary tree that adds unsigned terms, or finds the greatest.
 `default_nettype none
 
 module pleat_reduction_tree #(
     parameter COUNT = 2,  // terms
     parameter TERM_BITS = 1,  // bits of a term
     parameter GREATEST = 0,  // 1: the maximum; 0: the sum
-    parameter LEVELS = $clog2(COUNT),  // derived: cycles from the terms to the result
-    parameter RESULT_BITS = TERM_BITS + (GREATEST != 0 ? 0 : LEVELS)  // derived: bits of the result
+    parameter LEVELS = $clog2(COUNT),  // derived: levels of the tree
+    parameter RESULT_BITS = TERM_BITS + (GREATEST != 0 ? 0 : LEVELS),  // derived: bits of the result
+    parameter [LEVELS:0] REGISTERS = 0  // whether a register follows the terms, and each level
 ) (
     input wire clk,
     input wire [COUNT*TERM_BITS-1:0] terms,
@@ -32,29 +32,29 @@ module pleat_reduction_tree #(
     nodes_at = COUNT > 0 ? ((COUNT - 1) >> height) + 1 : 1;
   endfunction
 
-  wire unused = &{1'b0, clk};
-
   genvar l, n;
   generate
     for (l = 0; l <= LEVELS; l = l + 1) begin : level
       localparam BITS = bits_at(l);
       for (n = 0; n < nodes_at(l); n = n + 1) begin : node
-        wire [BITS-1:0] value;
+        wire [BITS-1:0] fresh, value;
+        pleat_delay #(.WIDTH(BITS), .CYCLES(REGISTERS[l] ? 1 : 0)) after_level (
+            .clk(clk), .rst_n(1'b1), .now(fresh), .later(value));
         if (l == 0) begin : leaf
-          assign value = terms[n*TERM_BITS+:TERM_BITS];
+          assign fresh = terms[n*TERM_BITS+:TERM_BITS];
         end else begin : inner
           localparam BELOW = bits_at(l - 1);
           wire [BELOW-1:0] left = level[l-1].node[2*n].value;
-          reg [BITS-1:0] held;
-          assign value = held;
           if (2 * n + 1 == nodes_at(l - 1)) begin : alone
-            always @(posedge clk) held <= {{(BITS - BELOW) {1'b0}}, left};
+            assign fresh = {{(BITS - BELOW) {1'b0}}, left};
           end else if (GREATEST != 0) begin : greater
             wire [BELOW-1:0] right = level[l-1].node[2*n+1].value;
-            always @(posedge clk) held <= left > right ? left : right;
+            assign fresh = left > right ? left : right;
           end else begin : sum
             wire [BELOW-1:0] right = level[l-1].node[2*n+1].value;
-            always @(posedge clk) held <= {1'b0, left} + {1'b0, right};
+            wire unused_carry;
+            // Synthesis would merge plain sums in a row into full adders, which take twice the LUTs.
+            assign {fresh, unused_carry} = {1'b0, left, 1'b0} - ~{1'b0, right, 1'b0};
           end
         end
       end

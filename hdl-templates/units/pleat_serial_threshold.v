@@ -71,7 +71,8 @@ module pleat_serial_threshold #(
   wire push = in_valid && in_ready;
   wire [2*PHASE_BITS-1:0] unused_phases;
   wire [2*ROUND_BITS-1:0] unused_rounds;
-  wire [SET_BITS-1:0] set_index;
+  wire [SET_BITS-1:0] next_set;
+  reg [SET_BITS-1:0] set_index;
   wire [LANES*OUT_BITS-1:0] levels;
   assign in_ready = can_start && !is_busy;
   assign busy = push || is_busy;
@@ -90,7 +91,8 @@ module pleat_serial_threshold #(
       .COLUMNS(COLUMNS), .COLUMN_LOOP_FIRST(COLUMN_LOOP_FIRST), .COLUMN_LOOP_LAST(COLUMN_LOOP_LAST),
       .COLUMN_TRIPS(COLUMN_TRIPS)
   ) table_index (
-      .clk(clk), .rst_n(rst_n), .push(push), .set_index(set_index), .rows_address(rows_address), .rows_data(rows_data));
+      .clk(clk), .rst_n(rst_n), .push(push), .set_index(next_set), .rows_address(rows_address), .rows_data(rows_data));
+  always @(posedge clk) if (!is_busy) set_index <= next_set;
 
   genvar n;
   generate

@@ -19,7 +19,7 @@ module pleat_table_index #(
     input wire clk,
     input wire rst_n,
     input wire push,
-    output reg [SET_BITS-1:0] set_index,  // from the cycle after the beat
+    output wire [SET_BITS-1:0] set_index,  // of the beat that comes next
     output wire [ROW_BITS-1:0] rows_address,
     input wire [SET_BITS-1:0] rows_data
 );
@@ -67,7 +67,7 @@ module pleat_table_index #(
     end
   endgenerate
 
-  always @(posedge clk) if (push) set_index <= rows_data + fold;
+  assign set_index = rows_data + fold;
 endmodule
 
 `default_nettype wire

@@ -1,6 +1,9 @@
 // A requantizer that compares with thresholds, in a pipelined binary search. Each stage finds one bit of the step's
 // number. The level is that number, inverted for a falling channel, or is looked up in a table. With no stages, the
 // input itself is looked up.
+//
+// The steps of the pipeline are each stage's read and its comparison, then the making of the level, and last the way
+// into the queue.
 `default_nettype none
 
 module pleat_threshold #(
@@ -21,7 +24,8 @@ module pleat_threshold #(
     parameter COLUMN_LOOP_LAST = 0,  // the last of them
     parameter COLUMN_TRIPS = 1,  // how often they are gone through
     parameter SET_BITS = 1,  // bits of the number of a set of constants
-    parameter READ_CYCLES = 1,  // cycles from an address to its threshold or level
+    parameter [2*STAGES+1:0] REGISTERS = 0,  // for each step, whether a register lies ahead of it
+    parameter [STAGES:0] CLOCKED = 0,  // for each stage's bank and then for `levels`, whether a read takes a cycle
     parameter CREDITS = 5,  // results that may be under way or waiting, as in pleat_credit_queue
     parameter ROW_BITS = ROWS > 1 ? $clog2(ROWS) : 1,  // derived: bits of rows_address
     parameter STEP_BITS = STAGES > 0 ? STAGES : IN_BITS,  // derived: bits of a step's number
@@ -65,7 +69,6 @@ module pleat_threshold #(
     else if (COLUMN_TRIPS < 1) begin : limit COLUMN_TRIPS_must_be_at_least_1 refused (); end
     else if (SET_BITS < 1) begin : limit SET_BITS_must_be_at_least_1 refused (); end
     else if (SET_BITS < $clog2(FOLDS)) begin : limit SET_BITS_must_count_the_FOLDS refused (); end
-    else if (READ_CYCLES < 1) begin : limit READ_CYCLES_must_be_at_least_1 refused (); end
     else if (CREDITS < 1) begin : limit CREDITS_must_be_at_least_1 refused (); end
     else if (ROW_BITS != (ROWS > 1 ? $clog2(ROWS) : 1)) begin : limit ROW_BITS_must_keep_its_default refused (); end
     else if (STEP_BITS != (STAGES > 0 ? STAGES : IN_BITS)) begin : limit STEP_BITS_must_keep_its_default refused (); end
@@ -74,14 +77,25 @@ module pleat_threshold #(
     else if (LEVEL_BITS != (LOOKUP != 0 ? OUT_BITS : 1)) begin : limit LEVEL_BITS_must_keep_its_default refused (); end
   endgenerate
 
-  localparam STAGE_CYCLES = READ_CYCLES + 1;
-  localparam CYCLES = STAGES * STAGE_CYCLES + LOOKUP * READ_CYCLES;
+  // The cycle in which a step starts. The tables are read in the even steps.
+  function integer cycle_of(input integer step);
+    integer earlier;
+    begin
+      cycle_of = 0;
+      for (earlier = 0; earlier <= step; earlier = earlier + 1) begin
+        if (REGISTERS[earlier]) cycle_of = cycle_of + 1;
+        if (earlier % 2 == 1 && CLOCKED[earlier/2] && (earlier < 2 * STAGES || LOOKUP != 0)) cycle_of = cycle_of + 1;
+      end
+    end
+  endfunction
+
+  localparam LEVEL_CYCLE = cycle_of(2 * STAGES);
+  // Whether a curve falls is read so that it is known when the search ends.
+  localparam LEVELS_READ_CYCLE = LOOKUP == 0 && CLOCKED[STAGES] ? LEVEL_CYCLE - 1 : LEVEL_CYCLE;
 
   wire push = in_valid && in_ready;
-  wire [LANES*OUT_BITS-1:0] levels;
+  wire [LANES*OUT_BITS-1:0] levels, results;
   wire [SET_BITS-1:0] first_set, last_set;
-  reg [LANES*IN_BITS-1:0] beat;
-  always @(posedge clk) beat <= in_data;
 
   pleat_table_index #(
       .FOLDS(FOLDS), .ROWS(ROWS), .SET_BITS(SET_BITS),
@@ -90,7 +104,7 @@ module pleat_threshold #(
       .COLUMN_TRIPS(COLUMN_TRIPS)
   ) table_index (
       .clk(clk), .rst_n(rst_n), .push(push), .set_index(first_set), .rows_address(rows_address), .rows_data(rows_data));
-  pleat_delay #(.WIDTH(SET_BITS), .CYCLES(CYCLES - READ_CYCLES)) set_for_levels (
+  pleat_delay #(.WIDTH(SET_BITS), .CYCLES(LEVELS_READ_CYCLE)) set_for_levels (
       .clk(clk), .rst_n(1'b1), .now(first_set), .later(last_set));
 
   genvar n, s;
@@ -102,40 +116,46 @@ module pleat_threshold #(
 
     for (s = 0; s < STAGES; s = s + 1) begin : timing
       wire [SET_BITS-1:0] set_index;
-      pleat_delay #(.WIDTH(SET_BITS), .CYCLES(STAGE_CYCLES * s)) set_for_stage (
+      pleat_delay #(.WIDTH(SET_BITS), .CYCLES(cycle_of(2 * s))) set_for_stage (
           .clk(clk), .rst_n(1'b1), .now(first_set), .later(set_index));
     end
 
     for (n = 0; n < LANES; n = n + 1) begin : lane
-      wire [STEP_BITS-1:0] step;
+      wire [STEP_BITS-1:0] last_found, step;
 
       for (s = 0; s < STAGES; s = s + 1) begin : stage
         localparam BANK = n * STAGES + s;
         wire [IN_BITS-1:0] code;
-        reg [s:0] found;
-        wire reaches = {{(THRESHOLD_BITS - IN_BITS) {1'b0}}, code} >= thresholds_data[BANK*THRESHOLD_BITS+:THRESHOLD_BITS];
+        wire [THRESHOLD_BITS-1:0] threshold;
+        wire [s:0] found;
+        wire reaches = {{(THRESHOLD_BITS - IN_BITS) {1'b0}}, code} >= threshold;
+        pleat_delay #(.WIDTH(THRESHOLD_BITS), .CYCLES(REGISTERS[2*s+1] ? 1 : 0)) after_read (
+            .clk(clk), .rst_n(1'b1), .now(thresholds_data[BANK*THRESHOLD_BITS+:THRESHOLD_BITS]), .later(threshold));
         if (s == 0) begin : first
           assign thresholds_address[BANK*ADDRESS_BITS+:ADDRESS_BITS] = {{STAGES{1'b0}}, timing[0].set_index};
-          pleat_delay #(.WIDTH(IN_BITS), .CYCLES(READ_CYCLES)) until_threshold (
-              .clk(clk), .rst_n(1'b1), .now(beat[n*IN_BITS+:IN_BITS]), .later(code));
-          always @(posedge clk) found <= reaches;
+          pleat_delay #(.WIDTH(IN_BITS), .CYCLES(cycle_of(1))) until_threshold (
+              .clk(clk), .rst_n(1'b1), .now(in_data[n*IN_BITS+:IN_BITS]), .later(code));
+          assign found = reaches;
         end else begin : later
-          wire [s-1:0] found_before;
-          assign thresholds_address[BANK*ADDRESS_BITS+:ADDRESS_BITS] =
-              {{(STAGES - s) {1'b0}}, timing[s].set_index, stage[s-1].found};
-          pleat_delay #(.WIDTH(IN_BITS), .CYCLES(STAGE_CYCLES)) next_code (
+          wire [s-1:0] node, found_before;
+          pleat_delay #(.WIDTH(s), .CYCLES(REGISTERS[2*s] ? 1 : 0)) before_read (
+              .clk(clk), .rst_n(1'b1), .now(stage[s-1].found), .later(node));
+          assign thresholds_address[BANK*ADDRESS_BITS+:ADDRESS_BITS] = {{(STAGES - s) {1'b0}}, timing[s].set_index, node};
+          pleat_delay #(.WIDTH(IN_BITS), .CYCLES(cycle_of(2 * s + 1) - cycle_of(2 * s - 1))) next_code (
               .clk(clk), .rst_n(1'b1), .now(stage[s-1].code), .later(code));
-          pleat_delay #(.WIDTH(s), .CYCLES(READ_CYCLES)) until_threshold (
-              .clk(clk), .rst_n(1'b1), .now(stage[s-1].found), .later(found_before));
-          always @(posedge clk) found <= {found_before, reaches};
+          pleat_delay #(.WIDTH(s), .CYCLES(cycle_of(2 * s + 1) - cycle_of(2 * s))) until_threshold (
+              .clk(clk), .rst_n(1'b1), .now(node), .later(found_before));
+          assign found = {found_before, reaches};
         end
       end
 
       if (STAGES == 0) begin : whole_code
-        assign step = beat[n*IN_BITS+:IN_BITS];
+        assign last_found = in_data[n*IN_BITS+:IN_BITS];
       end else begin : searched
-        assign step = stage[STAGES-1].found;
+        assign last_found = stage[STAGES-1].found;
       end
+      pleat_delay #(.WIDTH(STEP_BITS), .CYCLES(REGISTERS[2*STAGES] ? 1 : 0)) before_level (
+          .clk(clk), .rst_n(1'b1), .now(last_found), .later(step));
 
       if (LOOKUP != 0) begin : looked_up
         assign levels_address[n*ADDRESS_BITS+:ADDRESS_BITS] = {last_set, step};
@@ -147,8 +167,10 @@ module pleat_threshold #(
     end
   endgenerate
 
-  pleat_credit_queue #(.WIDTH(LANES * OUT_BITS), .DELAY(CYCLES + 1), .CREDITS(CREDITS)) result_queue (
-      .clk(clk), .rst_n(rst_n), .start(push), .can_start(in_ready), .result(levels),
+  pleat_delay #(.WIDTH(LANES * OUT_BITS), .CYCLES(REGISTERS[2*STAGES+1] ? 1 : 0)) before_queue (
+      .clk(clk), .rst_n(1'b1), .now(levels), .later(results));
+  pleat_credit_queue #(.WIDTH(LANES * OUT_BITS), .DELAY(cycle_of(2 * STAGES + 1)), .CREDITS(CREDITS)) result_queue (
+      .clk(clk), .rst_n(rst_n), .start(push), .can_start(in_ready), .result(results),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule
 

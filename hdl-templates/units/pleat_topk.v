@@ -1,5 +1,7 @@
 // Top-k, and with K = 1 argmax: the indices of the K greatest codes of each row, the greatest first. The lowest index
 // wins a tie. A tree sorts each beat, and its best entries are merged into the best of the row so far.
+//
+// The steps of the pipeline are the levels of the tree, that last merge, and the way into the queue.
 `default_nettype none
 
 module pleat_topk #(
@@ -7,6 +9,7 @@ module pleat_topk #(
     parameter CLASSES = 2,  // codes in a row
     parameter K = 1,  // indices in the result
     parameter CODE_BITS = 1,  // bits of a code
+    parameter [$clog2(LANES)+1:0] REGISTERS = 0,  // for each step, whether a register lies ahead of it
     parameter CREDITS = 2,  // results that may be under way or waiting, as in pleat_credit_queue
     parameter INDEX_BITS = CLASSES > 1 ? $clog2(CLASSES) : 1  // derived: bits of an index
 ) (
@@ -47,16 +50,25 @@ module pleat_topk #(
     end
   endfunction
 
+  // The cycle in which a step starts
+  function integer cycle_of(input integer step);
+    integer earlier;
+    begin
+      cycle_of = 0;
+      for (earlier = 0; earlier <= step; earlier = earlier + 1) if (REGISTERS[earlier]) cycle_of = cycle_of + 1;
+    end
+  endfunction
+
   wire push = in_valid && in_ready;
-  wire can_start, last_beat, merges, is_first;
-  wire [BEAT_BITS-1:0] beat, unused_next_beat;
+  wire can_start, last_beat, merges, is_last;
+  wire [BEAT_BITS-1:0] unused_beat, unused_next_beat;
   reg [INDEX_BITS-1:0] first_index;
   assign in_ready = !last_beat || can_start;
 
   pleat_counter #(.COUNT(BEATS)) beat_counter (
-      .clk(clk), .rst_n(rst_n), .advance(push), .value(beat), .next(unused_next_beat), .last(last_beat));
-  pleat_delay #(.WIDTH(2), .CYCLES(LEVELS + 1)) flags (
-      .clk(clk), .rst_n(1'b1), .now({push, beat == 0}), .later({merges, is_first}));
+      .clk(clk), .rst_n(rst_n), .advance(push), .value(unused_beat), .next(unused_next_beat), .last(last_beat));
+  pleat_delay #(.WIDTH(2), .CYCLES(cycle_of(LEVELS))) flags (
+      .clk(clk), .rst_n(rst_n), .now({push, push && last_beat}), .later({merges, is_last}));
   always @(posedge clk) begin
     if (!rst_n || push && last_beat) first_index <= 0;
     else if (push) first_index <= first_index + STRIDE[INDEX_BITS-1:0];
@@ -65,7 +77,7 @@ module pleat_topk #(
   localparam BEAT_ENTRIES = length(LEVELS, 0);
   reg [K*ENTRY_BITS-1:0] best;
   wire [K*ENTRY_BITS-1:0] better;
-  wire [K*INDEX_BITS-1:0] indices;
+  wire [K*INDEX_BITS-1:0] indices, result;
 
   genvar l, n;
   generate
@@ -73,9 +85,9 @@ module pleat_topk #(
       // Even a tree without lanes has a root, so that elaboration reaches the limit.
       for (n = 0; n == 0 || n << l < LANES; n = n + 1) begin : node
         localparam LENGTH = length(l, n);
-        wire [LENGTH*ENTRY_BITS-1:0] sorted;
-        reg [LENGTH*ENTRY_BITS-1:0] list;
-        always @(posedge clk) list <= sorted;
+        wire [LENGTH*ENTRY_BITS-1:0] sorted, list;
+        pleat_delay #(.WIDTH(LENGTH * ENTRY_BITS), .CYCLES(REGISTERS[l] ? 1 : 0)) after_level (
+            .clk(clk), .rst_n(1'b1), .now(sorted), .later(list));
         if (l == 0) begin : leaf
           localparam integer LANE = n;
           // A lane past the last class holds the least code, and loses the tie.
@@ -98,13 +110,18 @@ module pleat_topk #(
     end
   endgenerate
 
-  wire [K*ENTRY_BITS-1:0] so_far = BEATS == 1 || is_first ? 0 : best;
+  wire [K*ENTRY_BITS-1:0] so_far = BEATS == 1 ? 0 : best;
   pleat_merge #(.EARLIER(K), .LATER(BEAT_ENTRIES), .KEPT(K), .KEY_BITS(KEY_BITS), .INDEX_BITS(INDEX_BITS)) into_best (
       .earlier(so_far), .later(level[LEVELS].node[0].list), .merged(better));
-  always @(posedge clk) if (merges) best <= better;
+  always @(posedge clk) begin
+    if (!rst_n || is_last) best <= 0;
+    else if (merges) best <= better;
+  end
 
-  pleat_credit_queue #(.WIDTH(K * INDEX_BITS), .DELAY(LEVELS + 1), .CREDITS(CREDITS)) result_queue (
-      .clk(clk), .rst_n(rst_n), .start(push && last_beat), .can_start(can_start), .result(indices),
+  pleat_delay #(.WIDTH(K * INDEX_BITS), .CYCLES(REGISTERS[LEVELS+1] ? 1 : 0)) before_queue (
+      .clk(clk), .rst_n(1'b1), .now(indices), .later(result));
+  pleat_credit_queue #(.WIDTH(K * INDEX_BITS), .DELAY(cycle_of(LEVELS + 1)), .CREDITS(CREDITS)) result_queue (
+      .clk(clk), .rst_n(rst_n), .start(push && last_beat), .can_start(can_start), .result(result),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule
 

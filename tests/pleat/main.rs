@@ -43,6 +43,7 @@ mod profile;
 mod progress;
 mod random_graphs;
 mod released;
+mod requantizers;
 mod resampling;
 mod saved_files;
 mod scales;

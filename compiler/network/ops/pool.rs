@@ -11,6 +11,7 @@ use crate::integer::window::Window;
 use crate::integer::{Range, Reduction, Stream};
 use crate::network::folding::Folding;
 use crate::units::pool::ShortSteps;
+use crate::units::stages::Stages;
 use crate::units::subgraph::Subgraph;
 use crate::units::{Format, pool};
 
@@ -120,7 +121,15 @@ struct PoolLowering {
 impl PoolLowering {
     fn over_frame(&self, context: &Context, folding: Folding, input: Format) -> pool::Pool {
         let output = context.result_format(folding.pe);
-        pool::Pool { reduction: self.reduction, input, output, taps: 1, folds: output.row_beats(), short_steps: None }
+        pool::Pool {
+            reduction: self.reduction,
+            input,
+            output,
+            taps: 1,
+            folds: output.row_beats(),
+            short_steps: None,
+            stages: Stages::new(context.device),
+        }
     }
 
     fn over_window(&self, context: &Context, folding: Folding, windows: &Windows) -> pool::Pool {
@@ -132,7 +141,15 @@ impl PoolLowering {
             lanes: folding.simd,
             bits: context.operand_format(0, folding.pe).width() as u32,
         };
-        pool::Pool { reduction: self.reduction, input, output, taps: folding.simd, folds: 1, short_steps: None }
+        pool::Pool {
+            reduction: self.reduction,
+            input,
+            output,
+            taps: folding.simd,
+            folds: 1,
+            short_steps: None,
+            stages: Stages::new(context.device),
+        }
     }
 
     /// Over a whole frame, one pool takes the pixels of a group as its taps.

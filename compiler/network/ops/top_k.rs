@@ -58,6 +58,6 @@ impl Operator for TopK {
 impl Lowering for &TopK {
     fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
         let input = context.operand_format(0, folding.pe);
-        Subgraph::of(Box::new(topk::TopK { input, output: context.result_format(self.k) }))
+        Subgraph::of(Box::new(topk::TopK::new(input, context.result_format(self.k), context.device)))
     }
 }

@@ -1,6 +1,7 @@
 //! Requantizers: a map in the cheapest of the forms that give every one of its steps.
 
 mod class_loops;
+mod divider;
 pub mod fit;
 mod halves;
 mod multiply_shift;
@@ -8,11 +9,12 @@ pub mod reloadable;
 mod rounding;
 mod serial_threshold;
 mod sets;
+mod spacing;
 mod survey;
 mod threshold;
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use super::Unit;
@@ -24,11 +26,13 @@ use crate::integer::map::Map;
 use crate::integer::reload_limits::ReloadLimits;
 use crate::target::Device;
 use class_loops::KnownLoops;
+use divider::Divider;
 use fit::Fit;
 use multiply_shift::MultiplyShift;
 pub use rounding::{Rounding, Shift};
 use serial_threshold::SerialThreshold;
 use sets::Sets;
+use spacing::Spacing;
 use survey::Survey;
 use threshold::Threshold;
 
@@ -55,6 +59,14 @@ pub struct Demand {
 /// The bits that a multiplier takes at a time, and what it is built from.
 type Multiplier = (u32, ResType);
 
+/// A hard multiplier that a requantizer takes is missing from a layer's products, of which it would make two or more.
+const MULTIPLIER_SURCHARGE: f64 = 30.0;
+
+fn price(unit: &dyn Unit, device: &Device) -> f64 {
+    let cost = unit.rough_cost(device);
+    device.price(cost) + MULTIPLIER_SURCHARGE * cost.dsp
+}
+
 /// All that can be known of a map before its lanes are.
 pub struct Plan<'a> {
     map: Cow<'a, Map>,
@@ -65,6 +77,7 @@ pub struct Plan<'a> {
     survey: Survey,
     known_loops: KnownLoops,
     fit: Option<Fit>,
+    spacing: OnceCell<Option<Spacing>>,
     /// Two requantizers in a row that give the same. Empty unless the channels share a first half.
     halves: Vec<Plan<'a>>,
     /// The multiplier of one lane, by the bits that it takes at a time.
@@ -100,6 +113,7 @@ impl<'a> Plan<'a> {
             survey,
             known_loops: KnownLoops::default(),
             fit,
+            spacing: OnceCell::new(),
             halves: Vec::new(),
             dots: Default::default(),
             winners: Default::default(),
@@ -108,6 +122,13 @@ impl<'a> Plan<'a> {
 
     fn fit_in(&self, forms: Forms) -> Option<&Fit> {
         self.fit.as_ref().filter(|fit| forms == Forms::All || fit.own_limits.is_none())
+    }
+
+    /// A divider's tables have no encoding, so a host cannot load them.
+    fn spacing_in(&self, forms: Forms) -> Option<&Spacing> {
+        let is_allowed = forms == Forms::All && !self.is_loaded && self.survey.is_monotone;
+        let find = || Spacing::of(&self.map.curves, self.input.bits, self.output.bits);
+        is_allowed.then(|| self.spacing.get_or_init(find).as_ref()).flatten()
     }
 
     /// Whether its plain multiplier only shifts.
@@ -189,6 +210,8 @@ impl<'a> Plan<'a> {
         let merged = if forms == Forms::All { sets.merged() } else { None };
         let searches = [sets].into_iter().chain(merged).flat_map(|sets| Threshold::forms(sets, device));
         let mut units: Vec<(Box<dyn Unit + 'a>, _)> = searches.map(|unit| (Box::new(unit) as _, None)).collect();
+        let divider = self.spacing_in(forms).map(|spacing| Divider::new(sets, spacing, device));
+        units.extend(divider.map(|unit| (Box::new(unit) as _, None)));
         // Half the time is left over, for results that come in bursts.
         let serial = (self.is_loaded && self.survey.is_monotone).then(|| SerialThreshold::new(sets, device));
         units.extend(serial.filter(|unit| 2 * unit.cycles() <= pace).map(|unit| (Box::new(unit) as _, None)));
@@ -199,7 +222,7 @@ impl<'a> Plan<'a> {
         for multiplier in in_luts.into_iter().chain([(bits, res_type), (halves, res_type)]) {
             units.extend(multiplying(multiplier).map(|unit| (unit, Some(multiplier))));
         }
-        let priced = units.into_iter().map(|option| (device.price(option.0.rough_cost(device)), option));
+        let priced = units.into_iter().map(|option| (price(option.0.as_ref(), device), option));
         let (_, (unit, multiplier)) = priced.min_by(|a, b| a.0.total_cmp(&b.0))?;
         self.winners.borrow_mut().extend(multiplier.map(|multiplier| (key, multiplier)));
         Some(unit)

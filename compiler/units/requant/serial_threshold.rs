@@ -8,8 +8,9 @@ use crate::units::credit_queue::CreditQueue;
 use crate::units::encoding::{Encoding, TreeLayout};
 use crate::units::instance::{Instance, Sharing};
 use crate::units::max_plus::{Events, Pattern, Timing};
-use crate::units::memory::{Memory, read_cycles};
+use crate::units::memory::{Memory, RamStyle};
 use crate::units::parts::{counters, registers};
+use crate::units::paths::{Paths, table_ns};
 use crate::units::{Format, Unit};
 
 pub struct SerialThreshold<'a> {
@@ -20,7 +21,22 @@ pub struct SerialThreshold<'a> {
 impl<'a> SerialThreshold<'a> {
     pub(super) fn new(sets: Sets<'a>, device: &Device) -> Self {
         let unit = Self { sets, read_cycles: 1 };
-        Self { read_cycles: read_cycles([unit.memory()], device), ..unit }
+        let is_late = unit.word_ns(device) + unit.comparison_ns(device) > device.stage_ns();
+        Self { read_cycles: 1 + usize::from(is_late && unit.is_in_blocks(device)), ..unit }
+    }
+
+    fn is_in_blocks(&self, device: &Device) -> bool {
+        self.memory().chosen_style(device) != RamStyle::Distributed
+    }
+
+    /// From the clock to a threshold.
+    fn word_ns(&self, device: &Device) -> f64 {
+        let delays = device.delays();
+        if self.read_cycles == 1 && self.is_in_blocks(device) { delays.block_ram_read } else { delays.register }
+    }
+
+    fn comparison_ns(&self, device: &Device) -> f64 {
+        device.delays().of_adder(self.sets.input().bits as usize + 1) + device.delays().lut
     }
 
     fn rounds(&self) -> u32 {
@@ -63,11 +79,24 @@ impl Unit for SerialThreshold<'_> {
         timing.wait(Events::In(0), Events::In(0), self.beat_cycles(), Pattern::lagging(1))
     }
 
+    fn paths(&self, device: &Device) -> Paths {
+        let delays = device.delays();
+        let mut stages = self.sets.first_steps(device);
+        stages.note_path(self.word_ns(device) + self.comparison_ns(device));
+        stages.note_path(if self.is_in_blocks(device) {
+            delays.block_ram_read
+        } else {
+            delays.register + table_ns(self.memory().depth, device)
+        });
+        stages.registered_step(0.0);
+        stages.finish().paths
+    }
+
     fn logic_cost(&self, device: &Device) -> Resources {
         let input = self.sets.input();
         let rounds = f64::from(self.rounds());
         device.logic(Term::Comparators, f64::from(input.bits) + rounds, rounds) * input.lanes
-            + registers(input.width(), device)
+            + registers(input.width() + self.sets.bits() as usize, device)
             + counters([self.rounds() as usize, self.read_cycles + 1], device)
             + self.sets.cost(device)
             + self.credit_queue().cost(self.sets.output().width(), device)

@@ -16,8 +16,10 @@ use crate::units::bank::Bank;
 use crate::units::encoding::SetLayout;
 use crate::units::instance::{Instance, Sharing};
 use crate::units::memory::Memory;
-use crate::units::parts::{counters, registers};
+use crate::units::parts::counters;
+use crate::units::paths::table_ns;
 use crate::units::pixel_groups::PixelGroups;
+use crate::units::stages::Stages;
 
 /// Merged sets need a table that finds them. So merging must leave one set in so many, and save so many thresholds.
 const LEAST_SHARING: usize = 4;
@@ -153,15 +155,29 @@ impl<'a> Sets<'a> {
     }
 
     pub fn cost(self, device: &Device) -> Resources {
-        let steering = match self.loops() {
+        match self.loops() {
             Some(loops) => {
                 counters([self.folds(), self.repeats()], device)
                     + loops.lines.counter_cost(device)
                     + loops.columns.counter_cost(device)
             }
             None => counters([self.folds(), self.row_memory().depth], device),
-        };
-        steering + registers(self.bits() as usize, device)
+        }
+    }
+
+    /// The start of a pipeline, up to the number of a beat's set.
+    pub fn first_steps(self, device: &Device) -> Stages {
+        let delays = device.delays();
+        let rows = self.row_memory();
+        let mut stages = Stages::new(device);
+        if rows.depth > 1 {
+            // The table of rows is read at the address that the counters go to.
+            let read = if rows.is_block(device) { delays.lut_memory_write } else { table_ns(rows.depth, device) };
+            stages.note_path(delays.register + delays.of_luts(2) + read);
+            let word = if rows.is_block(device) { delays.block_ram_read } else { delays.register };
+            stages.wait_until(word + if self.folds() > 1 { delays.of_adder(self.bits() as usize) } else { 0.0 });
+        }
+        stages
     }
 
     /// Without loops, the parameters' defaults go through the table once.

@@ -8,8 +8,10 @@ use crate::units::credit_queue::CreditQueue;
 use crate::units::encoding::{Encoding, SearchLayout};
 use crate::units::instance::{Instance, Sharing};
 use crate::units::max_plus::{Events, Timing};
-use crate::units::memory::{Memory, read_cycles};
+use crate::units::memory::Memory;
 use crate::units::parts::{delay, registers};
+use crate::units::paths::{Paths, table_ns};
+use crate::units::stages::{Pipeline, Stages};
 use crate::units::{Format, Unit};
 
 pub const MAX_STAGES: u32 = 17;
@@ -19,7 +21,23 @@ pub struct Threshold<'a> {
     sets: Sets<'a>,
     stages: u32,
     looks_up: bool,
-    read_cycles: usize,
+    pipeline: Pipeline,
+}
+
+/// Whether a read of the memory takes a cycle. A table in LUTs gives its word at once.
+fn is_clocked(memory: Memory, device: &Device) -> bool {
+    memory.depth > 1 && (memory.is_loaded || memory.is_block(device))
+}
+
+/// Adds the step that reads a memory. Unless it `follows_input`, its address is known ahead of the input's data.
+fn read(stages: &mut Stages, memory: Memory, follows_input: bool, device: &Device) {
+    if is_clocked(memory, device) {
+        stages.clocked_step(memory.lookup_ns(device), 1, memory.word_ns(device));
+    } else if follows_input {
+        stages.step(table_ns(memory.depth, device));
+    } else {
+        stages.step_beside(table_ns(memory.depth, device));
+    }
 }
 
 impl<'a> Threshold<'a> {
@@ -33,9 +51,36 @@ impl<'a> Threshold<'a> {
             (sets.input().bits <= MAX_TABLE_INPUT_BITS).then_some((0, true)),
         ];
         forms.into_iter().flatten().map(move |(stages, looks_up)| {
-            let unit = Self { sets, stages, looks_up, read_cycles: 1 };
-            Self { read_cycles: read_cycles(unit.memories(), device), ..unit }
+            let unit = Self { sets, stages, looks_up, pipeline: Pipeline::default() };
+            Self { pipeline: unit.place_registers(device), ..unit }
         })
+    }
+
+    fn place_registers(&self, device: &Device) -> Pipeline {
+        let delays = device.delays();
+        let mut stages = self.sets.first_steps(device);
+        for stage in 0..self.stages {
+            read(&mut stages, self.threshold_memory(stage), stage > 0, device);
+            stages.step(delays.of_adder(self.threshold_bits() as usize));
+        }
+        if self.looks_up {
+            read(&mut stages, self.level_memory(), true, device);
+        } else if self.sets.is_loaded || self.sets.survey.any_falls {
+            stages.step(delays.lut);
+            let flags = self.level_memory();
+            let in_luts = delays.register + table_ns(flags.depth, device);
+            stages.wait_until(delays.lut + if flags.is_block(device) { delays.block_ram_read } else { in_luts });
+        } else {
+            stages.step(0.0);
+        }
+        stages.finish()
+    }
+
+    /// From the comparison of the stage before, or from the input, to that of this stage.
+    fn stage_cycles(&self, stage: u32, device: &Device) -> usize {
+        self.pipeline.registers_before(2 * stage)
+            + usize::from(is_clocked(self.threshold_memory(stage), device))
+            + self.pipeline.registers_before(2 * stage + 1)
     }
 
     /// Wide enough for a threshold that no input reaches.
@@ -55,10 +100,7 @@ impl<'a> Threshold<'a> {
     }
 
     fn credit_queue(&self) -> CreditQueue {
-        CreditQueue::new(
-            (self.read_cycles + 1) * self.stages as usize + self.read_cycles * usize::from(self.looks_up) + 1,
-            1,
-        )
+        CreditQueue::new(self.pipeline.cycles, 1)
     }
 
     fn threshold_memory(&self, stage: u32) -> Memory {
@@ -106,15 +148,20 @@ impl Unit for Threshold<'_> {
         self.credit_queue().rules(Timing::default(), Events::In(0))
     }
 
+    fn paths(&self, _: &Device) -> Paths {
+        self.pipeline.paths
+    }
+
     fn logic_cost(&self, device: &Device) -> Resources {
-        let in_bits = f64::from(self.sets.input().bits);
-        let stages = f64::from(self.stages);
-        let lanes = self.sets.lanes;
-        let code_bits = self.sets.input().bits as usize;
-        let carried = delay(lanes * code_bits + self.sets.bits() as usize, self.read_cycles + 1, device);
-        device.logic(Term::Comparators, stages * in_bits, stages * stages) * lanes
-            + carried * self.stages as usize
-            + registers(if self.stages == 0 { lanes * code_bits } else { 0 }, device)
+        let input = self.sets.input();
+        let stage = |stage: u32| {
+            let cycles = self.stage_cycles(stage, device);
+            device.logic(Term::Comparators, input.bits.into(), (stage as usize * cycles) as f64) * input.lanes
+                + delay(input.width() + self.sets.bits() as usize, cycles, device)
+        };
+        let step_bits = self.layout().step_bits() as usize * self.pipeline.registers_before(2 * self.stages);
+        (0..self.stages).map(stage).sum::<Resources>()
+            + registers(step_bits * input.lanes, device)
             + self.sets.cost(device)
             + self.credit_queue().cost(self.sets.output().width(), device)
     }
@@ -133,18 +180,22 @@ impl Unit for Threshold<'_> {
         let lanes = layout.levels(&self.sets.stored_map()).into_iter();
         let levels = lanes.map(|words| Bank::holding(words, self.level_memory(), device)).collect();
         let address_bits = self.sets.bits() + layout.step_bits();
-        (self.sets.instance("threshold", device))
+        let clocked = self.memories().zip(0..).map(|(memory, place)| i64::from(is_clocked(memory, device)) << place);
+        let cycles = usize::from(self.sets.is_loaded);
+        (self.pipeline.configure(self.sets.instance("threshold", device)))
+            .sized("CLOCKED", clocked.sum(), self.stages + 1)
             .numbers([
                 ("STAGES", self.stages as usize),
                 ("THRESHOLD_BITS", self.threshold_bits() as usize),
                 ("LOOKUP", self.looks_up.into()),
-                ("READ_CYCLES", self.read_cycles),
                 ("CREDITS", self.credit_queue().credits),
             ])
-            .table("thresholds", address_bits, self.threshold_banks(device), self.read_cycles)
+            .table("thresholds", address_bits, self.threshold_banks(device), cycles)
+            .kept_apart()
             .encoded(Encoding::SearchThresholds(layout))
             .shared(Sharing::None)
-            .table("levels", address_bits, levels, self.read_cycles)
+            .table("levels", address_bits, levels, cycles)
+            .kept_apart()
             .encoded(Encoding::SearchLevels(layout))
             .shared(Sharing::None)
     }
