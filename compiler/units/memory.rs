@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::parts::{registers, selection, selection_luts};
-use super::paths::{register_file_ns, table_ns};
+use super::paths::{register_file_ns, selection_ns, table_ns};
 use crate::bits::index_bits;
 use crate::target::{Device, Resources, Term};
 
@@ -54,6 +54,11 @@ pub struct Memory {
     pub style: RamStyle,
 }
 
+struct BlockLayout {
+    blocks: usize,
+    stretches: usize,
+}
+
 impl Memory {
     pub fn rom(depth: usize, width: usize) -> Self {
         Self { depth, width, is_written: false, is_loaded: false, style: RamStyle::Auto }
@@ -102,7 +107,7 @@ impl Memory {
     }
 
     /// As Yosys lays it out: cut into stretches of a block's depth, which lie side by side in the blocks' width.
-    pub fn in_blocks(self, device: &Device) -> Resources {
+    fn block_layout(self, device: &Device) -> BlockLayout {
         let layouts = device.family.block_ram.shapes.iter().map(|shape| {
             let stretches = self.depth.div_ceil(shape.depth);
             let width = if self.is_written { self.width.next_multiple_of(shape.write_bits) } else { self.width };
@@ -111,6 +116,11 @@ impl Memory {
             (2 * count * shape.weight + choices, count * shape.blocks, stretches)
         });
         let (_, blocks, stretches) = layouts.min().unwrap_or_default();
+        BlockLayout { blocks, stretches }
+    }
+
+    pub fn in_blocks(self, device: &Device) -> Resources {
+        let BlockLayout { blocks, stretches } = self.block_layout(device);
         let choices = device.logic(Term::BlockSelection, selection_luts(stretches, device) * self.width as f64, 0.0);
         Resources { bram: blocks as f64, bram_bits: (self.depth * self.width) as f64, ..choices }
     }
@@ -173,6 +183,33 @@ impl Memory {
             RamStyle::Distributed => table_ns(self.depth, device),
             _ => delays.lut + delays.lut_memory_write,
         }
+    }
+
+    /// The choice among the blocks that hold different addresses.
+    fn block_choice_ns(self, device: &Device) -> f64 {
+        let stretches = match self.chosen_style(device) {
+            RamStyle::Block => self.block_layout(device).stretches,
+            RamStyle::Ultra => self.depth.div_ceil(ULTRA_SHAPE.0),
+            RamStyle::Huge => self.depth.div_ceil(HUGE_SHAPE.0),
+            RamStyle::Auto | RamStyle::Distributed => 1,
+        };
+        selection_ns(stretches, device)
+    }
+
+    /// From the clock to the word, where it comes one or two `cycles` after its address.
+    pub fn word_after_ns(self, cycles: usize, device: &Device) -> f64 {
+        if cycles == 1 { self.word_ns(device) + self.block_choice_ns(device) } else { device.delays().register }
+    }
+
+    /// The longest whole path of such a read, from an address in a register.
+    pub fn longest_read_ns(self, cycles: usize, device: &Device) -> f64 {
+        let delays = device.delays();
+        let lookup = delays.register + self.lookup_ns(device);
+        if cycles == 1 || self.chosen_style(device) == RamStyle::Distributed {
+            return lookup;
+        }
+        let choice = self.block_choice_ns(device);
+        lookup.max(if choice > 0.0 { delays.block_ram_read + choice } else { delays.block_ram_to_register })
     }
 
     /// From the clock to the word, in the cycle after its address.

@@ -22,6 +22,7 @@ module pleat_matvec #(
     parameter BUFFERED = 1,  // 1: a double buffer keeps the vector for its later passes
     parameter BUFFER_STYLE = 0,  // what that buffer is built from, as STYLE in pleat_ram
     parameter READ_CYCLES = 1,  // cycles from an address to its weights or biases
+    parameter OPERAND_CYCLES = 0,  // further cycles until the codes and the weights reach dot_codes and dot_weights
     parameter CREDITS = 2,  // results that may be under way or waiting, as in pleat_credit_queue
     parameter CHAINED = 0,  // 1: they wait in a chain of registers, likewise
     parameter DOT_CYCLES = 0,  // cycles from dot_codes and dot_weights to dot_sums
@@ -72,6 +73,7 @@ module pleat_matvec #(
     else if (BUFFERED == 1 && STEPS == 1) begin : limit BUFFERED_must_be_0_with_one_step refused (); end
     else if (BUFFER_STYLE < 0 || BUFFER_STYLE > 2) begin : limit BUFFER_STYLE_must_be_from_0_to_2 refused (); end
     else if (READ_CYCLES < 1) begin : limit READ_CYCLES_must_be_at_least_1 refused (); end
+    else if (OPERAND_CYCLES < 0) begin : limit OPERAND_CYCLES_must_not_be_negative refused (); end
     else if (CREDITS < 1) begin : limit CREDITS_must_be_at_least_1 refused (); end
     else if (CHAINED != 0 && (CHAINED != 1 || STEPS == 1)) begin : limit CHAINED_must_be_0_or_1_with_STEPS refused (); end
     else if (DOT_CYCLES < 0) begin : limit DOT_CYCLES_must_not_be_negative refused (); end
@@ -90,13 +92,16 @@ module pleat_matvec #(
   localparam STEP_BITS = STEPS > 1 ? $clog2(STEPS) : 1;
   localparam PASS_BITS = PASSES > 1 ? $clog2(PASSES) : 1;
   localparam ROW_BITS = SIMD * CODE_BITS;
+  localparam PRODUCT_CYCLES = OPERAND_CYCLES + DOT_CYCLES;
 
   // Sequencing
   wire has_codes, has_weights, can_start, last_step, last_word, pass_limit, in_last;
   wire may_step = has_weights && (!last_step || can_start);
   wire steps = has_codes && may_step;
   wire starts = steps && last_step;
-  wire vector_done = starts && (pass_limit || last_word);
+  // A pixel's last vector may have fewer passes than the others.
+  wire last_pass = FOLDS == PASSES ? last_word : pass_limit || FOLDS % PASSES != 0 && last_word;
+  wire vector_done = starts && last_pass;
   wire push = in_valid && in_ready;
   wire [STEP_BITS-1:0] step, unused_next_step;
   wire [PASS_BITS-1:0] pass, unused_next_pass;
@@ -120,6 +125,11 @@ module pleat_matvec #(
       .clk(clk), .rst_n(1'b1), .now(early_codes), .later(codes));
   pleat_delay #(.WIDTH(PASS_BITS), .CYCLES(READ_CYCLES)) with_codes (.clk(clk), .rst_n(1'b1), .now(pass), .later(codes_pass));
 
+  wire [CODE_ROWS*ROW_BITS-1:0] code_rows;
+  wire [PE*SIMD*WEIGHT_BITS-1:0] weights;
+  pleat_delay #(.WIDTH(CODE_ROWS * ROW_BITS + PE * SIMD * WEIGHT_BITS), .CYCLES(OPERAND_CYCLES)) operands (
+      .clk(clk), .rst_n(1'b1), .now({code_rows, weights}), .later({dot_codes, dot_weights}));
+
   generate
     if (EXTERNAL_WEIGHTS != 0) begin : weight_stream
       wire [PE*SIMD*WEIGHT_BITS-1:0] next_weights;
@@ -127,12 +137,12 @@ module pleat_matvec #(
           .clk(clk), .rst_n(rst_n), .start(weights_valid && weights_ready), .can_start(weights_ready),
           .result(weights_data), .out_data(next_weights), .out_valid(has_weights), .out_ready(steps));
       pleat_delay #(.WIDTH(PE * SIMD * WEIGHT_BITS), .CYCLES(READ_CYCLES)) with_their_codes (
-          .clk(clk), .rst_n(1'b1), .now(next_weights), .later(dot_weights));
+          .clk(clk), .rst_n(1'b1), .now(next_weights), .later(weights));
     end else begin : weight_table
       wire unused = &{1'b0, weights_valid};
       assign weights_ready = 1'b0;
       assign has_weights = 1'b1;
-      assign dot_weights = weights_data;
+      assign weights = weights_data;
     end
 
     if (LAST_LANES < SIMD) begin : ragged
@@ -146,22 +156,25 @@ module pleat_matvec #(
 
     if (BUFFERED != 0) begin : buffered
       // Two banks: one fills while the other is read. The first pass follows the writer beat by beat.
-      reg [1:0] full;
-      reg write_bank, read_bank;
+      reg write_bank, read_bank, has_room, has_unread;
+      reg [STEP_BITS:0] newest;
       wire [STEP_BITS-1:0] written, unused_next;
-      assign in_ready = !full[write_bank];
-      assign has_codes = full[read_bank] || written != step;
+      wire fills_both = push && in_last && write_bank != read_bank;
+      wire reads_final_beat = {step, read_bank} == newest && (!last_step || last_pass);
+      assign in_ready = has_room;
+      assign has_codes = has_unread;
       pleat_counter #(.COUNT(STEPS)) write_counter (
           .clk(clk), .rst_n(rst_n), .advance(push), .value(written), .next(unused_next), .last(in_last));
       pleat_ram #(.WIDTH(BEAT_BITS), .DEPTH(2 * STEPS), .STYLE(BUFFER_STYLE)) vectors (
           .clk(clk), .write(push), .write_address({written, write_bank}), .write_data(beat),
           .read_address({step, read_bank}), .read_data(early_codes));
       always @(posedge clk) begin
-        // Whole registers only: Yosys drops a write to a variable index within a concatenation.
+        if (push) newest <= {written, write_bank};
         if (push && in_last) write_bank <= !write_bank;
         if (vector_done) read_bank <= !read_bank;
-        full <= (full | {1'b0, push && in_last} << write_bank) & ~({1'b0, vector_done} << read_bank);
-        if (!rst_n) {full, write_bank, read_bank} <= 4'b0;
+        has_room <= vector_done || has_room && !fills_both;
+        has_unread <= push || has_unread && !(may_step && reads_final_beat);
+        if (!rst_n) {has_room, has_unread, write_bank, read_bank} <= 4'b1000;
       end
     end else begin : direct
       wire unused = &{1'b0, push, step, BUFFER_STYLE == 0};
@@ -184,7 +197,7 @@ module pleat_matvec #(
   wire [FOLD_BITS-1:0] unused_next_fold;
   reg adds, was_last, is_first;
   wire restarts = !rst_n || adds && was_last;
-  pleat_delay #(.WIDTH(2), .CYCLES(DOT_CYCLES)) early_flags (
+  pleat_delay #(.WIDTH(2), .CYCLES(PRODUCT_CYCLES)) early_flags (
       .clk(clk), .rst_n(rst_n), .now({steps, last_step}), .later({reads_steps, reads_last}));
   pleat_delay #(.WIDTH(2), .CYCLES(READ_CYCLES - 1)) flags (
       .clk(clk), .rst_n(rst_n), .now({reads_steps, reads_last}), .later({almost_steps, almost_last}));
@@ -204,7 +217,7 @@ module pleat_matvec #(
   generate
     if (GROUPS == 1) begin : one_group
       wire unused = &{1'b0, codes_pass, GROUP_OUTPUTS == 0};
-      assign dot_codes = codes;
+      assign code_rows = codes;
     end else begin : several_groups
       wire [GROUPS*ROW_BITS-1:0] by_group;
       for (g = 0; g < GROUPS; g = g + 1) begin : group
@@ -218,7 +231,7 @@ module pleat_matvec #(
           assign by_pass[s*ROW_BITS+:ROW_BITS] = by_group[(s*PE+p)/GROUP_OUTPUTS%GROUPS*ROW_BITS+:ROW_BITS];
         end
         pleat_mux #(.WIDTH(ROW_BITS), .COUNT(PASSES)) select (
-            .options(by_pass), .index(codes_pass), .chosen(dot_codes[p*ROW_BITS+:ROW_BITS]));
+            .options(by_pass), .index(codes_pass), .chosen(code_rows[p*ROW_BITS+:ROW_BITS]));
       end
     end
 
@@ -247,7 +260,7 @@ module pleat_matvec #(
     end
   endgenerate
 
-  pleat_credit_queue #(.WIDTH(PE * SUM_BITS), .DELAY(DOT_CYCLES + READ_CYCLES), .CREDITS(CREDITS), .CHAINED(CHAINED)) result_queue (
+  pleat_credit_queue #(.WIDTH(PE * SUM_BITS), .DELAY(READ_CYCLES + PRODUCT_CYCLES), .CREDITS(CREDITS), .CHAINED(CHAINED)) result_queue (
       .clk(clk), .rst_n(rst_n), .start(starts), .can_start(can_start), .result(totals),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule

@@ -1,5 +1,7 @@
 //! The matrix-vector unit (`pleat_matvec`).
 
+mod pipeline;
+
 use num_integer::Integer;
 
 use super::bank::Bank;
@@ -8,12 +10,14 @@ use super::dot::Dot;
 use super::encoding::{Encoding, MatrixLayout};
 use super::instance::{Instance, Streamed};
 use super::max_plus::{Events, Pattern, Timing};
-use super::memory::{Memory, RamStyle, read_cycles};
+use super::memory::{Memory, RamStyle};
 use super::parts::{adder_luts, counters, registers, selection};
+use super::paths::Paths;
 use super::{Format, Unit};
 use crate::bits::index_bits;
 use crate::integer::{Matrix, Stream};
 use crate::target::{Device, Resources, Term};
+use pipeline::Pipeline;
 
 /// The output that is set while the unit waits for external weights.
 pub const LACKS_WEIGHTS: &str = "lacks_weights";
@@ -70,14 +74,9 @@ impl MatVec<'_> {
         self.steps() > 1 && self.passes() > 1
     }
 
-    fn read_cycles(&self) -> usize {
-        let buffer = self.is_buffered().then(|| self.buffer());
-        read_cycles(buffer.into_iter().chain(self.tables()), self.device)
-    }
-
-    fn credit_queue(&self) -> CreditQueue {
-        let delay = self.dot.cycles() + self.read_cycles();
-        CreditQueue::cheapest(delay, self.steps(), self.outputs()[0].width(), self.device)
+    /// The bits of a fold's sums.
+    fn sums_width(&self) -> usize {
+        self.pe * self.result.bits as usize
     }
 
     fn weight_memory(&self) -> Memory {
@@ -85,10 +84,9 @@ impl MatVec<'_> {
         Memory::table(self.steps() * self.folds(), width, self.is_loaded).styled(self.weight_style)
     }
 
-    /// Those that are read through registers.
-    fn tables(&self) -> impl Iterator<Item = Memory> {
-        let weights = (!self.is_external).then(|| self.weight_memory());
-        weights.into_iter().chain((!self.merges_biases()).then(|| self.bias_memory()))
+    /// Unless the adders hold the biases.
+    fn bias_table(&self) -> Option<Memory> {
+        (!self.merges_biases()).then(|| self.bias_memory())
     }
 
     /// Whether the accumulators' LUTs have enough inputs to spare for the fold's number, and so hold the biases as well.
@@ -99,18 +97,14 @@ impl MatVec<'_> {
         !self.is_loaded && taken > 0 && self.folds() <= 1 << (family.lut_inputs - taken)
     }
 
-    fn bias_cycles(&self) -> usize {
-        if self.merges_biases() { 0 } else { self.read_cycles() }
-    }
-
     /// The queue behind the port of external weights, and the registers in which they wait for their codes.
-    fn port_cost(&self, device: &Device) -> Resources {
+    fn port_cost(&self, read_cycles: usize, device: &Device) -> Resources {
         let width = self.weight_memory().width;
-        CreditQueue::new(0, 1).cost(width, device) + registers(width * self.read_cycles(), device)
+        CreditQueue::new(0, 1).cost(width, device) + registers(width * read_cycles, device)
     }
 
     fn bias_memory(&self) -> Memory {
-        let memory = Memory::table(self.folds(), self.outputs()[0].width(), self.is_loaded);
+        let memory = Memory::table(self.folds(), self.sums_width(), self.is_loaded);
         if self.merges_biases() { memory.styled(RamStyle::Distributed) } else { memory }
     }
 
@@ -152,7 +146,7 @@ impl Unit for MatVec<'_> {
     fn timing(&self) -> Timing {
         let folds = self.folds();
         let beats = self.vectors() * self.steps();
-        let queue = self.credit_queue();
+        let queue = self.pipeline().queue;
         let steps = self.steps() as i64;
         let passes = self.passes() as i64;
         let vectors = self.vectors() as i64;
@@ -177,7 +171,12 @@ impl Unit for MatVec<'_> {
         )
     }
 
+    fn paths(&self, _: &Device) -> Paths {
+        self.longest_paths()
+    }
+
     fn logic_cost(&self, device: &Device) -> Resources {
+        let Pipeline { read_cycles, holds_operands, queue } = self.pipeline();
         let input = self.inputs()[0];
         let output = self.outputs()[0];
         let weights = self.weight_memory();
@@ -197,15 +196,19 @@ impl Unit for MatVec<'_> {
         };
         let accumulator = device.logic(Term::Accumulators, adder, if accumulates { sum_bits as f64 } else { 0.0 });
         let own_codes = selection(self.groups().min(self.passes()), self.simd * self.code_bits as usize, device);
+        let code_rows = if self.groups() == 1 { 1 } else { self.pe };
+        let operand_bits = code_rows * self.simd * self.code_bits as usize + weights.width;
+        let counted_passes = if self.groups() > 1 || self.vectors() > 1 { self.passes() } else { 1 };
         self.dot.cost(self.pe)
             + (accumulator + own_codes) * self.pe
-            + registers(input.width() * (self.read_cycles() - 1), device)
+            + registers(input.width() * (read_cycles - 1), device)
+            + registers(if holds_operands { operand_bits } else { 0 }, device)
             + vectors
             + device.logic(Term::Bypasses, if self.is_buffered() { idle_bits as f64 } else { 0.0 }, 0.0)
-            + counters([self.steps(), self.passes(), weights.depth, self.folds()], device)
+            + counters([self.steps(), counted_passes, weights.depth, self.folds()], device)
             + device.logic(Term::Queues, 6.0, 3.0 + 2.0 * self.dot.cycles() as f64)
-            + self.credit_queue().cost(output.width(), device)
-            + if self.is_external { self.port_cost(device) } else { Resources::default() }
+            + queue.cost(output.width(), device)
+            + if self.is_external { self.port_cost(read_cycles, device) } else { Resources::default() }
     }
 
     /// External weights go from the first copy to the multipliers of all.
@@ -214,10 +217,12 @@ impl Unit for MatVec<'_> {
     }
 
     fn table_cost(&self, device: &Device) -> Resources {
-        self.tables().map(|memory| memory.cost(device)).sum()
+        let weights = (!self.is_external).then(|| self.weight_memory());
+        weights.into_iter().chain(self.bias_table()).map(|memory| memory.cost(device)).sum()
     }
 
     fn instance(&self, device: &Device) -> Instance {
+        let Pipeline { read_cycles, holds_operands, queue } = self.pipeline();
         let layout = self.layout();
         let weights = Bank::holding(layout.weights(self.matrix), self.weight_memory(), device);
         let starts = layout.start_values(self.matrix);
@@ -238,10 +243,11 @@ impl Unit for MatVec<'_> {
             ("BUFFER_STYLE", self.buffer().style_number(device)),
             ("FIXED_BIASES", has_fixed_biases.into()),
             ("EXTERNAL_WEIGHTS", self.is_external.into()),
-            ("READ_CYCLES", self.read_cycles()),
+            ("READ_CYCLES", read_cycles),
+            ("OPERAND_CYCLES", holds_operands.into()),
             ("MERGED_BIASES", self.merges_biases().into()),
-            ("CREDITS", self.credit_queue().credits),
-            ("CHAINED", self.credit_queue().is_chained.into()),
+            ("CREDITS", queue.credits),
+            ("CHAINED", queue.is_chained.into()),
         ]);
         // The counters may read it.
         let instance = self.dot.attach(instance, self.pe, self.groups() == 1).idle_output(LACKS_WEIGHTS, 1);
@@ -251,8 +257,9 @@ impl Unit for MatVec<'_> {
             Instance { streamed: Some(Streamed { bank: weights, passes: self.result.rows, encoding }), ..instance }
         } else {
             let instance = instance.idle_input("weights_valid", 1).idle_output("weights_ready", 1);
-            instance.rom("weights", weights, self.read_cycles()).encoded(encoding)
+            instance.rom("weights", weights, read_cycles).encoded(encoding)
         };
-        instance.rom("biases", biases, self.bias_cycles()).encoded(Encoding::Biases(layout))
+        let bias_cycles = if self.merges_biases() { 0 } else { read_cycles };
+        instance.rom("biases", biases, bias_cycles).encoded(Encoding::Biases(layout))
     }
 }
