@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::concatenation;
-use crate::units::arithmetic::circuit::{Circuit, Net, Op, Wire, inverse};
+use crate::units::arithmetic::circuit::{Circuit, MultiplierRegisters, Net, Op, Wire, inverse};
 use crate::units::instance::Arithmetic;
 
 pub struct Input {
@@ -11,6 +11,8 @@ pub struct Input {
     /// For one copy, and for all.
     width: usize,
     pub port_width: usize,
+    /// The bits that the last copy has beyond the port.
+    idle_bits: usize,
 }
 
 #[derive(Template)]
@@ -21,6 +23,7 @@ pub struct CircuitModule {
     pub inputs: Vec<Input>,
     output_width: usize,
     pub port_width: usize,
+    idle_bits: usize,
     copies: usize,
     cycles: usize,
     /// The statements of each stage.
@@ -37,7 +40,7 @@ impl Printer<'_> {
             Op::Input(name) => format!("own_{name}"),
             Op::Register => format!("r{net}"),
             Op::Add => format!("s{net}"),
-            Op::Multiply => format!("p{net}"),
+            Op::MultiplyAdd(_) => format!("p{net}"),
             _ => format!("g{net}"),
         }
     }
@@ -96,6 +99,38 @@ impl Printer<'_> {
         format!("wire [{top}:0] {name} = {};", operands.join(" + "))
     }
 
+    /// In the shape in which synthesis finds a hard multiplier with its registers and its post-adder.
+    fn multiply_add(&self, name: &str, net: &Net, registers: MultiplierRegisters) -> String {
+        let mut lines = Vec::new();
+        let mut define = |name: String, width: usize, value: String, is_register: bool| {
+            let top = width - 1;
+            lines.push(if is_register {
+                format!("reg [{top}:0] {name}; always @(posedge clk) {name} <= {value};")
+            } else {
+                format!("wire [{top}:0] {name} = {value};")
+            });
+            name
+        };
+        let [first, second] = [("a", &net.operands[0]), ("b", &net.operands[1])].map(|(port, row)| {
+            let delayed = |value: String, depth: usize| define(format!("{name}_{port}{depth}"), row.len(), value, true);
+            (1..=registers.inputs).fold(self.row(row), delayed)
+        });
+        let product = format!("$signed({first}) * $signed({second})");
+        // Synthesis finds no post-adder behind a register that repeats the product's sign.
+        let product_bits = net.width.min(net.operands[0].len() + net.operands[1].len());
+        let product = define(format!("{name}_m"), product_bits, product, registers.product);
+        let product = match net.width - product_bits {
+            0 => product,
+            signs => format!("{{{{{signs}{{{product}[{}]}}}}, {product}}}", product_bits - 1),
+        };
+        let sum = match net.operands.get(2) {
+            Some(addend) => format!("$signed({product}) + $signed({})", self.row(addend)),
+            None => product,
+        };
+        define(name.to_string(), net.width, sum, registers.sum);
+        lines.join("\n      ")
+    }
+
     fn statement(&self, number: usize, net: &Net) -> Option<String> {
         let name = self.name(number as u32);
         let top = net.width - 1;
@@ -118,10 +153,7 @@ impl Printer<'_> {
                 let rows = rows();
                 format!("{} & {} | {} & {}", rows[0], rows[1], self.row(&inverse(&net.operands[0])), rows[2])
             }
-            Op::Multiply => {
-                let product = rows().iter().map(|row| format!("$signed({row})")).collect::<Vec<_>>().join(" * ");
-                return Some(format!("reg [{top}:0] {name}; always @(posedge clk) {name} <= {product};"));
-            }
+            Op::MultiplyAdd(registers) => return Some(self.multiply_add(&name, net, registers)),
         };
         Some(format!("wire [{top}:0] {name} = {value};"))
     }
@@ -145,10 +177,10 @@ impl CircuitModule {
         let circuit = &*arithmetic.circuit;
         let copies = arithmetic.copies;
         let printer = Printer(circuit);
-        let input = |(name, width)| Input {
-            name,
-            width,
-            port_width: if name == "codes" && arithmetic.shares_codes { width } else { width * copies },
+        let input = |(name, width)| {
+            let all_bits = if name == "codes" && arithmetic.shares_codes { width } else { width * copies };
+            let idle_bits = if name == "weights" { arithmetic.idle_weight_bits } else { 0 };
+            Input { name, width, port_width: all_bits - idle_bits, idle_bits }
         };
         let mut stages = vec![Vec::new(); circuit.cycles + 1];
         for (number, net) in circuit.nets.iter().enumerate().skip(1) {
@@ -159,7 +191,8 @@ impl CircuitModule {
             owner,
             inputs: circuit.inputs().map(input).collect(),
             output_width: circuit.output.len(),
-            port_width: circuit.output.len() * copies,
+            port_width: circuit.output.len() * copies - arithmetic.idle_sum_bits,
+            idle_bits: arithmetic.idle_sum_bits,
             copies,
             cycles: circuit.cycles,
             stages,

@@ -39,6 +39,14 @@ impl Folding {
     pub fn lanes(self) -> usize {
         self.pe * self.simd * self.pixels
     }
+
+    /// Those of each PE's `simd` lanes.
+    pub fn lanes_in_multipliers(self) -> usize {
+        match self.res_type {
+            ResType::Lut => 0,
+            ResType::Dsp => self.dsp_lanes.map_or(self.simd, |lanes| lanes.min(self.simd)),
+        }
+    }
 }
 
 /// The numbers of lanes that are the fewest for some number of beats.

@@ -61,6 +61,10 @@ fn layer() -> Value {
                 "description": "Whether the products go into LUTs or hard multipliers.",
                 "enum": ["auto", "lut", "dsp"]
             },
+            "dsp_lanes": {
+                "description": "How many of each PE's simd lanes are in hard multipliers. The others are in LUTs.",
+                "anyOf": [{"type": "integer", "minimum": 0, "maximum": u32::MAX}, {"const": "auto"}]
+            },
             "output_hook": {
                 "description": "Adds a checksum of the layer's output, which a host reads from a register.",
                 "enum": ["checksum", "none"]

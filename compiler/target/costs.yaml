@@ -10,7 +10,7 @@ xc7:
   gates: [1.039, 1.0]
   gearboxes: [0.903, 1.048]
   pools: [0.445, 1.451]
-  products: [1.0, 0.0]
+  products: [1.0, 1.0]
   queues: [0.998, 0.845]
   ranking: [0.982, 0.751]
   registers: [1.0, 0.771]

@@ -25,6 +25,8 @@ pub struct Delays {
     pub block_ram_to_register: f64,
     /// Through a hard multiplier without registers.
     pub multiplier: f64,
+    /// The part of `multiplier` that lies behind its register for the product.
+    pub post_adder: f64,
 }
 
 /// The delays of some of a family's parts.
@@ -50,6 +52,7 @@ impl Delays {
             block_ram_read: factor * self.block_ram_read,
             block_ram_to_register: factor * self.block_ram_to_register,
             multiplier: factor * self.multiplier,
+            post_adder: factor * self.post_adder,
         }
     }
 

@@ -47,7 +47,7 @@ impl<'a> Elementwise<'a> {
             {
                 Form::Constant(vec![first, second])
             }
-            _ => Form::new(code_bits(inputs), WeightSet::spanning(factors), ResType::Lut, 1, device),
+            _ => Form::new(code_bits(inputs), WeightSet::spanning(factors), ResType::Lut, device),
         };
         let dot = Dot::new(form, 2 + usize::from(product), code_bits(inputs), output.bits, device);
         let is_uniform =

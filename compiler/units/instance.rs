@@ -15,6 +15,15 @@ pub struct Arithmetic {
     pub copies: usize,
     /// Whether all read the same codes.
     pub shares_codes: bool,
+    /// What the last copy has for outputs that the unit lacks.
+    pub idle_weight_bits: usize,
+    pub idle_sum_bits: usize,
+}
+
+impl Arithmetic {
+    pub fn new(circuit: Rc<Circuit>, copies: usize, shares_codes: bool) -> Self {
+        Self { circuit, copies, shares_codes, idle_weight_bits: 0, idle_sum_bits: 0 }
+    }
 }
 
 /// What the copies of a unit have in common of one of its tables.

@@ -171,10 +171,8 @@ impl Unit for Unrolled {
             Some(rounding) => rounding.configure(instance.numbers([("CLAMPS", 1)])),
             None => instance.numbers([("SUM_BITS", self.sum_bits as usize)]),
         };
-        self.with_limits(instance, device).numbers([("OUT_BITS", self.output.bits as usize)]).computing(Arithmetic {
-            circuit: self.circuit.clone(),
-            copies: 1,
-            shares_codes: true,
-        })
+        self.with_limits(instance, device)
+            .numbers([("OUT_BITS", self.output.bits as usize)])
+            .computing(Arithmetic::new(self.circuit.clone(), 1, true))
     }
 }

@@ -9,11 +9,20 @@ module {{ module }} (
 {%- endfor %}
     output wire [{{ port_width - 1 }}:0] sums
 );
+{%- if idle_bits > 0 %}
+  // The last copy has outputs to spare.
+{%- for input in inputs %}{% if input.idle_bits > 0 %}
+  wire [{{ input.width * copies - 1 }}:0] all_{{ input.name }} = { {{- input.idle_bits }}'b0, {{ input.name }}};
+{%- endif %}{% endfor %}
+  wire [{{ output_width * copies - 1 }}:0] all_sums;
+  wire [{{ idle_bits - 1 }}:0] unused_sums;
+  assign {unused_sums, sums} = all_sums;
+{%- endif %}
   genvar n;
   generate
     for (n = 0; n < {{ copies }}; n = n + 1) begin : copy
 {%- for input in inputs %}
-      wire [{{ input.width - 1 }}:0] own_{{ input.name }} = {{ input.name }}{% if input.port_width > input.width %}[n*{{ input.width }}+:{{ input.width }}]{% endif %};
+      wire [{{ input.width - 1 }}:0] own_{{ input.name }} = {% if input.idle_bits > 0 %}all_{% endif %}{{ input.name }}{% if input.port_width > input.width %}[n*{{ input.width }}+:{{ input.width }}]{% endif %};
 {%- endfor %}
 {%- for stage in stages %}
 
@@ -23,7 +32,7 @@ module {{ module }} (
 {%- endfor %}
 {%- endfor %}
 
-      assign sums[n*{{ output_width }}+:{{ output_width }}] = {{ output }};
+      assign {% if idle_bits > 0 %}all_{% endif %}sums[n*{{ output_width }}+:{{ output_width }}] = {{ output }};
       wire unused = &{{ unused }};
     end
   endgenerate

@@ -26,7 +26,7 @@ module pleat_matvec #(
     parameter CREDITS = 2,  // results that may be under way or waiting, as in pleat_credit_queue
     parameter CHAINED = 0,  // 1: they wait in a chain of registers, likewise
     parameter DOT_CYCLES = 0,  // cycles from dot_codes and dot_weights to dot_sums
-    parameter WEIGHT_BITS = 1,  // bits of an encoded weight
+    parameter WEIGHTS_BITS = 1,  // bits of the PE * SIMD encoded weights of a step
     parameter FIXED_BIASES = 0,  // 1: every fold has the same biases
     parameter MERGED_BIASES = 0,  // 1: the biases come in the cycle of their address, so that they join the adders' LUTs
     parameter EXTERNAL_WEIGHTS = 0,  // 1: the weights come as a stream, a word for each step; 0: from a table
@@ -48,11 +48,11 @@ module pleat_matvec #(
     output wire [WORD_BITS-1:0] weights_address,  // for a table
     input wire weights_valid,  // for a stream
     output wire weights_ready,
-    input wire [PE*SIMD*WEIGHT_BITS-1:0] weights_data,
+    input wire [WEIGHTS_BITS-1:0] weights_data,
     output wire [FOLD_BITS-1:0] biases_address,
     input wire [PE*SUM_BITS-1:0] biases_data,
     output wire [CODE_ROWS*SIMD*CODE_BITS-1:0] dot_codes,
-    output wire [PE*SIMD*WEIGHT_BITS-1:0] dot_weights,
+    output wire [WEIGHTS_BITS-1:0] dot_weights,
     input wire [PE*SUM_BITS-1:0] dot_sums
 );
   // A parameter outside its limits stops elaboration at a missing module, whose name is the message.
@@ -77,7 +77,7 @@ module pleat_matvec #(
     else if (CREDITS < 1) begin : limit CREDITS_must_be_at_least_1 refused (); end
     else if (CHAINED != 0 && (CHAINED != 1 || STEPS == 1)) begin : limit CHAINED_must_be_0_or_1_with_STEPS refused (); end
     else if (DOT_CYCLES < 0) begin : limit DOT_CYCLES_must_not_be_negative refused (); end
-    else if (WEIGHT_BITS < 1) begin : limit WEIGHT_BITS_must_be_at_least_1 refused (); end
+    else if (WEIGHTS_BITS < 1) begin : limit WEIGHTS_BITS_must_be_at_least_1 refused (); end
     else if (FIXED_BIASES != 0 && FIXED_BIASES != 1) begin : limit FIXED_BIASES_must_be_0_or_1 refused (); end
     else if (MERGED_BIASES != 0 && MERGED_BIASES != 1) begin : limit MERGED_BIASES_must_be_0_or_1 refused (); end
     else if (EXTERNAL_WEIGHTS != 0 && EXTERNAL_WEIGHTS != 1)
@@ -126,17 +126,17 @@ module pleat_matvec #(
   pleat_delay #(.WIDTH(PASS_BITS), .CYCLES(READ_CYCLES)) with_codes (.clk(clk), .rst_n(1'b1), .now(pass), .later(codes_pass));
 
   wire [CODE_ROWS*ROW_BITS-1:0] code_rows;
-  wire [PE*SIMD*WEIGHT_BITS-1:0] weights;
-  pleat_delay #(.WIDTH(CODE_ROWS * ROW_BITS + PE * SIMD * WEIGHT_BITS), .CYCLES(OPERAND_CYCLES)) operands (
+  wire [WEIGHTS_BITS-1:0] weights;
+  pleat_delay #(.WIDTH(CODE_ROWS * ROW_BITS + WEIGHTS_BITS), .CYCLES(OPERAND_CYCLES)) operands (
       .clk(clk), .rst_n(1'b1), .now({code_rows, weights}), .later({dot_codes, dot_weights}));
 
   generate
     if (EXTERNAL_WEIGHTS != 0) begin : weight_stream
-      wire [PE*SIMD*WEIGHT_BITS-1:0] next_weights;
-      pleat_credit_queue #(.WIDTH(PE * SIMD * WEIGHT_BITS), .DELAY(0), .CREDITS(2)) weight_queue (
+      wire [WEIGHTS_BITS-1:0] next_weights;
+      pleat_credit_queue #(.WIDTH(WEIGHTS_BITS), .DELAY(0), .CREDITS(2)) weight_queue (
           .clk(clk), .rst_n(rst_n), .start(weights_valid && weights_ready), .can_start(weights_ready),
           .result(weights_data), .out_data(next_weights), .out_valid(has_weights), .out_ready(steps));
-      pleat_delay #(.WIDTH(PE * SIMD * WEIGHT_BITS), .CYCLES(READ_CYCLES)) with_their_codes (
+      pleat_delay #(.WIDTH(WEIGHTS_BITS), .CYCLES(READ_CYCLES)) with_their_codes (
           .clk(clk), .rst_n(1'b1), .now(next_weights), .later(weights));
     end else begin : weight_table
       wire unused = &{1'b0, weights_valid};

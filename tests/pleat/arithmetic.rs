@@ -48,23 +48,6 @@ fn an_unrolled_convolution_with_groups_and_padding() {
 }
 
 #[test]
-fn outputs_share_hard_multipliers_where_their_weights_fit_side_by_side() {
-    // A DSP48E1 takes 25 bits of weights and a MULT18X18D 18. Each weight but the last needs room for its product.
-    for (bits, device, multipliers) in [(8, "xc7z020", 6), (4, "xc7z020", 4), (4, "ecp5-85k", 6), (8, "ecp5-85k", 12)] {
-        let mut net = Net::new(3, &[9], 100);
-        let x = net.quantized_input(bits);
-        let x = net.dense(&x, 11, Quantizer::signed(bits), false);
-        let project = net.project(&x);
-        is_exact(&project, "layers: {dense_0: {pe: 6, simd: 2, res_type: dsp}}", device);
-        assert_eq!(
-            project.report("estimate_layer_resources")["dense_0"]["DSP"],
-            multipliers,
-            "{bits} bits on {device}"
-        );
-    }
-}
-
-#[test]
 fn rare_results_are_requantized_in_steps() {
     let mut net = Net::new(4, &[60], 100);
     let x = net.quantized_input(8);

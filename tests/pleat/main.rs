@@ -33,6 +33,7 @@ mod layout;
 mod limits;
 mod manual;
 mod many_frames;
+mod multipliers;
 mod mutations;
 mod page;
 mod per_tensor;

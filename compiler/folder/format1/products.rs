@@ -6,7 +6,8 @@ use crate::integer::Range;
 use crate::integer::weight_set::WeightSet;
 use crate::units::dot::digits::{CodeDigits, Digit, WeightDigits};
 use crate::units::dot::form::Form;
-use crate::units::dot::multipliers::{Packed, Tiled};
+use crate::units::dot::multipliers::Tiled;
+use crate::units::dot::packed::Packed;
 
 /// Up to this many bits that were left over from a wide code were multiplied in LUTs.
 const MOST_SPARE_BITS: u32 = 4;

@@ -15,6 +15,9 @@ use crate::integer::weight_set::WeightSet;
 use crate::integer::window::Window;
 use crate::integer::{Range, Stream};
 use crate::network::folding::{Folding, useful_lanes};
+use crate::units::dot::fields::Fields;
+use crate::units::dot::packed::external_weight_bits;
+use crate::units::dot::products::Products;
 use crate::units::dot::{Dot, Form, ResType};
 use crate::units::line_buffer::LineBuffer;
 use crate::units::matvec::{MatVec, groups_per_vector};
@@ -160,8 +163,8 @@ struct MatrixLowering<'a> {
     matrix: &'a Matrix,
     weights: WeightSet,
     windows: Option<Windows>,
-    /// The circuits that have been built, by their lanes, their outputs and their kind of resource.
-    dots: RefCell<HashMap<(usize, usize, ResType), Dot>>,
+    /// The circuits that have been built, by their lanes, those in hard multipliers, and the packing there.
+    dots: RefCell<HashMap<(usize, usize, Option<Fields>), Dot>>,
     unrolled: OnceCell<Unrolled>,
 }
 
@@ -203,16 +206,28 @@ impl MatrixLowering<'_> {
             let shift = plan.and_then(|plan| plan.as_shift());
             Unrolled::new(self.matrix, &context.operands[0], context.result, shift, context.device)
         };
-        let is_unrolled = self.is_fully_parallel(context, folding) && folding.res_type == ResType::Lut;
+        let is_unrolled = self.is_fully_parallel(context, folding) && folding.lanes_in_multipliers() == 0;
         is_unrolled.then(|| self.unrolled.get_or_init(build))
     }
 
-    fn dot(&self, context: &Context, Folding { pe, simd, res_type, .. }: Folding) -> Dot {
+    fn dot(&self, context: &Context, folding: Folding) -> Dot {
+        let device = context.device;
         let code_bits = context.operands[0].bits;
-        let sharing_codes = if groups_per_vector(self.matrix, pe) == 1 { pe } else { 1 };
-        let form = Form::new(code_bits, self.weights, res_type, sharing_codes, context.device);
-        let key = (simd, form.outputs(), res_type);
-        let build = || Dot::new(form, simd, code_bits, context.result.bits, context.device);
+        let outputs = if groups_per_vector(self.matrix, folding.pe) == 1 { folding.pe } else { 1 };
+        let products = Products {
+            outputs,
+            lanes: folding.simd,
+            code_bits,
+            weights: self.weights,
+            sum_bits: context.result.bits,
+            stored_bits: folding
+                .is_external
+                .then(|| external_weight_bits(code_bits, self.weights.range, outputs, device.family)),
+        };
+        let dsp_lanes = folding.lanes_in_multipliers();
+        let form = Form::of_matrix(products, dsp_lanes, device);
+        let key = (folding.simd, dsp_lanes, form.fields());
+        let build = || Dot::new(form, folding.simd, code_bits, products.sum_bits, device);
         self.dots.borrow_mut().entry(key).or_insert_with(build).clone()
     }
 

@@ -1,7 +1,7 @@
 //! Reads a folding file in pleat's own format.
 
 use super::counterparts::counterpart;
-use super::settings::{FIFO_DEPTHS, LARGE_IMAGES, PIXELS, SetDepths, TAP_REGISTERS};
+use super::settings::{DSP_LANES, FIFO_DEPTHS, LARGE_IMAGES, PIXELS, SetDepths, TAP_REGISTERS};
 use super::{BUILD_SECTION, FifoSetting, KEYS, Pinned, SITE_KEYS, Settings, Site, VERSION, applicable_keys, weights};
 use crate::error::{Error, Result, suggest};
 use crate::network::Layer;
@@ -76,6 +76,9 @@ impl Reader<'_> {
             PIXELS => pinned.pixels = lanes(layer.and_then(Layer::max_pixels))?,
             "ram_style" => pinned.ram_style = entry.choice(&["auto", "block", "distributed", "ultra", "huge"])?,
             "res_type" => pinned.res_type = entry.choice(&["auto", "lut", "dsp"])?,
+            DSP_LANES => {
+                pinned.dsp_lanes = (entry.text() != "auto").then(|| entry.count(0, u32::MAX as usize)).transpose()?;
+            }
             weights::RELOADABLE => pinned.is_reloadable = weights::is_reloadable(entry)?,
             weights::MODE => pinned.is_external = weights::is_external(entry)?,
             key if SITE_KEYS.contains(&key) => site.set(entry)?,
@@ -93,6 +96,7 @@ impl Reader<'_> {
                 "res_type" if pinned.res_type == Some(ResType::Dsp) && capacity.dsp == 0.0 => {
                     ("hard multipliers", "lut")
                 }
+                DSP_LANES if pinned.dsp_lanes.is_some() && capacity.dsp == 0.0 => ("hard multipliers", "auto"),
                 "ram_style" if pinned.ram_style == Some(RamStyle::Ultra) && capacity.uram == 0.0 => {
                     ("UltraRAM", "block")
                 }
@@ -103,6 +107,23 @@ impl Reader<'_> {
                 format!("the device has no {}", missing.0),
                 format!("use `{}`, or another --device", missing.1),
             ));
+        }
+        self.check_dsp_lanes(pinned, entries);
+    }
+
+    /// A layer's `dsp_lanes` outweighs the default `res_type`, but not its own.
+    fn check_dsp_lanes(&mut self, pinned: &mut Pinned, entries: &[Entry]) {
+        let entry = entries.iter().find(|entry| entry.key == DSP_LANES);
+        let Some((entry, lanes)) = entry.zip(pinned.dsp_lanes) else { return };
+        if entries.iter().all(|entry| entry.key != "res_type") {
+            pinned.res_type = None;
+        }
+        if pinned.res_type == Some(ResType::Lut) && lanes > 0 {
+            let message = format!("`{DSP_LANES}` has no effect beside `res_type: lut`, which uses no hard multipliers");
+            self.warnings.push(entry.warning(message, "remove one of the two keys"));
+        } else if let Some(simd) = pinned.simd.filter(|&simd| lanes > simd) {
+            let message = format!("`{DSP_LANES}` counts lanes of `simd`, which is {simd}, so that is used instead");
+            self.warnings.push(entry.warning(message, "lower it"));
         }
     }
 
@@ -200,6 +221,7 @@ impl Reader<'_> {
             let for_layer = |layer: &Layer| Pinned {
                 simd: layer.max_simd().and(defaults.simd),
                 pixels: layer.max_pixels().and(defaults.pixels),
+                dsp_lanes: defaults.dsp_lanes.filter(|_| layer.has_weights()),
                 // The default is for weights. In a `select` it would change the cycles.
                 ram_style: defaults.ram_style.filter(|_| layer.has_weights()),
                 ..defaults
@@ -257,6 +279,9 @@ impl Reader<'_> {
                 }
                 _ => self.errors.push(section.unknown("key", SECTIONS)),
             }
+        }
+        for pinned in settings.layers.iter_mut().filter(|pinned| pinned.dsp_lanes.is_some()) {
+            pinned.res_type.get_or_insert(ResType::Dsp);
         }
         self.imply_pixels(&mut settings);
         self.check_spram(&settings, root);

@@ -18,7 +18,9 @@ pub const TAP_REGISTERS: &str = "tap_registers";
 pub const LARGE_IMAGES: &str = "large_images";
 pub const FIFO_DEPTHS: &str = "fifo_depths";
 pub const PIXELS: &str = "pixels";
-pub const KEYS: [&str; 7] = ["pe", "simd", PIXELS, "ram_style", "res_type", weights::RELOADABLE, weights::MODE];
+pub const DSP_LANES: &str = "dsp_lanes";
+pub const KEYS: [&str; 8] =
+    ["pe", "simd", PIXELS, "ram_style", "res_type", DSP_LANES, weights::RELOADABLE, weights::MODE];
 
 /// What the file sets for one layer.
 #[derive(Clone, Copy, Debug, Default)]
@@ -115,6 +117,7 @@ pub fn applicable_keys(layer: &Layer) -> Vec<&'static str> {
         layer.max_pixels().is_some(),
         layer.has_weights() || layer.op.reorders_channels(),
         layer.can_multiply(),
+        layer.has_weights(),
         layer.is_loadable(),
         layer.has_weights(),
     ];

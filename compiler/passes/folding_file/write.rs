@@ -3,12 +3,13 @@
 use std::fmt::Write;
 
 use super::settings::{
-    FIFO_DEPTHS, KEYS, LARGE_IMAGES, PIXELS, SetDepths, Settings, TAP_REGISTERS, VERSION, applicable_keys,
+    DSP_LANES, FIFO_DEPTHS, KEYS, LARGE_IMAGES, PIXELS, SetDepths, Settings, TAP_REGISTERS, VERSION, applicable_keys,
 };
 use super::weights;
 use crate::design::Design;
 use crate::limits;
 use crate::network::Layer;
+use crate::units::dot::ResType;
 
 impl Settings {
     /// The file for a design. Depths that the sizer chose are comments, so that they follow the user's next edit.
@@ -34,9 +35,13 @@ impl Settings {
                 folding.pixels.to_string(),
                 format!("{:?}", folding.ram_style),
                 format!("{:?}", folding.res_type),
+                folding.lanes_in_multipliers().to_string(),
             ];
             let mut keys = applicable_keys(layer);
             keys.retain(|&key| key != PIXELS || has_several_pixels);
+            // Without the key, all lanes follow `res_type`, also after an edit of `simd`.
+            let is_split = folding.res_type == ResType::Dsp && folding.lanes_in_multipliers() < folding.simd;
+            keys.retain(|&key| key != DSP_LANES || is_split);
             let pairs = KEYS.iter().zip(values).filter(|(key, _)| keys.contains(key));
             let pairs = pairs.map(|(key, value)| format!("{key}: {}", value.to_lowercase()));
             let sources = weights::pairs(layer.reload_limits.is_some(), folding.is_external);

@@ -22,6 +22,7 @@ const GRADE_6: Delays = Delays {
     block_ram_read: 6.4,
     block_ram_to_register: 4.0,
     multiplier: 4.6,
+    post_adder: 0.0,
 };
 
 pub static FAMILY: Family = Family {
@@ -47,7 +48,13 @@ pub static FAMILY: Family = Family {
     },
     has_ultra_ram: false,
     has_spram: false,
-    multiplier: Multiplier { wide_bits: 18, narrow_bits: 18, least_product_bits: 1 },
+    multiplier: Multiplier {
+        wide_bits: 18,
+        narrow_bits: 18,
+        least_product_bits: 1,
+        takes_registers: false,
+        has_post_adder: false,
+    },
     delays: GRADE_6,
     grades: &[
         Grade { parts: "um5g", speed_grade: None, delays: GRADE_6.scaled(0.7) },

@@ -22,6 +22,7 @@ const ULTRA_PLUS: Delays = Delays {
     block_ram_read: 3.5,
     block_ram_to_register: 6.0,
     multiplier: 10.0,
+    post_adder: 0.0,
 };
 
 const HX: Delays =
@@ -48,7 +49,13 @@ pub static FAMILY: Family = Family {
     },
     has_ultra_ram: false,
     has_spram: true,
-    multiplier: Multiplier { wide_bits: 16, narrow_bits: 16, least_product_bits: 11 },
+    multiplier: Multiplier {
+        wide_bits: 16,
+        narrow_bits: 16,
+        least_product_bits: 11,
+        takes_registers: true,
+        has_post_adder: false,
+    },
     delays: ULTRA_PLUS,
     grades: &[
         Grade { parts: "hx", speed_grade: None, delays: HX },

@@ -42,7 +42,13 @@ pub static FAMILY: Family = Family {
     },
     has_ultra_ram: false,
     has_spram: false,
-    multiplier: Multiplier { wide_bits: 25, narrow_bits: 18, least_product_bits: 9 },
+    multiplier: Multiplier {
+        wide_bits: 25,
+        narrow_bits: 18,
+        least_product_bits: 9,
+        takes_registers: true,
+        has_post_adder: true,
+    },
     delays: Delays {
         period_share: 0.55,
         register: 0.3,
@@ -55,6 +61,7 @@ pub static FAMILY: Family = Family {
         block_ram_read: 2.45,
         block_ram_to_register: 2.45,
         multiplier: 2.82,
+        post_adder: 1.33,
     },
     grades: &[],
     costs: &COSTS,

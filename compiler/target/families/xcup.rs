@@ -11,7 +11,13 @@ pub static FAMILY: Family = Family {
     parts: PARTS,
     lut_memories: &[LutMemory { depth: 32, width: 14, luts: 8 }, LutMemory { depth: 64, width: 7, luts: 8 }],
     has_ultra_ram: true,
-    multiplier: Multiplier { wide_bits: 27, narrow_bits: 18, least_product_bits: 9 },
+    multiplier: Multiplier {
+        wide_bits: 27,
+        narrow_bits: 18,
+        least_product_bits: 9,
+        takes_registers: false,
+        has_post_adder: false,
+    },
     power: Power {
         static_w: 0.3,
         clock_pj: 20.0,

@@ -126,6 +126,12 @@ impl<'a> Builder<'a> {
         self.operands_arrival(wire, stage) + self.delays().of_luts(self.floats(wire).into())
     }
 
+    /// When the last of these bits is there, in the first stage that has them all.
+    pub fn latest_arrival(&self, row: &[Wire]) -> f64 {
+        let stage = self.first_stage(row);
+        latest(row.iter().map(|&wire| self.arrival(wire, stage)))
+    }
+
     /// `first`, unless the path that ends there is too long and a register ahead of it helps.
     fn fitting_stage(&self, first: usize, path_in: impl Fn(usize) -> f64) -> usize {
         let path = path_in(first);
@@ -278,7 +284,7 @@ impl<'a> Builder<'a> {
         };
         let floating: Vec<bool> = self.timings.iter().map(|timing| timing.floats).collect();
         let (nets, output) = with_registers(&self.nets, &floating, &words.concat(), cycles);
-        let cost = cost(&nets, self.tally, self.device);
+        let cost = cost(&nets, &output, self.tally, self.device);
         Circuit { family: self.family(), nets, output, cycles, cost, paths, longest_path: latest(stages).max(beyond) }
     }
 }

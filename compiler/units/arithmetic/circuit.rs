@@ -49,6 +49,20 @@ pub fn whole(net: usize, width: usize) -> Row {
     (0..width as u32).map(|index| Wire { net: net as u32, index, inverted: false }).collect()
 }
 
+/// `value` modulo 2^`width`.
+pub fn constant(value: i128, width: usize) -> Row {
+    (0..width).map(|bit| Wire { inverted: value >> bit.min(127) & 1 == 1, ..Wire::ZERO }).collect()
+}
+
+/// The registers within a hard multiplier.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MultiplierRegisters {
+    /// Ahead of each factor.
+    pub inputs: usize,
+    pub product: bool,
+    pub sum: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Op {
     Input(&'static str),
@@ -60,8 +74,8 @@ pub enum Op {
     Choose,
     /// Two words and a carry, with the carry out on top.
     Add,
-    /// In two's complement, with a register of its own.
-    Multiply,
+    /// The product of two words, plus a third of the result's width if there is one. All are in two's complement.
+    MultiplyAdd(MultiplierRegisters),
     Register,
 }
 

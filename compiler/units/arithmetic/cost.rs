@@ -21,7 +21,22 @@ impl Tally {
     }
 }
 
-pub fn cost(nets: &[Net], tally: Tally, device: &Device) -> Resources {
+/// The registers behind multipliers that synthesis leaves outside them. Only the bits that are read remain.
+fn product_registers(nets: &[Net], output: &[Wire], device: &Device) -> usize {
+    if device.family.multiplier.takes_registers {
+        return 0;
+    }
+    let registers = |wire: &Wire| match nets[wire.net as usize].op {
+        Op::MultiplyAdd(registers) => usize::from(registers.product) + usize::from(registers.sum),
+        _ => 0,
+    };
+    let read = nets.iter().flat_map(|net| &net.operands).flatten().chain(output);
+    let bits: HashSet<Wire> =
+        read.filter(|wire| registers(wire) > 0).map(|&wire| Wire { inverted: false, ..wire }).collect();
+    bits.iter().map(registers).sum()
+}
+
+pub fn cost(nets: &[Net], output: &[Wire], tally: Tally, device: &Device) -> Resources {
     let bits = |op: Op| nets.iter().filter(|net| net.op == op).map(|net| net.width as f64).sum::<f64>();
     // Adders that merge logic invert their second operand for nothing.
     let is_bare = |operand: usize| operand != 1 || !device.family.carry_chain.merges_logic;
@@ -31,5 +46,8 @@ pub fn cost(nets: &[Net], tally: Tally, device: &Device) -> Resources {
         .collect();
     device.logic(Term::Adders, tally.adder_luts as f64, bits(Op::Register))
         + device.logic(Term::Gates, (tally.gate_luts + inverters.len()) as f64, 0.0)
-        + Resources { dsp: tally.multipliers as f64, ..device.logic(Term::Products, 0.0, bits(Op::Multiply)) }
+        + Resources {
+            dsp: tally.multipliers as f64,
+            ..device.logic(Term::Products, 0.0, product_registers(nets, output, device) as f64)
+        }
 }

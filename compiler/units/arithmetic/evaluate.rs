@@ -29,7 +29,9 @@ pub fn evaluate(circuit: &Circuit, inputs: &[Bits], width: u32) -> Vec<i128> {
                 Op::Majority => set() >= 2,
                 Op::Choose => rows[if rows[0][place] { 1 } else { 2 }][place],
                 Op::Add => rows.iter().map(|row| number(row)).sum::<i128>() >> place & 1 == 1,
-                Op::Multiply => rows.iter().map(signed).product::<i128>() >> place & 1 == 1,
+                Op::MultiplyAdd(_) => {
+                    (signed(&rows[0]) * signed(&rows[1]) + rows.get(2).map_or(0, signed)) >> place & 1 == 1
+                }
             }
         };
         values.push((0..net.width).map(bit).collect());

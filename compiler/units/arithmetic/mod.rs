@@ -7,5 +7,6 @@ pub mod constants;
 mod cost;
 #[cfg(test)]
 pub mod evaluate;
+pub mod multiply_add;
 mod registers;
 mod sharing;

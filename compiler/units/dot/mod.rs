@@ -4,8 +4,11 @@
 //! Whoever uses the sum takes the lifts out of its bias.
 
 pub mod digits;
+pub mod fields;
 pub mod form;
 pub mod multipliers;
+pub mod packed;
+pub mod products;
 #[cfg(test)]
 mod tests;
 
@@ -19,7 +22,7 @@ use super::arithmetic::constants::{self, Sum};
 use super::instance::{Arithmetic, Instance};
 use crate::integer::Range;
 pub use crate::integer::weight_set::WeightSet;
-use crate::target::{Device, Resources};
+use crate::target::{Device, Resources, Term};
 use form::WeightCode;
 pub use form::{Form, ResType};
 
@@ -28,6 +31,48 @@ pub struct Dot {
     pub code: WeightCode,
     pub weight_bits: u32,
     circuit: Rc<Circuit>,
+    /// What copies of the circuit that read the same codes have in common.
+    shared_cost: Resources,
+    /// The fewest of its outputs that a copy must use for its products to be worth hard multipliers to synthesis.
+    least_hard_outputs: usize,
+}
+
+/// Puts the products of some lanes on the heaps. `weights` has those of all outputs for each lane.
+fn multiply(form: &Form, circuit: &mut Builder, heaps: &mut [BitHeap], codes: &[&[Wire]], weights: &[Vec<&[Wire]>]) {
+    let mut one_by_one = |multiply: &dyn Fn(&mut Builder, &mut BitHeap, &[Wire], &[Wire])| {
+        for (code, weights) in codes.iter().zip(weights) {
+            heaps.iter_mut().zip(weights).for_each(|(heap, weight)| multiply(circuit, heap, code, weight));
+        }
+    };
+    match form {
+        Form::WeightDigits(digits) => {
+            one_by_one(&|circuit, heap, code, weight| digits.multiply(circuit, heap, code, weight))
+        }
+        Form::CodeDigits(digits) => {
+            one_by_one(&|circuit, heap, code, weight| digits.multiply(circuit, heap, code, weight, 0))
+        }
+        Form::Tiled(tiled) => one_by_one(&|circuit, heap, code, weight| tiled.multiply(circuit, heap, code, weight)),
+        Form::Fields(fields) => fields.multiply(circuit, heaps, codes, weights),
+        Form::Split { dsp_lanes, in_multipliers, in_luts } => {
+            multiply(in_multipliers, circuit, heaps, &codes[..*dsp_lanes], &weights[..*dsp_lanes]);
+            multiply(in_luts, circuit, heaps, &codes[*dsp_lanes..], &weights[*dsp_lanes..]);
+        }
+        Form::Constant(_) => {}
+        Form::Packed(_) => unreachable!("only a stored design has this form"),
+    }
+}
+
+/// For each lane, the weights of all outputs.
+fn weights_by_lane<'w>(code: &WeightCode, mut word: &'w [Wire]) -> Vec<Vec<&'w [Wire]>> {
+    let mut lanes = vec![Vec::new(); code.lanes];
+    for output in 0..code.form.outputs() {
+        for (lane, weights) in lanes.iter_mut().enumerate() {
+            let (weight, rest) = word.split_at(code.form.stored_bits(output, lane) as usize);
+            weights.push(weight);
+            word = rest;
+        }
+    }
+    lanes
 }
 
 impl Dot {
@@ -47,23 +92,13 @@ impl Dot {
         let outputs = form.outputs();
         let mut circuit = Builder::new(device, surroundings);
         let codes = circuit.input("codes", lanes * code_bits as usize);
-        let weights = circuit.input("weights", outputs * lanes * weight_bits as usize);
+        let code = WeightCode { form, lanes, code_bits };
+        let form = &code.form;
+        let weights = circuit.input("weights", code.word_bits(outputs));
         let codes: Vec<&[Wire]> = codes.chunks(code_bits as usize).collect();
-        let weights: Vec<&[Wire]> = weights.chunks(weight_bits as usize).collect();
         let mut heaps = vec![BitHeap::new(sum_bits); outputs];
-        for (lane, (code, weight)) in codes.iter().zip(&weights).enumerate() {
-            match &form {
-                Form::WeightDigits(digits) => digits.multiply(&mut circuit, &mut heaps[0], code, weight),
-                Form::CodeDigits(digits) => digits.multiply(&mut circuit, &mut heaps[0], code, weight, 0),
-                Form::Tiled(tiled) => tiled.multiply(&mut circuit, &mut heaps[0], code, weight),
-                Form::Packed(packed) => {
-                    let of_lane: Vec<&[Wire]> = weights[lane..].iter().step_by(lanes).copied().collect();
-                    packed.multiply(&mut circuit, &mut heaps, code, &of_lane);
-                }
-                Form::Constant(_) => {}
-            }
-        }
-        if let Form::Constant(weights) = &form {
+        multiply(form, &mut circuit, &mut heaps, &codes, &weights_by_lane(&code, &weights));
+        if let Form::Constant(weights) = form {
             let inputs: Vec<(Row, Range)> =
                 codes.iter().map(|code| (code.to_vec(), Range::new(0, (1 << code_bits) - 1))).collect();
             let sum = Sum {
@@ -74,7 +109,17 @@ impl Dot {
             heaps = constants::heaps(&mut circuit, &inputs, &[sum]);
         }
         let sums = heaps.into_iter().map(|heap| heap.sum(&mut circuit)).collect();
-        Self { code: WeightCode { form, lanes, code_bits }, weight_bits, circuit: Rc::new(circuit.finish(sums)) }
+        let fields = form.fields();
+        let shared_luts = fields.map_or(0, |fields| fields.shared_luts(circuit.tally.multipliers, code_bits));
+        let is_hard =
+            |&used: &usize| fields.is_none_or(|fields| fields.is_hard(used, code_bits, sum_bits, device.family));
+        Self {
+            code,
+            weight_bits,
+            circuit: Rc::new(circuit.finish(sums)),
+            shared_cost: device.logic(Term::Gates, shared_luts as f64, 0.0),
+            least_hard_outputs: (1..outputs).find(is_hard).unwrap_or(outputs),
+        }
     }
 
     pub fn cycles(&self) -> usize {
@@ -97,15 +142,28 @@ impl Dot {
     }
 
     pub fn cost(&self, outputs: usize) -> Resources {
-        self.circuit.cost * (outputs / self.code.form.outputs())
+        let together = self.code.form.outputs();
+        let hard_copies = outputs / together + usize::from(outputs % together >= self.least_hard_outputs);
+        let Resources { lut, ff, dsp, .. } = self.circuit.cost;
+        let copies = outputs as f64 / together as f64;
+        Resources { dsp: dsp * hard_copies as f64, ..Resources::logic(lut * copies, ff * copies) } + self.shared_cost
     }
 
-    /// Gives a unit the circuits for so many outputs, which may all read the same codes.
+    /// The circuits for so many outputs, which may all read the same codes.
+    pub fn arithmetic(&self, outputs: usize, shares_codes: bool) -> Arithmetic {
+        let together = self.code.form.outputs();
+        let copies = outputs.div_ceil(together);
+        Arithmetic {
+            idle_weight_bits: self.code.word_bits(copies * together) - self.code.word_bits(outputs),
+            idle_sum_bits: (copies * together - outputs) * self.circuit.output.len() / together,
+            ..Arithmetic::new(self.circuit.clone(), copies, shares_codes)
+        }
+    }
+
+    /// Gives a unit those circuits, and the parameters that describe them.
     pub fn attach(&self, instance: Instance, outputs: usize, shares_codes: bool) -> Instance {
-        let arithmetic =
-            Arithmetic { circuit: self.circuit.clone(), copies: outputs / self.code.form.outputs(), shares_codes };
         instance
             .numbers([("DOT_CYCLES", self.cycles()), ("WEIGHT_BITS", self.weight_bits as usize)])
-            .computing(arithmetic)
+            .computing(self.arithmetic(outputs, shares_codes))
     }
 }

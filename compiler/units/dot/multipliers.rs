@@ -1,5 +1,5 @@
-//! Products in hard multipliers: several narrow ones in one, or a wide one cut into tiles. A signed product is
-//! lifted by inverting its sign.
+//! A product in hard multipliers of its own, cut into tiles if it is wide. A signed product is lifted by inverting
+//! its sign.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,9 +7,10 @@ use super::digits::CodeDigits;
 use crate::bits::signed_bits;
 use crate::integer::Range;
 use crate::target::Family;
-use crate::units::arithmetic::builder::{Builder, HardOperand};
-use crate::units::arithmetic::circuit::{Op, Row, Wire, extended};
+use crate::units::arithmetic::builder::Builder;
+use crate::units::arithmetic::circuit::{Row, Wire, extended};
 use crate::units::arithmetic::compressor_tree::BitHeap;
+use crate::units::arithmetic::multiply_add::cascade;
 
 /// Up to this many bits that are left over from a wide code are multiplied in LUTs.
 const MOST_SPARE_BITS: u32 = 4;
@@ -21,58 +22,12 @@ fn multiply(circuit: &mut Builder, code: &[Wire], weight: Row, width: usize) -> 
     } else {
         circuit.tally.gate_luts += 2 * weight.len() * code.len();
     }
-    let delays = circuit.device().delays();
-    let operand = |row: Row| HardOperand { row, cycles: 1, setup_ns: delays.multiplier };
-    let operands = vec![operand(extended(code, code.len() + 1, Wire::ZERO)), operand(weight)];
-    circuit.hard(Op::Multiply, operands, width, delays.register)
+    cascade(circuit, vec![[extended(code, code.len() + 1, Wire::ZERO), weight]], None, width, width)
 }
 
 fn lifted(product: &[Wire]) -> Row {
     let (sign, rest) = product.split_last().expect("a product has bits");
     [rest, &[!*sign]].concat()
-}
-
-/// The weights of several outputs side by side in one operand, each extended by its sign.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Packed {
-    pub outputs: usize,
-    pub weight_bits: u32,
-    pub product_bits: u32,
-}
-
-impl Packed {
-    /// The most outputs that fit and divide `pe`, if that is more than one.
-    pub fn new(code_bits: u32, weights: Range, pe: usize, family: &Family) -> Option<Self> {
-        let wide = family.multiplier.wide_bits;
-        let narrow = family.multiplier.narrow_bits;
-        let product_bits = code_bits + signed_bits(weights.low.into(), weights.high.into());
-        let weight_bits = signed_bits(i128::from(weights.low.min(0)) - 1, weights.high.into());
-        let most = 1 + (wide.checked_sub(weight_bits).filter(|_| code_bits < narrow)? / product_bits) as usize;
-        let outputs = (2..=most).rev().find(|&outputs| pe.is_multiple_of(outputs))?;
-        Some(Self { outputs, weight_bits, product_bits })
-    }
-
-    /// The sign bits of a negative field add one to the field above, which is stored one less.
-    pub fn encode(weights: &mut [i64], lanes: usize) {
-        (lanes..weights.len()).for_each(|index| weights[index] -= i64::from(weights[index - lanes] < 0));
-    }
-
-    pub fn lift(self) -> i128 {
-        1 << (self.product_bits - 1)
-    }
-
-    pub fn multiply(self, circuit: &mut Builder, heaps: &mut [BitHeap], code: &[Wire], weights: &[&[Wire]]) {
-        let stride = self.product_bits as usize;
-        let mut operand: Row =
-            weights.iter().flat_map(|weight| extended(weight, stride, weight[weight.len() - 1])).collect();
-        operand.truncate(operand.len() - stride + self.weight_bits as usize);
-        let products = multiply(circuit, code, operand, self.outputs * stride);
-        let mut borrow = Wire::ZERO;
-        for (heap, field) in heaps.iter_mut().zip(products.chunks(stride)) {
-            heap.add(&lifted(field), 0);
-            heap.add(&[std::mem::replace(&mut borrow, field[stride - 1])], 0);
-        }
-    }
 }
 
 /// Pieces of the code by pieces of the weight. Only the weight's highest piece is signed.

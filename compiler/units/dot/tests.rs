@@ -1,3 +1,4 @@
+use super::products::Products;
 use super::*;
 use crate::bits::Bits;
 use crate::units::arithmetic::evaluate::evaluate;
@@ -5,6 +6,30 @@ use crate::units::arithmetic::evaluate::evaluate;
 /// Often at an end, where the carries are.
 fn draw(random: &mut fastrand::Rng, range: Range) -> i64 {
     [range.low, range.high, random.i64(range.low..=range.high)][random.usize(..5).min(2)]
+}
+
+/// `weights` has all the lanes of one output after another.
+#[track_caller]
+fn is_exact(dot: &Dot, codes: &[i64], weights: &[i64], sum_bits: u32) {
+    let mut inputs = [Bits::default(), Bits::default()];
+    codes.iter().for_each(|&code| inputs[0].push(code.into(), dot.code.code_bits));
+    dot.code.encode(&mut weights.to_vec(), &mut inputs[1]);
+    let sum = |weights: &[i64]| {
+        let product =
+            |lane: usize| i128::from(weights[lane]) * i128::from(codes[lane]) + dot.code.lift_in(lane, weights[lane]);
+        (0..codes.len()).map(product).sum::<i128>().rem_euclid(1 << sum_bits)
+    };
+    let expected: Vec<i128> = weights.chunks(codes.len()).map(sum).collect();
+    assert_eq!(evaluate(&dot.circuit, &inputs, sum_bits), expected, "{:?} on {codes:?} and {weights:?}", dot.code);
+}
+
+fn products(outputs: usize, lanes: usize, code_bits: u32, weights: Range) -> Products {
+    Products { outputs, lanes, code_bits, weights: WeightSet::spanning(weights), sum_bits: 60, stored_bits: None }
+}
+
+fn in_multipliers(products: Products, device: &Device) -> Dot {
+    let form = Form::of_matrix(products, products.lanes, device);
+    Dot::new(form, products.lanes, products.code_bits, products.sum_bits, device)
 }
 
 #[test]
@@ -23,13 +48,15 @@ fn every_form_gives_the_sum_of_its_products_and_lifts() {
             if set.has_only_ends { [range.low, range.high][random.usize(..2)] } else { draw(random, range) }
         };
         let constants: Vec<i64> = (0..lanes).map(|_| weight(random)).collect();
-        let form = match random.u8(..6) {
+        let sum_bits = random.u32(1..=2 * most_bits + 8);
+        let products = Products { weights: set, sum_bits, ..products(random.usize(1..=9), lanes, code_bits, range) };
+        let form = match random.u8(..7) {
             0 => Form::plain(range),
             1 => Form::Constant(constants.clone()),
-            2 | 3 => Form::new(code_bits, set, ResType::Lut, 1, device),
-            _ => Form::new(code_bits, set, ResType::Dsp, random.usize(1..=6), device),
+            2 | 3 => Form::new(code_bits, set, ResType::Lut, device),
+            4 => Form::of_matrix(products, random.usize(..=lanes), device),
+            _ => Form::of_matrix(products, lanes, device),
         };
-        let sum_bits = random.u32(1..=2 * most_bits + 8);
         let dot = Dot::new(form.clone(), lanes, code_bits, sum_bits, device);
         for _ in 0..6 {
             let codes: Vec<i64> = (0..lanes).map(|_| draw(random, Range::new(0, (1 << code_bits) - 1))).collect();
@@ -37,14 +64,7 @@ fn every_form_gives_the_sum_of_its_products_and_lifts() {
                 Form::Constant(_) => constants.clone(),
                 _ => (0..lanes * form.outputs()).map(|_| weight(random)).collect(),
             };
-            let mut inputs = [Bits::default(), Bits::default()];
-            codes.iter().for_each(|&code| inputs[0].push(code.into(), code_bits));
-            dot.code.encode(&mut weights.clone(), &mut inputs[1]);
-            let product =
-                |(&weight, &code): (&i64, &i64)| i128::from(weight) * i128::from(code) + dot.code.lift(weight);
-            let sum = |weights: &[i64]| weights.iter().zip(&codes).map(product).sum::<i128>().rem_euclid(1 << sum_bits);
-            let expected: Vec<i128> = weights.chunks(lanes).map(sum).collect();
-            assert_eq!(evaluate(&dot.circuit, &inputs, sum_bits), expected, "seed {seed}: {form:?}");
+            is_exact(&dot, &codes, &weights, sum_bits);
         }
     }
 }
@@ -55,21 +75,53 @@ fn weights_take_no_more_bits_than_tell_them_apart() {
     for (weights, bits) in
         [(&[-1, 1][..], 1), (&[-1, 0, 1], 2), (&[-2, 0, 1], 2), (&[-3, 0, 4], 3), (&[-128, 5, 127], 8)]
     {
-        assert_eq!(Form::new(4, WeightSet::of(weights), ResType::Lut, 1, device).weight_bits(), bits);
+        assert_eq!(Form::new(4, WeightSet::of(weights), ResType::Lut, device).weight_bits(), bits);
+    }
+}
+
+#[test]
+fn no_field_overflows_where_a_whole_chain_is_at_an_end_of_its_range() {
+    let lanes = 12;
+    for (name, clock_mhz) in [("xc7z020", 20.0), ("xc7z020", 200.0), ("xck26", 100.0), ("ecp5-85k", 100.0)] {
+        let device = Device::named(name).unwrap().at_clock(clock_mhz);
+        for (code_bits, reach) in [(1, 2), (2, 2), (2, 128), (3, 4), (4, 8), (8, 2), (8, 128)] {
+            let ranges = [(1 - reach, reach - 1), (-reach, reach - 1), (0, reach), (-reach, 0)];
+            for ((low, high), most_outputs) in
+                ranges.into_iter().flat_map(|ends| [1, 2, 3, 4, 8].map(|outputs| (ends, outputs)))
+            {
+                let dot = in_multipliers(products(most_outputs, lanes, code_bits, Range::new(low, high)), &device);
+                // A field meets only its neighbours, so it is enough that any two take all pairs of ends.
+                for (even, odd) in [(low, low), (low, high), (high, low), (high, high)] {
+                    let outputs = [even, odd].into_iter().cycle().take(dot.code.form.outputs());
+                    let weights: Vec<i64> = outputs.flat_map(|weight| vec![weight; lanes]).collect();
+                    is_exact(&dot, &vec![0; lanes], &weights, 60);
+                    is_exact(&dot, &vec![(1 << code_bits) - 1; lanes], &weights, 60);
+                }
+            }
+        }
     }
 }
 
 #[test]
 fn narrow_products_share_a_multiplier_and_wide_ones_take_several() {
-    let multipliers = |device: &str, code_bits: u32, reach: i64| {
-        let device = Device::named(device).unwrap();
-        let form = Form::new(code_bits, WeightSet::spanning(Range::new(-reach, reach)), ResType::Dsp, 6, device);
-        Dot::new(form, 1, code_bits, 60, device).cost(6).dsp
+    let multipliers = |device: &str, code_bits: u32, low: i64, high: i64| {
+        in_multipliers(products(12, 1, code_bits, Range::new(low, high)), Device::named(device).unwrap()).cost(12).dsp
     };
     // A DSP48E1 multiplies 25 by 18 bits, and a MULT18X18D 18 by 18.
-    assert_eq!(
-        [multipliers("xc7z020", 8, 127), multipliers("xc7z020", 4, 7), multipliers("xc7z020", 24, 1 << 30)],
-        [3.0, 2.0, 12.0]
-    );
-    assert_eq!([multipliers("ecp5-85k", 8, 127), multipliers("ecp5-85k", 4, 7)], [6.0, 3.0]);
+    assert_eq!([multipliers("xc7z020", 8, -127, 127), multipliers("xc7z020", 8, -128, 127)], [6.0, 6.0]);
+    assert_eq!([multipliers("xc7z020", 4, -7, 7), multipliers("xc7z020", 4, -8, 7)], [3.0, 3.0]);
+    assert_eq!(multipliers("xc7z020", 24, -1 << 30, 1 << 30), 24.0);
+    assert_eq!([multipliers("ecp5-85k", 8, -127, 127), multipliers("ecp5-85k", 4, -7, 7)], [12.0, 4.0]);
+}
+
+#[test]
+fn a_cascade_takes_the_cycles_that_the_clock_needs_and_no_adders_in_luts() {
+    let cascade = |clock_mhz: f64| {
+        let device = Device::named("xc7z020").unwrap().at_clock(clock_mhz);
+        in_multipliers(Products { sum_bits: 20, ..products(2, 4, 8, Range::new(-127, 127)) }, &device)
+    };
+    // At 200 MHz the products take a cycle, and so does each of the four sums.
+    assert_eq!([cascade(20.0).cycles(), cascade(200.0).cycles()], [0, 5]);
+    assert_eq!(cascade(200.0).code.word_bits(2), 2 * 4 * 8);
+    assert!(cascade(200.0).cost(2).lut < 10.0, "{:?}", cascade(200.0).cost(2));
 }

@@ -43,14 +43,17 @@ impl MatrixLayout {
         let columns = self.columns(matrix);
         let rows: Vec<&[i32]> = matrix.weights.chunks(columns.len()).collect();
         let steps = self.steps(matrix);
-        let idle = self.code.idle_weight();
+        let idle: Vec<i64> = (0..self.simd).map(|lane| self.code.idle_weight(lane)).collect();
         let mut lanes = Vec::new();
         Words::new(steps * self.folds(matrix), |address, word| {
             let (fold, step) = address.div_rem(&steps);
             lanes.clear();
             for row in (fold * self.pe..(fold + 1) * self.pe).map(|output| rows.get(output)) {
                 let columns = (step * self.simd..(step + 1) * self.simd).map(|position| columns.get(position));
-                lanes.extend(columns.map(|column| row.zip(column).map_or(idle, |(row, &column)| row[column].into())));
+                let weight = |(column, &idle): (Option<&usize>, &i64)| {
+                    row.zip(column).map_or(idle, |(row, &column)| row[column].into())
+                };
+                lanes.extend(columns.zip(&idle).map(weight));
             }
             self.code.encode(&mut lanes, word);
         })
@@ -58,11 +61,14 @@ impl MatrixLayout {
 
     /// For each lane of each fold: the bias, less all that the dot product adds beyond the true products.
     pub fn start_values(&self, matrix: &Matrix) -> Vec<i128> {
-        let idle_lanes = self.steps(matrix) * self.simd - matrix.terms();
-        let idle_lifts = idle_lanes as i128 * self.code.lift(self.code.idle_weight());
+        let columns = self.columns(matrix);
+        let idle_lanes = (matrix.terms()..self.steps(matrix) * self.simd).map(|position| position % self.simd);
+        let idle_lifts: i128 = idle_lanes.map(|lane| self.code.lift_in(lane, self.code.idle_weight(lane))).sum();
         let start_value = |lane: usize| {
             let output = lane.min(matrix.outputs() - 1);
-            let lifts: i128 = matrix.row(output).iter().map(|&weight| self.code.lift(weight.into())).sum();
+            let row = matrix.row(output);
+            let lanes = (0..self.simd).cycle().zip(&columns);
+            let lifts: i128 = lanes.map(|(lane, &column)| self.code.lift_in(lane, row[column].into())).sum();
             i128::from(matrix.biases[output]) - lifts - idle_lifts
         };
         (0..self.folds(matrix) * self.pe).map(start_value).collect()

@@ -80,7 +80,7 @@ impl MatVec<'_> {
     }
 
     fn weight_memory(&self) -> Memory {
-        let width = self.pe * self.simd * self.dot.weight_bits as usize;
+        let width = self.dot.code.word_bits(self.pe);
         Memory::table(self.steps() * self.folds(), width, self.is_loaded).styled(self.weight_style)
     }
 
@@ -243,6 +243,8 @@ impl Unit for MatVec<'_> {
             ("BUFFER_STYLE", self.buffer().style_number(device)),
             ("FIXED_BIASES", has_fixed_biases.into()),
             ("EXTERNAL_WEIGHTS", self.is_external.into()),
+            ("DOT_CYCLES", self.dot.cycles()),
+            ("WEIGHTS_BITS", self.weight_memory().width),
             ("READ_CYCLES", read_cycles),
             ("OPERAND_CYCLES", holds_operands.into()),
             ("MERGED_BIASES", self.merges_biases().into()),
@@ -250,7 +252,8 @@ impl Unit for MatVec<'_> {
             ("CHAINED", queue.is_chained.into()),
         ]);
         // The counters may read it.
-        let instance = self.dot.attach(instance, self.pe, self.groups() == 1).idle_output(LACKS_WEIGHTS, 1);
+        let instance =
+            instance.computing(self.dot.arithmetic(self.pe, self.groups() == 1)).idle_output(LACKS_WEIGHTS, 1);
         let encoding = Encoding::Weights(layout.clone());
         let instance = if self.is_external {
             let instance = instance.idle_output("weights_address", index_bits(weights.depth()) as usize);

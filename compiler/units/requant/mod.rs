@@ -154,7 +154,7 @@ impl<'a> Plan<'a> {
         let build = || {
             let form = match (res_type, fit.factors.span()) {
                 (ResType::Lut, 0) => Form::Constant(vec![fit.factors.low]),
-                _ => Form::new(digit_bits, WeightSet::spanning(fit.factors), res_type, 1, device),
+                _ => Form::new(digit_bits, WeightSet::spanning(fit.factors), res_type, device),
             };
             Dot::new(form, 1, digit_bits, Rounding::new(fit, self.output.bits).sum_bits, device)
         };

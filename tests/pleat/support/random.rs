@@ -386,9 +386,19 @@ pub fn folding(written: &str, random: &mut Rng, has_multipliers: bool) -> String
             settings
                 .push(format!("{key}: {}", if is_unrolled { most.min(40) } else { random.usize(1..=most.min(usual)) }));
         }
+        let simd = settings.iter().find_map(|setting| setting.strip_prefix("simd: ")?.parse().ok()).unwrap_or(1);
         let res_types = &["auto", "lut", "dsp"][..2 + usize::from(has_multipliers)];
         for (key, options) in [("ram_style", &["auto", "block", "distributed"][..]), ("res_type", res_types)] {
             settings.extend(line.contains(key).then(|| format!("{key}: {}", random.choice(options).unwrap())));
+        }
+        // A generator of its own leaves the other settings of a seed as they are.
+        let mut splitter = random.clone();
+        if line.contains("ram_style")
+            && line.contains("simd")
+            && settings.contains(&"res_type: dsp".into())
+            && splitter.bool()
+        {
+            settings.push(format!("dsp_lanes: {}", splitter.usize(..=3).min(simd)));
         }
         writeln!(text, "{}: {{{}}}", line.split_once(':').unwrap().0, settings.join(", ")).unwrap();
     }
