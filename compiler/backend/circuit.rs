@@ -87,12 +87,17 @@ impl Printer<'_> {
         let top = net.width - 1;
         if self.0.family.carry_chain.merges_logic {
             // In a difference, synthesis cannot swap the operands, and so the second one's logic joins the adder's LUTs.
-            let first = [carry, &first].concat();
-            let second = inverse(&[&[Wire::ZERO], &second[..]].concat());
+            // A difference adds one, which a bit below the sum turns into the carry. An inverted carry takes two such
+            // bits, and then no LUT.
+            let (first_low, second_low) = match carry[0] {
+                wire if wire.inverted && !wire.is_constant() => (vec![Wire::ZERO, !Wire::ZERO], vec![Wire::ZERO, wire]),
+                wire => (vec![wire], vec![Wire::ZERO]),
+            };
+            let unused = format!("wire [{}:0] unused_{name};", first_low.len() - 1);
+            let first = [first_low, first].concat();
+            let second = inverse(&[second_low, second].concat());
             let difference = format!("{} - {}", self.row(&first), self.row(&second));
-            return format!(
-                "wire [{top}:0] {name}; wire unused_{name}; assign {{{name}, unused_{name}}} = {difference};"
-            );
+            return format!("wire [{top}:0] {name}; {unused} assign {{{name}, unused_{name}}} = {difference};");
         }
         let carry = (carry != [Wire::ZERO]).then(|| [carry, &vec![Wire::ZERO; top]].concat());
         let operands: Vec<String> = [first, second].into_iter().chain(carry).map(|row| self.row(&row)).collect();

@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::arithmetic::builder::{Builder, Surroundings};
 use super::arithmetic::circuit::{Circuit, Row, Wire, extended};
-use super::arithmetic::compressor_tree::{BitHeap, Outcome};
-use super::arithmetic::constants::{self, Sum};
+use super::arithmetic::constants::{Sum, add_up};
 use super::bank::Bank;
 use super::credit_queue::CreditQueue;
 use super::instance::{Arithmetic, Instance};
@@ -30,20 +29,6 @@ pub struct Unrolled {
     /// Each output's least and greatest level, unless all have those of the `rounding`.
     own_limits: Option<Rc<[Range]>>,
     circuit: Rc<Circuit>,
-}
-
-/// Sums with the fewest LUTs in the stages that the slowest needs anyway.
-fn add_up(circuit: &mut Builder, inputs: &[(Row, Range)], sums: &[Sum]) -> Vec<Row> {
-    let heaps = constants::heaps(circuit, inputs, sums);
-    let outcomes: Vec<Vec<Outcome>> = heaps.iter().map(|heap| heap.outcomes(circuit)).collect();
-    let fewest_cycles = |outcomes: &Vec<Outcome>| outcomes.iter().map(|outcome| outcome.cycles).min();
-    let cycles = outcomes.iter().filter_map(fewest_cycles).max().unwrap_or(0);
-    let sum = |(heap, outcomes): (BitHeap, Vec<Outcome>)| {
-        let in_time = outcomes.into_iter().filter(|outcome| outcome.cycles <= cycles);
-        let cheapest = in_time.min_by_key(|outcome| outcome.price as usize);
-        heap.sum_by(cheapest.map(|outcome| outcome.way).unwrap_or_default(), circuit)
-    };
-    heaps.into_iter().zip(outcomes).map(sum).collect()
 }
 
 /// The codes come from a queue, and the sums go into one, through the clamp of any `rounding`.

@@ -66,7 +66,7 @@ pub static FAMILY: Family = Family {
     grades: &[],
     costs: &COSTS,
     table_branch_luts: 0.2,
-    compressed_bit_price: 70,
+    compressed_bit_price: 55,
     control_lut_share: 0.6,
     packing: None,
     power: Power {

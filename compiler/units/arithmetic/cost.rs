@@ -16,8 +16,9 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Registers count for half their usual price, since most of those beside a circuit's LUTs stay unused.
     pub fn price(self, device: &Device) -> f64 {
-        device.price(Resources::logic((self.adder_luts + self.gate_luts) as f64, self.registers))
+        device.price(Resources::logic((self.adder_luts + self.gate_luts) as f64, self.registers / 2.0))
     }
 }
 
@@ -38,8 +39,8 @@ fn product_registers(nets: &[Net], output: &[Wire], device: &Device) -> usize {
 
 pub fn cost(nets: &[Net], output: &[Wire], tally: Tally, device: &Device) -> Resources {
     let bits = |op: Op| nets.iter().filter(|net| net.op == op).map(|net| net.width as f64).sum::<f64>();
-    // Adders that merge logic invert their second operand for nothing.
-    let is_bare = |operand: usize| operand != 1 || !device.family.carry_chain.merges_logic;
+    // Adders that merge logic invert their second operand and their carry for nothing.
+    let is_bare = |operand: usize| operand == 0 || !device.family.carry_chain.merges_logic;
     let inverters: HashSet<&Wire> = (nets.iter().filter(|net| net.op == Op::Add))
         .flat_map(|net| net.operands.iter().enumerate().filter(|operand| is_bare(operand.0)))
         .flat_map(|(_, row)| row.iter().filter(|wire| wire.inverted && !wire.is_constant()))

@@ -6,12 +6,20 @@ use crate::units::arithmetic::circuit::{Row, Wire};
 pub enum Kind {
     /// It exists already.
     Plain,
-    /// The inverse of such a bit, or a constant.
+    /// The inverse of such a bit.
     Inverted,
+    /// The constant.
+    One,
     /// A function of two bits, which has no LUT yet.
     Pair,
     /// The same of up to five.
     Gate,
+}
+
+impl Kind {
+    pub(super) fn is_function(self) -> bool {
+        matches!(self, Self::Pair | Self::Gate)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -21,38 +29,52 @@ pub(super) struct Bit {
     pub kind: Kind,
     /// The first level that may read it.
     pub level: usize,
-    /// For a function, the column in which its row starts, and how many such rows came before.
+}
+
+/// A word whose bits are all of `Kind::Gate`.
+#[derive(Clone)]
+pub(super) struct GateRow {
     pub start: usize,
-    pub rank: usize,
+    pub wires: Row,
+}
+
+impl GateRow {
+    pub fn greatest(&self) -> u128 {
+        (1 << self.wires.len()) - 1
+    }
 }
 
 #[derive(Clone)]
 pub struct BitHeap {
     pub(super) bits: Vec<Bit>,
     pub(super) width: usize,
-    /// The rows of `Kind::Gate` that start in each column.
-    pub(super) gate_rows: Vec<usize>,
+    pub(super) gate_rows: Vec<GateRow>,
 }
 
 impl BitHeap {
     /// The sum is wanted modulo 2^`width`.
     pub fn new(width: u32) -> Self {
-        Self { bits: Vec::new(), width: width as usize, gate_rows: vec![0; width as usize] }
+        Self { bits: Vec::new(), width: width as usize, gate_rows: Vec::new() }
     }
 
     pub(super) fn add_at(&mut self, row: &[Wire], start: usize, kind: Kind, level: usize) {
-        let Some(&rank) = self.gate_rows.get(start) else { return };
         let bits = (start..self.width).zip(row).filter(|(_, wire)| **wire != Wire::ZERO);
         self.bits.extend(bits.map(|(column, &wire)| {
-            let kind = if kind == Kind::Plain && wire.inverted { Kind::Inverted } else { kind };
-            Bit { column, wire, kind, level, start, rank }
+            let kind = match kind {
+                _ if wire.is_constant() => Kind::One,
+                Kind::Plain if wire.inverted => Kind::Inverted,
+                _ => kind,
+            };
+            Bit { column, wire, kind, level }
         }));
     }
 
     pub fn add_functions(&mut self, row: &[Wire], shift: u32, kind: Kind) {
-        self.add_at(row, shift as usize, kind, 0);
-        if let Some(rows) = self.gate_rows.get_mut(shift as usize) {
-            *rows += usize::from(kind == Kind::Gate);
+        let start = shift as usize;
+        if kind == Kind::Gate && start < self.width {
+            self.gate_rows.push(GateRow { start, wires: row[..row.len().min(self.width - start)].to_vec() });
+        } else {
+            self.add_at(row, start, kind, 0);
         }
     }
 

@@ -6,16 +6,27 @@
 
 use std::collections::BTreeSet;
 
+use super::counters::{Shape, count};
 use super::heap::{Bit, BitHeap, Kind};
-use crate::bits::bits_for;
 use crate::units::arithmetic::builder::Builder;
-use crate::units::arithmetic::circuit::{Op, Row, Wire};
+use crate::units::arithmetic::circuit::{Row, Wire};
 
-const EXISTING: [Kind; 2] = [Kind::Inverted, Kind::Plain];
+const VARYING: [Kind; 2] = [Kind::Inverted, Kind::Plain];
+const EXISTING: [Kind; 3] = [Kind::Inverted, Kind::Plain, Kind::One];
 const FUNCTIONS: [Kind; 2] = [Kind::Gate, Kind::Pair];
 /// The order in which each input of an adder takes the kinds.
-const BARE_FIRST: [Kind; 4] = [Kind::Plain, Kind::Inverted, Kind::Pair, Kind::Gate];
-const FUNCTIONS_FIRST: [Kind; 4] = [Kind::Gate, Kind::Pair, Kind::Inverted, Kind::Plain];
+const BARE_FIRST: [Kind; 5] = [Kind::Plain, Kind::One, Kind::Inverted, Kind::Pair, Kind::Gate];
+const FUNCTIONS_FIRST: [Kind; 5] = [Kind::Gate, Kind::Pair, Kind::Inverted, Kind::One, Kind::Plain];
+const CARRY_ORDER: [Kind; 5] = [Kind::One, Kind::Inverted, Kind::Plain, Kind::Pair, Kind::Gate];
+
+/// The counters whose digits can merge into adders, from those that remove the most bits.
+const MERGING: [Shape; 5] = [
+    Shape::of_column(5),
+    Shape { low: 4, high: 1 },
+    Shape { low: 3, high: 2 },
+    Shape::of_column(3),
+    Shape { low: 2, high: 2 },
+];
 
 /// The bits that one level can read. What it makes goes back on the heap.
 pub struct Level<'a, 'd> {
@@ -23,7 +34,7 @@ pub struct Level<'a, 'd> {
     circuit: &'a mut Builder<'d>,
     number: usize,
     /// For each column and kind. A serial number tells equal wires apart.
-    columns: Vec<[BTreeSet<(Wire, usize)>; 4]>,
+    columns: Vec<[BTreeSet<(Wire, usize)>; 5]>,
     serial: usize,
 }
 
@@ -76,61 +87,69 @@ impl<'a, 'd> Level<'a, 'd> {
         kind
     }
 
-    /// The digits of the count of set bits in each column of three, five or six rows.
-    fn count_rows(&mut self, rows: Vec<Row>) -> Vec<Row> {
-        let mut gate = |op: Op, rows: &[&Row]| self.circuit.gate(op, rows.iter().copied().cloned().collect());
-        let is_slice = |row: &Row| row.windows(2).all(|pair| pair[0].next() == pair[1]);
-        let rows: Vec<Row> =
-            rows.into_iter().map(|row| if is_slice(&row) { row } else { gate(Op::Copy, &[&row]) }).collect();
-        let mut add =
-            |rows: &[&Row]| [Op::Xor, if rows.len() == 3 { Op::Majority } else { Op::And }].map(|op| gate(op, rows));
-        let [ones, twos] = add(&[&rows[0], &rows[1], &rows[2]]);
-        let (ones, carries) = match &rows[3..] {
-            [] => return vec![ones, twos],
-            [fourth, fifth] => {
-                let [ones, carry] = add(&[&ones, fourth, fifth]);
-                (ones, vec![twos, carry])
-            }
-            others => {
-                let [more_ones, more_twos] = add(&others.iter().collect::<Vec<_>>());
-                let [ones, carry] = add(&[&ones, &more_ones]);
-                (ones, vec![twos, more_twos, carry])
-            }
-        };
-        let [twos, fours] = add(&carries.iter().collect::<Vec<_>>());
-        vec![ones, twos, fours]
-    }
-
-    /// Counts `size` bits in each of the columns, in LUTs of its own or, if it `merges`, in those of this level's adders.
-    fn counter(&mut self, columns: std::ops::Range<usize>, size: usize, kinds: &[Kind], merges: bool) {
-        let mut rows = vec![Row::new(); size];
-        for column in columns.clone() {
-            rows.iter_mut().for_each(|row| _ = self.take(column, kinds, row));
-        }
-        for (place, digits) in self.count_rows(rows).into_iter().enumerate() {
-            let start = columns.start + place;
-            if merges {
-                (start..).zip(digits).for_each(|(column, wire)| self.put(column, wire, Kind::Gate));
-            } else {
-                self.circuit.tally.gate_luts += digits.len().min(self.heap.width.saturating_sub(start));
-                self.heap.add_at(&self.circuit.built(digits), start, Kind::Plain, self.number + 1);
-            }
+    /// Takes the bits for one more counter into `rows`: those of its column, of the next, and last a constant.
+    fn take_counted(&mut self, column: usize, shape: Shape, kinds: &[Kind], rows: &mut [Row]) {
+        for (place, row) in rows.iter_mut().enumerate() {
+            match place {
+                _ if place < shape.low => self.take(column, kinds, row),
+                _ if place < shape.low + shape.high => self.take(column + 1, kinds, row),
+                _ => self.take(column, if shape.can_add_one() { &[Kind::One] } else { &[] }, row),
+            };
         }
     }
 
-    /// The end of the columns from `start` on where a count of `size` bits finds adders to merge into.
-    fn merging_end(&self, start: usize, size: usize) -> usize {
-        let digits = bits_for(size as u128) as usize;
-        let spare = |column: usize, pending: usize| {
-            self.count(column, &EXISTING).saturating_sub(self.count(column, &FUNCTIONS) + pending)
+    fn digits_of(&mut self, shape: Shape, mut rows: Vec<Row>) -> Vec<Row> {
+        let high = rows.drain(shape.low..shape.low + shape.high).collect();
+        count(self.circuit, rows, high, shape.digits())
+    }
+
+    /// Counts `size` bits in each of the columns, in LUTs of its own.
+    fn counter(&mut self, columns: std::ops::Range<usize>, size: usize, kinds: &[Kind]) {
+        let shape = Shape::of_column(size);
+        let mut rows = vec![Row::new(); size + 1];
+        columns.clone().for_each(|column| self.take_counted(column, shape, kinds, &mut rows));
+        for (start, digits) in (columns.start..).zip(self.digits_of(shape, rows)) {
+            self.circuit.tally.gate_luts += digits.len().min(self.heap.width.saturating_sub(start));
+            self.heap.add_at(&self.circuit.built(digits), start, Kind::Plain, self.number + 1);
+        }
+    }
+
+    /// Whether a counter has its bits, and leaves enough others for the adders into which its digits merge.
+    /// `coming` has the digits that other counters will put into each column.
+    fn pays(&self, column: usize, shape: Shape, coming: &[usize]) -> bool {
+        let taken = |place: usize| [shape.low, shape.high, 0][place];
+        if (0..2).any(|place| self.count(column + place, &VARYING) < taken(place)) {
+            return false;
+        }
+        let is_alone = |place: &usize| {
+            let at = column + place;
+            let partners =
+                self.count(at, if *place == 0 && shape.can_add_one() { &VARYING } else { &EXISTING }) - taken(*place);
+            at < self.heap.width && self.count(at, &FUNCTIONS) + coming[at] >= partners
         };
-        let pays = |column: &usize| {
-            let pending = |place: usize| (column - start).min(digits - 1 - place);
-            let is_alone =
-                |place: &usize| column + place < self.heap.width && spare(column + place, pending(*place)) == 0;
-            spare(*column, pending(0)) > size && (1..digits).filter(is_alone).count() < digits - 1
-        };
-        start + (start..self.heap.width).take_while(pays).count()
+        let mut alone = (0..shape.digits()).filter(is_alone);
+        alone.clone().count() < shape.removed_bits() && alone.all(|place| taken(place) == 0)
+    }
+
+    /// One counter in each column where it pays, with its digits left for the LUTs of adders. Says if there was any.
+    fn count_into_adders(&mut self, shape: Shape) -> bool {
+        let mut rows = vec![Row::new(); shape.low + shape.high + 1];
+        let mut coming = vec![0; self.heap.width + shape.digits()];
+        let mut columns = Vec::new();
+        for column in 0..self.heap.width {
+            if self.pays(column, shape, &coming) {
+                self.take_counted(column, shape, &VARYING, &mut rows);
+                coming[column..column + shape.digits()].iter_mut().for_each(|digits| *digits += 1);
+                columns.push(column);
+            }
+        }
+        if columns.is_empty() {
+            return false;
+        }
+        for (place, digits) in self.digits_of(shape, rows).into_iter().enumerate() {
+            columns.iter().zip(digits).for_each(|(column, wire)| self.put(column + place, wire, Kind::Gate));
+        }
+        true
     }
 
     /// The end of the columns from `start` on that have `least` bits.
@@ -141,11 +160,11 @@ impl<'a, 'd> Level<'a, 'd> {
     /// Adds the last two rows, once all their bits are there.
     pub fn finish(&mut self, start: usize) {
         if self.heap.bits.iter().all(|bit| bit.column < start) {
-            self.adder(start, self.heap.width);
+            self.adder(start, self.heap.width, &FUNCTIONS_FIRST);
         }
     }
 
-    fn adder(&mut self, start: usize, end: usize) {
+    fn adder(&mut self, start: usize, end: usize, seconds: &[Kind]) {
         let [mut first, mut second, mut carry] = [Row::new(), Row::new(), Row::new()];
         let is_function = |kind: Option<Kind>| usize::from(kind.is_some_and(|kind| FUNCTIONS.contains(&kind)));
         let mut joins = 0;
@@ -153,13 +172,14 @@ impl<'a, 'd> Level<'a, 'd> {
         let mut merged_functions = 0;
         for column in start..end {
             let alone = self.count(column, &BARE_FIRST) == 1;
-            let bare = self.take(column, if alone { &[Kind::Plain] } else { &BARE_FIRST }, &mut first);
-            let merged = self.take(column, &FUNCTIONS_FIRST, &mut second);
+            let bare = self.take(column, if alone { &[Kind::Plain, Kind::One] } else { &BARE_FIRST }, &mut first);
+            let merged = self.take(column, seconds, &mut second);
             joins += usize::from(merged.is_some());
             bare_functions += is_function(bare);
             merged_functions += is_function(merged);
         }
-        bare_functions += is_function(self.take(start, &BARE_FIRST, &mut carry));
+        let carries = if self.circuit.family().carry_chain.merges_logic { &CARRY_ORDER } else { &BARE_FIRST };
+        bare_functions += is_function(self.take(start, carries, &mut carry));
         let width = (end + 1).min(self.heap.width) - start;
         let chain = self.circuit.family().carry_chain;
         let tally = &mut self.circuit.tally;
@@ -179,30 +199,42 @@ impl<'a, 'd> Level<'a, 'd> {
     fn count_pairs(&mut self) {
         for start in 0..self.heap.width {
             while self.count(start, &[Kind::Pair]) >= 3 {
-                self.counter(start..self.run_end(start, 3, &[Kind::Pair]), 3, &[Kind::Pair], false);
+                self.counter(start..self.run_end(start, 3, &[Kind::Pair]), 3, &[Kind::Pair]);
             }
         }
     }
 
-    /// Counts `size` bits at a time, wherever the digits can merge into the LUTs of adders.
-    fn count_into_adders(&mut self, size: usize) {
-        for start in 0..self.heap.width {
-            while let end = self.merging_end(start, size)
-                && end > start
+    /// Adders for the functions alone, which leave all other bits to later counters. Says if there was any.
+    fn merge_functions(&mut self) -> bool {
+        let width = self.heap.width;
+        let mut has_merged = false;
+        for start in 0..width {
+            while self.count(start, &FUNCTIONS) > 0
+                && self.count(start, &EXISTING) > 0
+                && self.count(start, &BARE_FIRST) > 2
             {
-                self.counter(start..end, size, &EXISTING, true);
+                let run = start..self.run_end(start, 1, &EXISTING);
+                let last = run.rev().find(|&column| self.count(column, &FUNCTIONS) > 0).unwrap_or(start);
+                self.adder(start, last + 1, &FUNCTIONS);
+                has_merged = true;
             }
         }
+        has_merged
     }
 
+    /// In haste, bits that found no counter are added as they are, at a LUT each.
     pub fn compress(&mut self, is_hasty: bool) {
         let has_wide_luts = self.circuit.family().lut_inputs >= 6;
         if has_wide_luts {
             self.count_pairs();
         }
         if self.circuit.family().carry_chain.merges_logic {
-            self.count_into_adders(5);
-            self.count_into_adders(3);
+            for shape in MERGING {
+                while self.count_into_adders(shape) {}
+            }
+            if self.merge_functions() && !is_hasty {
+                return;
+            }
         }
         let counter_size = if has_wide_luts { 6 } else { 3 };
         for start in 0..self.heap.width {
@@ -210,16 +242,15 @@ impl<'a, 'd> Level<'a, 'd> {
                 && end > start
             {
                 let bits = self.count(start, &BARE_FIRST);
-                let existing = self.count(start, &EXISTING);
                 let is_short = end == start + 1;
                 if bits == 2 && (is_short || !is_hasty) {
                     break;
                 }
                 // In one column alone, a carry chain is no smaller than plain LUTs.
-                if is_short && existing == bits && bits >= counter_size {
-                    self.counter(start..end, counter_size, &EXISTING, false);
+                if is_short && self.count(start, &FUNCTIONS) == 0 && self.count(start, &VARYING) >= counter_size {
+                    self.counter(start..end, counter_size, &VARYING);
                 } else {
-                    self.adder(start, end);
+                    self.adder(start, end, &FUNCTIONS_FIRST);
                 }
             }
         }

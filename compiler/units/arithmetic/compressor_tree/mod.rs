@@ -1,5 +1,7 @@
 //! The compressor tree, which adds up a bit heap level by level until one word is left.
 
+mod chains;
+mod counters;
 mod heap;
 mod level;
 
@@ -10,14 +12,22 @@ pub use heap::{BitHeap, Kind};
 use level::Level;
 
 /// The choices that differ from heap to heap, and are made by trying.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Way {
-    /// An adder without a carry in wastes a LUT, and may save a level. Heaps up to this height get such adders.
+    /// The rows of partial products in each running sum.
+    chain_length: usize,
+    /// Adders without a function or a carry in waste LUTs, and may save a level. Heaps up to this height get them.
     hasty_height: usize,
-    /// Rows of functions are added to running sums for so many levels after the first. Only the row that starts a sum
-    /// needs LUTs of its own.
-    chained_levels: usize,
 }
+
+impl Default for Way {
+    fn default() -> Self {
+        Self { chain_length: 1, hasty_height: 0 }
+    }
+}
+
+/// A longer chain would save little, and take long.
+const LONGEST_CHAIN: usize = 12;
 
 pub struct Outcome {
     pub way: Way,
@@ -41,24 +51,27 @@ impl BitHeap {
         outcomes.into_iter().min_by_key(|outcome| outcome.cycles * self.width + outcome.price as usize)
     }
 
-    /// The lengths of chain that are worth a trial: short ones, and those that fill one stage or two.
-    fn chain_choices(&self, circuit: &Builder) -> Vec<usize> {
+    /// The lengths of chain that are worth a trial: those that fill a few stages.
+    fn chain_lengths(&self, circuit: &Builder) -> Vec<usize> {
         if !circuit.family().carry_chain.merges_logic {
-            return vec![0];
+            return vec![1];
         }
-        let most = self.gate_rows.iter().max().map_or(0, |rows| rows.saturating_sub(2));
-        let stage_levels = circuit.stage_levels();
-        let mut choices = [1, stage_levels, 2 * stage_levels].map(|levels| most.min(levels.min(8) - 1)).to_vec();
-        choices.dedup();
-        choices
+        let longest = self.gate_rows.len().clamp(1, LONGEST_CHAIN);
+        let mut lengths = [1, 2, 3].map(|stages| longest.min(1 + stages * circuit.stage_levels())).to_vec();
+        lengths.dedup();
+        lengths
     }
 
     pub fn outcomes(&self, circuit: &mut Builder) -> Vec<Outcome> {
-        let chained = |chained_levels| Way { hasty_height: 3, chained_levels };
-        let chains = self.chain_choices(circuit).into_iter().map(|levels| self.outcome(chained(levels), circuit));
+        let merges_logic = circuit.family().carry_chain.merges_logic;
+        let hasty_heights = &[0, 4, 6, usize::MAX][usize::from(!merges_logic)..];
+        let chained = |chain_length| Way { chain_length, hasty_height: hasty_heights[0] };
+        let chains = self.chain_lengths(circuit).into_iter().map(|length| self.outcome(chained(length), circuit));
         let best = self.best(chains).expect("there is always a choice");
-        let hastier = [6, usize::MAX].map(|hasty_height| self.outcome(Way { hasty_height, ..best.way }, circuit));
-        [best].into_iter().chain(hastier).collect()
+        // Haste can only save cycles.
+        let hastier = hasty_heights[1..].iter().filter(|_| best.cycles > 0 || !merges_logic);
+        let ways: Vec<Way> = hastier.map(|&hasty_height| Way { hasty_height, ..best.way }).collect();
+        [best].into_iter().chain(ways.into_iter().map(|way| self.outcome(way, circuit))).collect()
     }
 
     pub fn sum(self, circuit: &mut Builder) -> Row {
@@ -66,17 +79,9 @@ impl BitHeap {
         self.sum_by(best.map(|best| best.way).unwrap_or_default(), circuit)
     }
 
-    /// The first level adds two rows for each running sum, and every later one another.
-    fn chain(&mut self, chained_levels: usize) {
-        for bit in self.bits.iter_mut().filter(|bit| bit.kind == Kind::Gate) {
-            let sums = self.gate_rows[bit.start].div_ceil(chained_levels + 2);
-            bit.level += (bit.rank / sums).saturating_sub(1);
-        }
-    }
-
     pub fn sum_by(mut self, way: Way, circuit: &mut Builder) -> Row {
+        self.chain_rows(way.chain_length, circuit);
         self.bits.iter_mut().for_each(|bit| bit.level = circuit.level(bit.wire));
-        self.chain(way.chained_levels);
         let width = self.width;
         let most =
             self.bits.iter().try_fold(0u128, |most, bit| most.checked_add(1u128.checked_shl(bit.column as u32)?));
@@ -100,7 +105,7 @@ impl BitHeap {
         let mut sum = vec![Wire::ZERO; width];
         for bit in &self.bits {
             sum[bit.column] = bit.wire;
-            circuit.tally.gate_luts += usize::from(matches!(bit.kind, Kind::Pair | Kind::Gate));
+            circuit.tally.gate_luts += usize::from(bit.kind.is_function());
         }
         circuit.built(sum)
     }
