@@ -93,8 +93,8 @@ struct YosysScript<'a> {
     around: &'a [String],
     modules: Vec<String>,
     command: &'a str,
-    /// The modules that may use the wide functions that `command` forbids.
-    wide_modules: Vec<&'a str>,
+    /// Where the toolchain runs `command` in parts.
+    own_synthesis: Option<String>,
 }
 
 #[derive(Template)]
@@ -140,14 +140,14 @@ impl Job<'_> {
         let toolchain = design.device.family.toolchain;
         let command = &toolchain.synthesis_command(&design.device.capacity);
         let names = sources.iter().filter_map(|source| source.strip_suffix(".v"));
-        let tables = names.filter(|&name| name != top && name.ends_with(KEPT_SUFFIX));
-        let wide_modules = tables.filter(|_| toolchain.widens_tables()).collect();
+        let tables: Vec<&str> = names.filter(|&name| name != top && name.ends_with(KEPT_SUFFIX)).collect();
+        let own_synthesis = toolchain.synthesis_in_parts(command, root, &tables);
         let control = Some(block_module(top, CONTROL)).filter(|module| sources.contains(&format!("{module}.v")));
         let blocks = design.blocks[self.blocks.clone()].iter().map(|block| block_module(top, &block.name));
         let modules = blocks.chain(control).collect();
         let device = &design.device.name;
         let way_back = "../".repeat(folder.split('/').count());
-        render(&YosysScript { device, top: module, root, way_back, sources, around, modules, command, wide_modules })
+        render(&YosysScript { device, top: module, root, way_back, sources, around, modules, command, own_synthesis })
     }
 
     fn write(self, design: &Design, top: &str, router: Option<&Router>, files: &mut Files) {

@@ -23,6 +23,8 @@ pub struct Delays {
     pub block_ram_read: f64,
     /// The whole path from a block RAM into a register that follows it at once. Synthesis may move that into the block.
     pub block_ram_to_register: f64,
+    /// From the clock to the reader of that register, which is far away if the register is in the block.
+    pub block_ram_held: f64,
     /// Through a hard multiplier without registers.
     pub multiplier: f64,
     /// The part of `multiplier` that lies behind its register for the product.
@@ -51,6 +53,7 @@ impl Delays {
             enable: factor * self.enable,
             block_ram_read: factor * self.block_ram_read,
             block_ram_to_register: factor * self.block_ram_to_register,
+            block_ram_held: factor * self.block_ram_held,
             multiplier: factor * self.multiplier,
             post_adder: factor * self.post_adder,
         }

@@ -124,7 +124,7 @@ pub struct Multiplier {
     pub narrow_bits: u32,
     /// Yosys leaves a narrower product to LUTs.
     pub least_product_bits: usize,
-    /// Whether Yosys moves the registers behind a product into it.
+    /// Whether synthesis moves the registers behind a product into it.
     pub takes_registers: bool,
     /// Whether Yosys also uses its post-adder, its cascade and two registers for each factor.
     pub has_post_adder: bool,

@@ -13,9 +13,10 @@ pub trait Toolchain: Sync {
     /// The Yosys command, without `-top`. It uses no hard block of which the device has none.
     fn synthesis_command(&self, capacity: &Resources) -> String;
 
-    /// Whether tables are mapped apart, with the wide functions that `synthesis_command` forbids.
-    fn widens_tables(&self) -> bool {
-        false
+    /// The commands that take the place of `command`, where it must be run in parts. `tables` are the modules that
+    /// hold nothing but a table in LUTs.
+    fn synthesis_in_parts(&self, _command: &str, _root: &str, _tables: &[&str]) -> Option<String> {
+        None
     }
 
     /// What one cell of a netlist takes, by the name of its type.

@@ -198,7 +198,12 @@ impl Memory {
 
     /// From the clock to the word, where it comes one or two `cycles` after its address.
     pub fn word_after_ns(self, cycles: usize, device: &Device) -> f64 {
-        if cycles == 1 { self.word_ns(device) + self.block_choice_ns(device) } else { device.delays().register }
+        let delays = device.delays();
+        match cycles {
+            1 => self.word_ns(device) + self.block_choice_ns(device),
+            _ if self.is_block(device) && self.block_choice_ns(device) == 0.0 => delays.block_ram_held,
+            _ => delays.register,
+        }
     }
 
     /// The longest whole path of such a read, from an address in a register.

@@ -276,22 +276,27 @@ module pleat_line_buffer #(
     end
 
     for (p = 0; p < PORTS; p = p + 1) begin : port
-      wire [TURNS*(BANK_INDEX_BITS+1)-1:0] by_turn;
+      wire [TURNS*(BANK_INDEX_BITS+2)-1:0] by_turn;
       for (t = 0; t < TURNS; t = t + 1) begin : in_turn
         localparam TAP = (t * PORTS + p) % TAPS;
         localparam integer BANKS_ON = offset_of(TAP) >> BANK_SHIFT;
-        wire in_image = t * PORTS + p < TAPS
-            && rows_data[MOVE_BITS+TAP/KERNEL_COLUMNS] && columns_data[MOVE_BITS+TAP%KERNEL_COLUMNS];
-        assign by_turn[t*(BANK_INDEX_BITS+1)+:BANK_INDEX_BITS+1] = {in_image, BANKS_ON[BANK_INDEX_BITS-1:0]};
+        wire in_rows = t * PORTS + p < TAPS && rows_data[MOVE_BITS+TAP/KERNEL_COLUMNS];
+        wire in_columns = columns_data[MOVE_BITS+TAP%KERNEL_COLUMNS];
+        // With a register behind the choice, the two are chosen apart, which is quicker.
+        wire [1:0] in_image = OFFSET_CYCLES > 0 ? {in_rows, in_columns} : {in_rows && in_columns, 1'b1};
+        assign by_turn[t*(BANK_INDEX_BITS+2)+:BANK_INDEX_BITS+2] = {in_image, BANKS_ON[BANK_INDEX_BITS-1:0]};
       end
 
-      wire is_inside, was_inside;
-      wire [BANK_INDEX_BITS-1:0] banks_on, bank;
+      wire [1:0] early_inside, is_inside;
+      wire was_inside;
+      wire [BANK_INDEX_BITS-1:0] banks_on, early_bank, bank;
       wire [WORD_BITS-1:0] word;
-      pleat_mux #(.WIDTH(BANK_INDEX_BITS + 1), .COUNT(TURNS)) tap (
-          .options(by_turn), .index(turn), .chosen({is_inside, banks_on}));
-      pleat_delay #(.WIDTH(BANK_INDEX_BITS + 1), .CYCLES(READ_CYCLES)) until_word (
-          .clk(clk), .rst_n(1'b1), .now({is_inside, bank_of(base) + banks_on}), .later({was_inside, bank}));
+      pleat_mux #(.WIDTH(BANK_INDEX_BITS + 2), .COUNT(TURNS)) tap (
+          .options(by_turn), .index(turn), .chosen({early_inside, banks_on}));
+      pleat_delay #(.WIDTH(BANK_INDEX_BITS + 2), .CYCLES(OFFSET_CYCLES)) with_offsets (
+          .clk(clk), .rst_n(1'b1), .now({early_inside, bank_of(base) + banks_on}), .later({is_inside, early_bank}));
+      pleat_delay #(.WIDTH(BANK_INDEX_BITS + 1), .CYCLES(READ_CYCLES - OFFSET_CYCLES)) until_word (
+          .clk(clk), .rst_n(1'b1), .now({&is_inside, early_bank}), .later({was_inside, bank}));
       pleat_mux #(.WIDTH(WORD_BITS), .COUNT(BANKS)) of_bank (
           .options(words[(BANK_BITS>0?0 : p)*WORD_BITS+:BANKS*WORD_BITS]), .index(bank), .chosen(word));
 

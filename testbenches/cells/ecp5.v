@@ -13,7 +13,8 @@ module DP16KD (
 {%- for port in ["A", "B"] %}
   parameter DATA_WIDTH_{{ port }} = 18, REGMODE_{{ port }} = "NOREG", CSDECODE_{{ port }} = "0b000";
   parameter CLK{{ port }}MUX = "CLK{{ port }}", WRITEMODE_{{ port }} = "NORMAL", _TECHMAP_CONSTVAL_RST{{ port }}_ = 1;
-  localparam MODELLED_{{ port }} = REGMODE_{{ port }} == "NOREG" && CSDECODE_{{ port }} == "0b000" &&
+  localparam MODELLED_{{ port }} = (REGMODE_{{ port }} == "NOREG" || _TECHMAP_CONSTVAL_RST{{ port }}_ === 0) &&
+      CSDECODE_{{ port }} == "0b000" &&
       (RESETMODE == "SYNC" || _TECHMAP_CONSTVAL_RST{{ port }}_ === 0);
 {%- endfor %}
   wire _TECHMAP_FAIL_ = !MODELLED_A || !MODELLED_B;
@@ -24,7 +25,11 @@ module DP16KD (
   wire [1:0] write_b = !WEB ? 0 : DATA_WIDTH_B >= 18 ? address_b[1:0] : 1;
   wire [17:0] in_a = { {{ pins("DIA", 18) }} }, in_b = { {{ pins("DIB", 18) }} };
   wire [71:0] out_a, out_b;
-  assign { {{ pins("DOB", 18) }}, {{ pins("DOA", 18) }} } = DATA_WIDTH_B == 36 ? out_b[35:0] : {out_b[17:0], out_a[17:0]};
+  reg [35:0] held_a, held_b;
+  always @(posedge CLKA) if (OCEA) held_a <= out_a[35:0];
+  always @(posedge CLKB) if (OCEB && (OCEA || DATA_WIDTH_B != 36)) held_b <= out_b[35:0];
+  wire [35:0] word_a = REGMODE_A == "OUTREG" ? held_a : out_a[35:0], word_b = REGMODE_B == "OUTREG" ? held_b : out_b[35:0];
+  assign { {{ pins("DOB", 18) }}, {{ pins("DOA", 18) }} } = DATA_WIDTH_B == 36 ? word_b : {word_b[17:0], word_a[17:0]};
 
   pleat_block_ram #(
       .READ_WIDTH_A(DATA_WIDTH_A == 36 ? 0 : DATA_WIDTH_A), .WRITE_WIDTH_A(DATA_WIDTH_A),
@@ -41,15 +46,18 @@ module DP16KD (
       .address_b({1'b0, address_b}), .write_b({6'b0, write_b}), .in_b({54'b0, in_b}), .out_b(out_b));
 endmodule
 
-// Without registers, which Yosys does not use.
+// Of its registers, synthesis uses only that of the product.
 module MULT18X18D (
-    input SIGNEDA, SIGNEDB, SOURCEA, SOURCEB,
+    input CLK0, CE0, RST0, SIGNEDA, SIGNEDB, SOURCEA, SOURCEB,
     input {{ pins("A", 18) }}, {{ pins("B", 18) }}, {{ pins("C", 18) }},
     output {{ pins("P", 36) }}
 );
-  parameter _TECHMAP_CONSTVAL_SOURCEA_ = 1, _TECHMAP_CONSTVAL_SOURCEB_ = 1;
+  parameter REG_OUTPUT_CLK = "NONE", _TECHMAP_CONSTVAL_SOURCEA_ = 1, _TECHMAP_CONSTVAL_SOURCEB_ = 1;
   wire _TECHMAP_FAIL_ = _TECHMAP_CONSTVAL_SOURCEA_ !== 0 || _TECHMAP_CONSTVAL_SOURCEB_ !== 0;
 
   wire signed [18:0] a = {SIGNEDA && A17, {{ pins("A", 18) }} }, b = {SIGNEDB && B17, {{ pins("B", 18) }} };
-  assign { {{ pins("P", 36) }} } = a * b;
+  wire [35:0] product = a * b;
+  reg [35:0] held;
+  always @(posedge CLK0) if (RST0) held <= 0; else if (CE0) held <= product;
+  assign { {{ pins("P", 36) }} } = REG_OUTPUT_CLK == "CLK0" ? held : product;
 endmodule

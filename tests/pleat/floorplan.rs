@@ -61,7 +61,7 @@ fn each_part_has_to_fit_on_its_own() {
     let project = perceptron(&[4, 3, 128, 128, 128, 2], 4);
     let build = |pins: &str, flags: &str| {
         let folding = format!("defaults: {{pe: 1, simd: 1}}\nlayers: {{{pins}}}");
-        project.build_with(&folding, &format!("--device ice40-hx8k {flags}"))
+        project.build_with(&folding, &format!("--device ice40-hx8k --clock-mhz 50 {flags}"))
     };
     build("", "").exits(0, &["the design is estimated not to fit"]);
     assert_eq!(build("", "--devices 2").succeeds().err, "");
@@ -74,7 +74,7 @@ fn each_part_has_to_fit_on_its_own() {
 #[test]
 fn fit_holds_for_each_device() {
     let project = perceptron(&[64, 48, 8, 4], 3);
-    assert_eq!(project.build("--device ice40-hx8k --devices 2 --fit 30").succeeds().err, "");
+    assert_eq!(project.build("--device ice40-hx8k --clock-mhz 50 --devices 2 --fit 30").succeeds().err, "");
     let plan = project.report("floorplan");
     let luts = [0, 1].map(|device| plan["devices"][device]["LUT"].as_f64().unwrap() / 7680.0);
     assert!(luts[0] > 0.15 && luts[0].max(luts[1]) <= 0.3, "{plan}");

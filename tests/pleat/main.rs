@@ -6,6 +6,7 @@ mod support;
 mod arithmetic;
 mod bench;
 mod board;
+mod clock;
 mod config;
 mod cost_cliffs;
 mod damaged_reports;

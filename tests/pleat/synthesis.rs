@@ -56,10 +56,10 @@ fn a_netlist_is_simulated_as_it_is_until_the_verilog_changes() {
     });
     simulate().exits(1, &["the netlist differs from the reference"]);
     assert!(!project.path("out/report/netlist_sim_performance.json").exists());
-    tamper(&project, "DP16KD", |parameters| parameters["REGMODE_A"] = "OUTREG".into());
+    tamper(&project, "DP16KD", |parameters| parameters["CSDECODE_A"] = "0b001".into());
     simulate().exits(3, &["cannot simulate: DP16KD", "without --netlist"]);
-    tamper(&project, "MULT18X18D", |parameters| parameters["REG_OUTPUT_CLK"] = "CLK0".into());
-    simulate().exits(3, &["cannot simulate", "REG_OUTPUT_CLK"]);
+    tamper(&project, "MULT18X18D", |parameters| parameters["REG_INPUTA_CLK"] = "CLK0".into());
+    simulate().exits(3, &["cannot simulate", "REG_INPUTA_CLK"]);
 
     project.edit("out/rtl/pleat_top.v", |text| format!("{text}\nnot Verilog"));
     simulate().exits(3, &["yosys failed", "pleat_top.v"]).prints("Synthesizing first");

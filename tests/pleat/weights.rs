@@ -360,7 +360,7 @@ fn weights_go_to_spram_where_block_ram_would_not_do() {
         let x = net.dense(&x, 4, Quantizer::signed(8), false);
         let project = net.project(&x);
         let folding = "layers: {dense_0: {pe: 4, simd: 1, runtime_writeable_weights: true}}";
-        assert_eq!(project.build_with(folding, "--device ice40-up5k").succeeds().err, "");
+        assert_eq!(project.build_with(folding, "--device ice40-up5k --clock-mhz 20").succeeds().err, "");
         let rtl = project.contents("out/rtl");
         project.build("--folding out/folding.yaml --device ice40-up5k").succeeds();
         assert_eq!(project.contents("out/rtl"), rtl);

@@ -21,6 +21,7 @@ const ULTRA_PLUS: Delays = Delays {
     enable: 2.0,
     block_ram_read: 3.5,
     block_ram_to_register: 6.0,
+    block_ram_held: 3.2,
     multiplier: 10.0,
     post_adder: 0.0,
 };

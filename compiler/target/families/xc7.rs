@@ -60,6 +60,7 @@ pub static FAMILY: Family = Family {
         enable: 0.4,
         block_ram_read: 2.45,
         block_ram_to_register: 2.45,
+        block_ram_held: 0.3,
         multiplier: 2.82,
         post_adder: 1.33,
     },

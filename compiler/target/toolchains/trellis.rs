@@ -10,6 +10,14 @@ use crate::target::toolchain::{Chip, PinUse, Pinout, PlaceAndRoute, Placement, R
 pub struct Trellis;
 
 #[derive(Template)]
+#[template(path = "synth_ecp5.ys")]
+struct Synthesis<'a> {
+    command: &'a str,
+    root: &'a str,
+    tables: &'a [&'a str],
+}
+
+#[derive(Template)]
 #[template(path = "cells/ecp5.v")]
 struct CellModels;
 
@@ -28,8 +36,8 @@ impl Toolchain for Trellis {
         format!("synth_ecp5 -nowidelut{}", if capacity.dsp > 0.0 { "" } else { " -nodsp" })
     }
 
-    fn widens_tables(&self) -> bool {
-        true
+    fn synthesis_in_parts(&self, command: &str, root: &str, tables: &[&str]) -> Option<String> {
+        Some(Synthesis { command, root, tables }.to_string())
     }
 
     fn cells_of(&self, kind: &str) -> Cells {

@@ -82,7 +82,7 @@ impl LineBuffer<'_> {
     /// Of the whole ring, with its gaps.
     fn depth(&self) -> usize {
         // A read reaches the memory some cycles after its word was given up, so the writer stays that far behind.
-        let words = self.capacity() + self.address_stages().total_cycles();
+        let words = self.capacity() + self.most_address_cycles();
         let with_gaps = words + words.div_ceil(self.row_words()) * self.banks.row_gap;
         with_gaps.max(2 * self.banks.count()).next_multiple_of(self.banks.count() << self.banks.shift)
     }

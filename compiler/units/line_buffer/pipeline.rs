@@ -8,10 +8,8 @@ use crate::units::paths::{Paths, control_ns, register_file_ns, selection_ns, tab
 /// The registers behind each step of an address: the tap's offset, its sum with the base, and the wrap into the ring.
 pub(super) struct AddressStages {
     pub cycles: [usize; 3],
-    /// The longest stage but the last.
+    /// Of all stages, up to the memory's own register.
     longest_ns: f64,
-    /// When the address reaches the memory.
-    arrival_ns: f64,
 }
 
 impl AddressStages {
@@ -26,21 +24,38 @@ impl LineBuffer<'_> {
         self.device.delays().of_adder(index_bits(self.capacity()) as usize + 1)
     }
 
+    /// When a tap's offset is known.
+    fn offset_ns(&self) -> f64 {
+        let offsets = self.turns().next_power_of_two() * self.banks.count();
+        // Synthesis finds the table in a choice among constants only if one LUT holds it.
+        let is_small = offsets <= 1 << self.device.family.lut_inputs;
+        let lookup = if is_small { table_ns(offsets, self.device) } else { selection_ns(offsets, self.device) };
+        self.device.delays().register + lookup
+    }
+
+    fn needs_register(&self, arrival_ns: f64, step_ns: f64) -> bool {
+        arrival_ns > self.device.delays().register && arrival_ns + step_ns > self.device.stage_ns()
+    }
+
+    /// The most cycles from the start of a read to its address at the memory, whatever that is built from.
+    pub(super) fn most_address_cycles(&self) -> usize {
+        2 + usize::from(self.needs_register(self.offset_ns(), self.address_adder_ns()))
+    }
+
     pub(super) fn address_stages(&self) -> AddressStages {
         let delays = self.device.delays();
         let adder = self.address_adder_ns();
-        let into_memory = delays.lut + delays.lut_memory_write;
-        let offset = table_ns(self.turns().next_power_of_two() * self.banks.count(), self.device);
-        let mut stages = AddressStages { cycles: [0; 3], longest_ns: 0.0, arrival_ns: delays.register + offset };
-        for (before, step) in [adder, adder + delays.lut, into_memory].into_iter().enumerate() {
-            if stages.arrival_ns > delays.register && stages.arrival_ns + step > self.device.stage_ns() {
+        let wrap = if self.depth().is_power_of_two() { 0.0 } else { adder + delays.lut };
+        let mut stages = AddressStages { cycles: [0; 3], longest_ns: 0.0 };
+        let mut arrival_ns = self.offset_ns();
+        for (before, step_ns) in [adder, wrap, self.memory().lookup_ns(self.device)].into_iter().enumerate() {
+            if step_ns > 0.0 && self.needs_register(arrival_ns, step_ns) {
                 stages.cycles[before] = 1;
-                stages.longest_ns = stages.longest_ns.max(stages.arrival_ns);
-                stages.arrival_ns = delays.register;
+                arrival_ns = delays.register;
             }
-            stages.arrival_ns += step;
+            arrival_ns += step_ns;
+            stages.longest_ns = stages.longest_ns.max(arrival_ns);
         }
-        stages.arrival_ns -= into_memory;
         stages
     }
 
@@ -80,13 +95,12 @@ impl LineBuffer<'_> {
         let word = if self.word_cycles() > 0 { delays.register } else { memory.word_ns(device) };
         let inside = [
             stages.longest_ns,
-            stages.arrival_ns + memory.lookup_ns(device),
             word + self.tap_ns(),
             if self.word_cycles() > 0 { delays.block_ram_to_register } else { 0.0 },
             entry + self.base_ns() + if wraps_in_turn { self.address_adder_ns() } else { 0.0 },
             // The marks, and whether a tap is inside the image.
             entry + control_ns(2, device) + delays.of_adder(self.mark_bits() as usize),
-            entry + delays.lut + selection_ns(self.turns(), device),
+            entry + delays.of_luts(1 - stages.cycles[0]) + selection_ns(self.turns(), device),
             // The end of a pixel looks up the next entries.
             delays.register + control_ns(3, device) + rows.lookup_ns(device).max(columns.lookup_ns(device)),
         ];

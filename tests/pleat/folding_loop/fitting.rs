@@ -85,8 +85,9 @@ fn advice_on_a_folding_file_that_does_not_fit_works() {
 #[test]
 fn advice_on_a_target_that_does_not_fit_works() {
     let project = perceptron(&[32, 32, 8]);
-    let warning = project.build("--device ice40-up5k --target-cycles 1").exits(0, &["in place of the target"]).err;
-    advice_holds(&project, &warning, "--device ice40-up5k", "--fit 100");
+    let device = "--device ice40-up5k --clock-mhz 20";
+    let warning = project.build(&format!("{device} --target-cycles 1")).exits(0, &["in place of the target"]).err;
+    advice_holds(&project, &warning, device, "--fit 100");
     let error =
         project.build("--board icebreaker --target-cycles 1 --fit 50").exits(1, &["in place of the target"]).err;
     advice_holds(&project, &error, "--board icebreaker", "--fit 50");
