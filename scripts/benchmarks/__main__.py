@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 import benchmarks
-from benchmarks import baseline, builds, cycles, estimates, hardware, netlists, routing, scaling, search, video
+from benchmarks import baseline, builds, cycles, estimates, hardware, layers, netlists, routing, scaling, search, video
 from benchmarks.bench import Bench
 from driver.workspace import add_options, open_workspace
 
@@ -16,6 +16,7 @@ PARTS = {
     "video": video.measure,
     "cycles": cycles.measure,
     "routing": routing.measure,
+    "layers": layers.measure,
     "hardware": hardware.measure,
     "estimates": estimates.measure,
     "netlists": netlists.measure,
@@ -29,6 +30,7 @@ def main() -> None:
     parser.add_argument("models", type=Path, help="a folder with a subfolder for each model; see docs/benchmarks.md")
     parser.add_argument("--mnist", type=Path, help="the MNIST test set, with the arrays `images` and `labels`")
     parser.add_argument("--large", type=Path, metavar="DIR", help="the large models and the video filter")
+    parser.add_argument("--layers", type=Path, metavar="DIR", help="the single layers that FINN's RTL is run on")
     parser.add_argument(
         "--baseline", type=Path, metavar="PROGRAM", help=f"a release build of {baseline.COMMIT}; by default it is built"
     )
@@ -38,16 +40,24 @@ def main() -> None:
     )
     add_options(parser)
     arguments = parser.parse_args()
-    for folder in (arguments.models, arguments.large):
+    for folder in (arguments.models, arguments.large, arguments.layers):
         if folder and not folder.is_dir():
             parser.error(f"{folder} is not a folder")
     with open_workspace(arguments) as workspace:
-        bench = Bench(workspace, arguments.models, arguments.large, arguments.mnist, arguments.baseline, arguments.rows)
+        bench = Bench(
+            workspace,
+            arguments.models,
+            arguments.large,
+            arguments.layers,
+            arguments.mnist,
+            arguments.baseline,
+            arguments.rows,
+        )
         for name, measure in PARTS.items():
             if name in arguments.only:
                 measure(bench)
         if not bench.selected:
-            parser.error("--rows matches no row of these parts; some need --large")
+            parser.error("--rows matches no row of these parts; some need --large or --layers")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from benchmarks.alkaid_design import TOP, trace_model, write_verilog
-from benchmarks.flat_synthesis import synthesize_flat
+from benchmarks.flat_synthesis import synthesize_flat, verilog_reader
 from driver.cache import Cache
 from driver.process import Failure
 
@@ -30,5 +30,6 @@ def measure_variants(
         folder = work / ("fused" if fuses else "unfused")
         sources, stages = write_verilog(logic, folder, latency_cutoff, fuses)
         name = f"alkaid {version('alkaid')}, ternary_fuse {'on' if fuses else 'off'}"
-        variants[name] = {"latency": stages} | synthesize_flat(cache, sources, TOP, folder / "synth")
+        cells = synthesize_flat(cache, sources, verilog_reader(sources), TOP, folder / "synth")
+        variants[name] = {"latency": stages} | cells
     return variants

@@ -28,6 +28,7 @@ class Bench:
     workspace: Workspace
     models: Path
     large: Path | None
+    layers: Path | None
     mnist: Path | None
     baseline: Path | None
     patterns: list[str]

@@ -1,4 +1,4 @@
-"""Estimated against synthesized resources, on the networks of designs/estimates.yaml."""
+"""Estimated against synthesized resources, paths and clocks, on the networks of designs/estimates.yaml."""
 
 import statistics
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from driver.design import small_blocks
 from driver.markdown import Table
 
 RESOURCES = ["LUT", "FF", "BRAM", "DSP"]
+# The longest path in ns on AMD parts, and the routed clock in MHz on others.
+TIMING = "Timing"
 
 
 @dataclass
@@ -22,8 +24,12 @@ class Count:
     def is_within(self, share: float, cells: float = 0) -> bool:
         return abs(self.estimated - self.synthesized) <= max(share * self.synthesized, cells)
 
-    def cells(self) -> list[object]:
-        return [round(self.estimated), self.synthesized, f"{self.error:+.1%}" if self.synthesized else None]
+    def cells(self, digits: int | None = None) -> list[object]:
+        return [
+            round(self.estimated, digits),
+            round(self.synthesized, digits),
+            f"{self.error:+.1%}" if self.synthesized else None,
+        ]
 
 
 Counts = dict[str, Count]
@@ -31,23 +37,35 @@ Counts = dict[str, Count]
 
 def compare(bench: Bench, name: str, model: str, flags: str) -> Counts:
     design = bench.build(f"estimates/{name}", model, flags)
-    # Whether the design fits has no bearing on the estimate's error.
-    design.synthesize(route=False)
+    # A design that does not fit has its cells all the same, but no clock.
+    design.synthesize(route=True)
     levels = [design.report("estimate_layer_resources")["total"], design.report("ooc_synth_and_timing")]
     levels = [level | {"BRAM": small_blocks(level)} for level in levels]
-    return {key: Count(*(level[key] for level in levels)) for key in RESOURCES}
+    counts = {key: Count(*(level[key] for level in levels)) for key in RESOURCES}
+    estimated = design.report("estimate_network_performance")
+    for key in ("longest_path_ns", "fmax_mhz"):
+        if levels[1].get(key):
+            counts[TIMING] = Count(estimated[f"estimated_{key}"], levels[1][key])
+    return counts
 
 
 def misses(counts: Counts, bounds: dict[str, dict[str, float]]) -> list[str]:
-    return [key for key, bound in bounds.items() if not counts[key].is_within(**bound)]
+    return [key for key, bound in bounds.items() if key in counts and not counts[key].is_within(**bound)]
 
 
 def print_summary(by_device: dict[str, list[Counts]], bounds: dict[str, dict[str, float]]) -> None:
-    errors = ["LUT error, mean size", "greatest", "FF error, mean size", "greatest"]
+    errors = [
+        "LUT error, mean size",
+        "greatest",
+        "FF error, mean size",
+        "greatest",
+        "Timing error, mean size",
+        "greatest",
+    ]
     table = Table("Estimated against synthesized", "Networks", *errors, "Within all bounds")
     for device, networks in by_device.items():
-        sizes = [[abs(counts[key].error) for counts in networks] for key in ("LUT", "FF")]
-        figures = [f"{figure:.1%}" for size in sizes for figure in (statistics.mean(size), max(size))]
+        sizes = [[abs(counts[key].error) for counts in networks if key in counts] for key in ("LUT", "FF", TIMING)]
+        figures = [f"{over(size):.1%}" if size else None for size in sizes for over in (statistics.mean, max)]
         table.row(device, len(networks), *figures, sum(not misses(counts, bounds) for counts in networks))
 
 
@@ -68,7 +86,7 @@ def measure(bench: Bench) -> None:
         return compare(bench, name, model, f"{flags} --device {device}")
 
     columns = [column for key in RESOURCES for column in (f"{key}, estimated", "synthesized", "error")]
-    table = Table("Design", *columns, "Bounds")
+    table = Table("Design", *columns, "ns or MHz, estimated", "synthesized or routed", "error", "Bounds")
     by_device: dict[str, list[Counts]] = {}
     for name, counts in bench.workspace.each(cases, work):
         if counts is None:
@@ -76,7 +94,8 @@ def measure(bench: Bench) -> None:
             continue
         by_device.setdefault(cases[name][1], []).append(counts)
         missed = ", ".join(misses(counts, settings["bounds"]))
-        figures = [cell for count in counts.values() for cell in count.cells()]
+        figures = [cell for key in RESOURCES for cell in counts[key].cells()]
+        figures += counts[TIMING].cells(digits=2) if TIMING in counts else [None] * 3
         table.row(name, *figures, f"**missed: {missed}**" if missed else "met")
     if by_device:
         print_summary(by_device, settings["bounds"])

@@ -7,11 +7,15 @@ from pathlib import Path
 from driver.cache import Cache, version
 from driver.process import Failure, run
 
+NETLIST = "netlist.v"
 # Synthesis leaves CARRY4 without its delays, and `sta` would end every path there; so the library is read again.
 SCRIPT = """\
 synth_xilinx -family xc7 -flatten -noiopad -top {top}
 tee -q -o cells.json stat -json
+write_verilog -noattr {netlist}
 read_verilog -overwrite -lib -specify +/xilinx/cells_sim.v
+setattr -mod -unset keep_hierarchy
+flatten
 tee -q -o timing.txt sta
 """
 # The LUT sites of shift registers and LUT memories, as `pleat synth` counts them.
@@ -22,12 +26,23 @@ MEMORY_SITES = {
 }
 
 
-def synthesize_flat(cache: Cache, sources: list[Path], top: str, work: Path) -> dict[str, float]:
-    script = SCRIPT.format(top=top)
+def cell_models(folder: Path) -> Path:
+    """A copy of Yosys's models of AMD's cells."""
+    run("yosys", "-q", "-p", "write_file cells_sim.v +/xilinx/cells_sim.v", folder=folder)
+    return folder / "cells_sim.v"
+
+
+def verilog_reader(sources: list[Path]) -> str:
+    return "".join(f'read_verilog -defer "{file}"\n' for file in sources)
+
+
+def synthesize_flat(cache: Cache, sources: list[Path], reader: str, top: str, work: Path) -> dict[str, float]:
+    """`reader` has the commands that read the `sources`."""
+    script = reader + SCRIPT.format(top=top, netlist=NETLIST)
 
     def synthesize_afresh() -> tuple[dict[str, int], int]:
         work.mkdir(parents=True, exist_ok=True)
-        (work / "flat.ys").write_text("".join(f'read_verilog -defer "{file}"\n' for file in sources) + script)
+        (work / "flat.ys").write_text(script)
         run("yosys", "-q", "-l", "yosys.log", "flat.ys", folder=work)
         arrival = re.search(r"Latest arrival time in .* is (\d+)", (work / "timing.txt").read_text())
         if not arrival:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import limits
+from benchmarks import device_limit, limits
 from benchmarks.alkaid_peer import measure_variants
 from benchmarks.bench import SETTINGS, Bench, read_settings
-from benchmarks.flat_synthesis import synthesize_flat
+from benchmarks.flat_synthesis import synthesize_flat, verilog_reader
 from driver.design import Design
 from driver.markdown import Table, text
 from driver.process import Failure
@@ -96,6 +96,8 @@ def measure_design(bench: Bench, name: str, settings: Settings) -> Result:
     folding = ["--folding", SETTINGS / settings.folding] if settings.folding else []
     design = bench.build(f"hardware/{name}", settings.model, flags, "--device", settings.device, *folding)
     figures = simulated_figures(model, flags, design)
+    if settings.device.startswith("xc7"):
+        figures |= device_limit.figures(design, figures["interval"])
     if "alkaid" not in settings.peer:
         fits = design.synthesize(route=True)
         return Result(figures | synthesized_figures(design), fits, settings.peer.get("figures", {}))
@@ -103,8 +105,10 @@ def measure_design(bench: Bench, name: str, settings: Settings) -> Result:
     work = bench.workspace.subfolder(f"alkaid/{name}")
     datatype = flag_value(flags, "--input-datatype") or "float"
     variants = measure_variants(design.cache, model, datatype, settings.peer["alkaid"]["latency_cutoff"], work)
-    sources = [design.folder / "rtl" / file for file in (design.folder / "rtl/files.f").read_text().split()]
-    figures |= synthesize_flat(design.cache, sources, "pleat_top", design.folder / "synth/work")
+    sources = design.verilog_files()
+    figures |= synthesize_flat(
+        design.cache, sources, verilog_reader(sources), "pleat_top", design.folder / "synth/work"
+    )
     return Result(figures, True, min(variants.values(), key=lambda variant: variant["lut"]), variants)
 
 
@@ -129,6 +133,7 @@ def cells(settings: Settings, result: Result) -> list[object]:
         blocks,
         figures["dsp"],
         timing,
+        f"{figures['macs']:,}, {figures['share_of_limit']:.0%}" if "macs" in figures else None,
         ", ".join(shares),
         met,
         missed or "none",
@@ -157,7 +162,8 @@ def measure(bench: Bench) -> None:
     designs = bench.select({file.stem: Settings(**read_settings(file)) for file in files})
     if not designs:
         return
-    others = ["Block RAM, synthesized", "DSP, synthesized", "Longest path or clock", "Ratio to the peer"]
+    others = ["Block RAM, synthesized", "DSP, synthesized", "Longest path or clock"]
+    others += ["MACs a cycle, and share of the device's limit", "Ratio to the peer"]
     table = Table("Design", "Device", *COLUMNS.values(), *others, "Limits met", "Limits missed")
     results = {}
     for name, result in bench.workspace.each(designs, lambda name, settings: measure_design(bench, name, settings)):

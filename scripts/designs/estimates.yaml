@@ -1,6 +1,7 @@
 # An estimate is within its bound if it is off by at most `share` of the synthesized count, or by at most `cells`.
 bounds:
-  LUT: {share: 0.15}
+  LUT: {share: 0.07}
+  Timing: {share: 0.10}
   BRAM: {share: 0.10, cells: 1}
   DSP: {share: 0.10, cells: 1}
 

@@ -36,6 +36,9 @@ class Design:
         """The files that the build wrote there, without the tools' products in work/."""
         return [file for name in subfolders for file in sorted((self.folder / name).iterdir()) if file.is_file()]
 
+    def verilog_files(self) -> list[Path]:
+        return [self.folder / "rtl" / file for file in (self.folder / "rtl/files.f").read_text().split()]
+
     def synthesize(self, route: bool) -> bool:
         """Leaves the synthesis reports in the folder, and tells whether the design fits."""
 
