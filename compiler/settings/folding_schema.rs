@@ -113,7 +113,7 @@ pub fn folding() -> Value {
                 "type": ["object", "null"],
                 "additionalProperties": {"$ref": "#/$defs/layer"}
             },
-            "fifo_depths": {
+            "set_depths": {
                 "description": "With at_least, the build raises the depths that would lower the throughput.",
                 "enum": ["exact", "at_least"]
             },

@@ -22,6 +22,13 @@
 {%- let n = loop.index0 %}
 {% if let Some(word) = bank.expression %}
   assign data[{{ bank.data_start }}+:{{ bank.width }}] = {{ word }};
+{%- else if cycles == 0 && !bank.is_block && !is_kept_apart %}
+  {#- Yosys would move the address's register behind a memory, and the words could then not join their readers' LUTs. #}
+  wire [{{ bank.width - 1 }}:0] bank{{ n }}[0:{{ bank.depth - 1 }}];
+{%- for page in bank.pages %}
+  assign bank{{ n }}[{{ page.start }}] = {{ page.literal }};
+{%- endfor %}
+  assign data[{{ bank.data_start }}+:{{ bank.width }}] = bank{{ n }}[lut_address[{{ bank.address_start }}+:{{ bank.address_bits }}]];
 {%- else %}
   {#- Yosys reads rom_block first. It would take "distributed" to mean a RAM, and Vivado knows no other word for LUTs. #}
   (* {% if bank.is_block %}rom_style = "block"{% else %}rom_block = "logic", rom_style = "distributed"{% endif %} *) reg [{{ bank.width - 1 }}:0] bank{{ n }}[0:{{ bank.depth - 1 }}];

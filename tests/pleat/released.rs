@@ -321,15 +321,15 @@ fn a_released_folding_file_has_its_depths_raised_unless_they_are_to_be_exact() {
     let file = project.read("pe_2/folding.yaml").replace("combine0_gearbox: 104", "combine0_gearbox: 4");
     let interface = project.json("pe_2/interface.json");
     let performance = project.json("pe_2/estimate_network_performance.json");
-    project.build_with(&file, "").exits(0, &["some are raised", "`add_0.combine0", "add `fifo_depths: exact`"]);
+    project.build_with(&file, "").exits(0, &["some are raised", "`add_0.combine0", "add `set_depths: exact`"]);
     assert_keeps_ports_and_pace(&project, &interface, &performance);
     assert!(!project.build("--folding out/folding.yaml").succeeds().err.contains("FIFO"));
     assert_keeps_ports_and_pace(&project, &interface, &performance);
 
-    assert!(!project.build_with(&format!("{file}fifo_depths: at_least"), "").succeeds().err.contains("FIFO"));
+    assert!(!project.build_with(&format!("{file}set_depths: at_least"), "").succeeds().err.contains("FIFO"));
     assert_keeps_ports_and_pace(&project, &interface, &performance);
-    project.build_with(&format!("{file}fifo_depths: exact"), "").exits(1, &["deadlocks below"]);
-    project.build_with(&format!("{file}fifo_depths: least"), "").exits(2, &["`fifo_depths` cannot be `least`"]);
+    project.build_with(&format!("{file}set_depths: exact"), "").exits(1, &["deadlocks below"]);
+    project.build_with(&format!("{file}set_depths: least"), "").exits(2, &["`set_depths` cannot be `least`"]);
 }
 
 #[test]

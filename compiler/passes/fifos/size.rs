@@ -8,7 +8,7 @@ use crate::analysis::interval::{self, Interval};
 use crate::analysis::performance::{block_cycles, bottleneck};
 use crate::design::Design;
 use crate::error::{Code, Error, Result};
-use crate::passes::folding_file::{FIFO_DEPTHS, SetDepths, Settings};
+use crate::passes::folding_file::{SET_DEPTHS, SetDepths, Settings};
 
 pub fn slowest_block(design: &Design) -> Interval {
     Interval::whole(block_cycles(design, bottleneck(design)))
@@ -39,7 +39,7 @@ fn raised_depths(design: &Design, shortfalls: &[Shortfall]) -> Error {
         "the FIFO depths are for the pipelines of an earlier release, so some are raised to keep the throughput: {}",
         changes.join(", ")
     );
-    let remedy = format!("go on with the new folding.yaml, or add `{FIFO_DEPTHS}: exact` to keep them as they are");
+    let remedy = format!("go on with the new folding.yaml, or add `{SET_DEPTHS}: exact` to keep them as they are");
     Error::warning(Code::FifoDepth, message, remedy)
 }
 

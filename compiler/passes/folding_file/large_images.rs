@@ -1,7 +1,7 @@
 //! What a folding file says of large images, which has to be known before the model is imported. The file's faults are
 //! left to the reader of its settings.
 
-use super::settings::{FIFO_DEPTHS, LARGE_IMAGES, PIXELS, TAP_REGISTERS};
+use super::settings::{LARGE_IMAGES, PIXELS, SET_DEPTHS, TAP_REGISTERS};
 use super::source::FoldingFile;
 use crate::frontend::LargeImages;
 use crate::yaml::Entry;
@@ -30,6 +30,6 @@ pub fn may_be_from_earlier_release(file: &FoldingFile) -> bool {
     has("version")
         && has("fifo_sizing")
         && !has(TAP_REGISTERS)
-        && !has(FIFO_DEPTHS)
+        && !has(SET_DEPTHS)
         && !sections.iter().any(names_pixels)
 }

@@ -10,7 +10,7 @@ mod source;
 pub mod weights;
 mod write;
 
-pub use settings::{BUILD_SECTION, FIFO_DEPTHS, FifoSetting, IdleChannels, Pinned, SetDepths, Settings, TAP_REGISTERS};
+pub use settings::{BUILD_SECTION, FifoSetting, IdleChannels, Pinned, SET_DEPTHS, SetDepths, Settings, TAP_REGISTERS};
 use settings::{KEYS, VERSION, applicable_keys};
 pub use site::{SITE_KEYS, Site};
 pub use source::FoldingFile;

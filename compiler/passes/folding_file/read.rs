@@ -1,7 +1,7 @@
 //! Reads a folding file in pleat's own format.
 
 use super::counterparts::counterpart;
-use super::settings::{DSP_LANES, FIFO_DEPTHS, LARGE_IMAGES, PIXELS, SetDepths, TAP_REGISTERS};
+use super::settings::{DSP_LANES, LARGE_IMAGES, PIXELS, SET_DEPTHS, SetDepths, TAP_REGISTERS};
 use super::{BUILD_SECTION, FifoSetting, KEYS, Pinned, SITE_KEYS, Settings, Site, VERSION, applicable_keys, weights};
 use crate::error::{Error, Result, suggest};
 use crate::network::Layer;
@@ -20,7 +20,7 @@ const SECTIONS: [&str; 10] = [
     "defaults",
     "layers",
     "fifo_sizing",
-    FIFO_DEPTHS,
+    SET_DEPTHS,
     "fifos",
 ];
 
@@ -239,10 +239,10 @@ impl Reader<'_> {
                 ("fifo_sizing", text) => self
                     .errors
                     .push(section.fault(format!("`fifo_sizing` cannot be `{text}`"), suggest(text, ["auto", "off"]))),
-                (FIFO_DEPTHS, "exact") => settings.set_depths = SetDepths::Exact,
-                (FIFO_DEPTHS, "at_least") => settings.set_depths = SetDepths::AtLeast,
-                (FIFO_DEPTHS, text) => self.errors.push(
-                    section.fault(format!("`{FIFO_DEPTHS}` cannot be `{text}`"), suggest(text, ["exact", "at_least"])),
+                (SET_DEPTHS, "exact") => settings.set_depths = SetDepths::Exact,
+                (SET_DEPTHS, "at_least") => settings.set_depths = SetDepths::AtLeast,
+                (SET_DEPTHS, text) => self.errors.push(
+                    section.fault(format!("`{SET_DEPTHS}` cannot be `{text}`"), suggest(text, ["exact", "at_least"])),
                 ),
                 (TAP_REGISTERS, "auto") => {}
                 (TAP_REGISTERS, "on" | "true") => settings.tap_registers = Some(true),

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::settings::{
-    DSP_LANES, FIFO_DEPTHS, KEYS, LARGE_IMAGES, PIXELS, SetDepths, Settings, TAP_REGISTERS, VERSION, applicable_keys,
+    DSP_LANES, KEYS, LARGE_IMAGES, PIXELS, SET_DEPTHS, SetDepths, Settings, TAP_REGISTERS, VERSION, applicable_keys,
 };
 use super::weights;
 use crate::design::Design;
@@ -54,7 +54,7 @@ impl Settings {
         }
         let _ = writeln!(text, "fifo_sizing: {}", if self.sizes_fifos { "auto" } else { "off" });
         let meaning = if self.set_depths == SetDepths::AtLeast { "at_least" } else { "exact" };
-        let _ = writeln!(text, "{FIFO_DEPTHS}: {meaning}\nfifos:");
+        let _ = writeln!(text, "{SET_DEPTHS}: {meaning}\nfifos:");
         for link in design.inner_links().filter(|_| self.assumed_fifo_bits.is_none()) {
             let name = design.link_name(link);
             let depth = design.links[link].depth;
