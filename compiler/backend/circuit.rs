@@ -2,9 +2,14 @@
 
 use askama::Template;
 
+use super::arithmetic_style::ArithmeticStyle;
 use super::concatenation;
-use crate::units::arithmetic::circuit::{Circuit, MultiplierRegisters, Net, Op, Wire, inverse};
+use crate::units::arithmetic::circuit::{MultiplierRegisters, Net, Netlist, Op, Row, Wire, extended, inverse};
+use crate::units::arithmetic::formula::value_of;
 use crate::units::instance::Arithmetic;
+
+/// Tools recurse as deep as a sum is long, so its terms are bracketed in groups of so many.
+const GROUPED_TERMS: usize = 64;
 
 pub struct Input {
     pub name: &'static str,
@@ -13,6 +18,7 @@ pub struct Input {
     pub port_width: usize,
     /// The bits that the last copy has beyond the port.
     idle_bits: usize,
+    is_shared: bool,
 }
 
 #[derive(Template)]
@@ -26,20 +32,27 @@ pub struct CircuitModule {
     idle_bits: usize,
     copies: usize,
     cycles: usize,
+    /// The statements that all copies have in common.
+    shared: Vec<String>,
     /// The statements of each stage.
     stages: Vec<Vec<String>>,
     output: String,
     unused: String,
 }
 
-struct Printer<'a>(&'a Circuit);
+struct Printer<'a> {
+    netlist: &'a Netlist,
+    writes_differences: bool,
+    /// For each net, whether it is a register that must not become part of a shift register.
+    is_kept: Vec<bool>,
+}
 
 impl Printer<'_> {
     fn name(&self, net: u32) -> String {
-        match self.0.nets[net as usize].op {
+        match self.netlist.nets[net as usize].op {
             Op::Input(name) => format!("own_{name}"),
             Op::Register => format!("r{net}"),
-            Op::Add => format!("s{net}"),
+            Op::Add | Op::Formula => format!("s{net}"),
             Op::MultiplyAdd(_) => format!("p{net}"),
             _ => format!("g{net}"),
         }
@@ -58,7 +71,7 @@ impl Printer<'_> {
         let name = format!("{}{}", if first.inverted { "~" } else { "" }, self.name(first.net));
         match wires[count - 1].index {
             last if last == first.index && count > 1 => format!("{{{count}{{{name}[{last}]}}}}"),
-            _ if count == self.0.nets[first.net as usize].width => name,
+            _ if count == self.netlist.nets[first.net as usize].width => name,
             last if count == 1 => format!("{name}[{last}]"),
             last => format!("{name}[{last}:{}]", first.index),
         }
@@ -85,7 +98,7 @@ impl Printer<'_> {
         let [first, second] = [0, 1].map(|operand| [&net.operands[operand][..], &above].concat());
         let carry = &net.operands[2][..];
         let top = net.width - 1;
-        if self.0.family.carry_chain.merges_logic {
+        if self.writes_differences {
             // In a difference, synthesis cannot swap the operands, and so the second one's logic joins the adder's LUTs.
             // A difference adds one, which a bit below the sum turns into the carry. An inverted carry takes two such
             // bits, and then no LUT.
@@ -136,6 +149,31 @@ impl Printer<'_> {
         lines.join("\n      ")
     }
 
+    /// A product of a formula, with its sign ahead of it.
+    fn term(&self, factors: &[Row], width: usize) -> String {
+        let values = factors.iter().filter_map(|row| value_of(row));
+        let constant = values.fold(1, i128::wrapping_mul);
+        let signed = |row: &Row| format!("$signed({})", self.row(&extended(row, width, row[row.len() - 1])));
+        let mut parts: Vec<String> = factors.iter().filter(|row| value_of(row).is_none()).map(signed).collect();
+        if constant.abs() != 1 || parts.is_empty() {
+            parts
+                .push(format!("{width}'sd{}", constant.unsigned_abs() & (u128::MAX >> 128usize.saturating_sub(width))));
+        }
+        format!("{} {}", if constant < 0 { '-' } else { '+' }, parts.join(" * "))
+    }
+
+    fn formula(&self, name: &str, net: &Net) -> String {
+        let terms: Vec<String> = net.operands.chunks(2).map(|factors| self.term(factors, net.width)).collect();
+        let lines = |terms: &[String]| terms.join("\n          ").trim_start_matches("+ ").to_string();
+        let sum = match terms.len() {
+            0 => format!("{}'d0", net.width),
+            1..=GROUPED_TERMS => lines(&terms),
+            _ => lines(&terms.chunks(GROUPED_TERMS).map(|group| format!("+ ({})", lines(group))).collect::<Vec<_>>()),
+        };
+        // The design has counted on LUTs for these products.
+        format!("(* use_dsp = \"no\" *) wire [{}:0] {name};\n      assign {name} = {sum};", net.width - 1)
+    }
+
     fn statement(&self, number: usize, net: &Net) -> Option<String> {
         let name = self.name(number as u32);
         let top = net.width - 1;
@@ -145,9 +183,10 @@ impl Printer<'_> {
             Op::Add => return Some(self.adder(&name, net)),
             Op::Register => {
                 // Registers in a row would become a LUT, which is dearer and slower than a few flip-flops.
-                let keep = if self.0.family.shift_register.is_some() { "(* keep *) " } else { "" };
-                return Some(format!("{keep}reg [{top}:0] {name}; always @(posedge clk) {name} <= {};", rows()[0]));
+                let keep = if self.is_kept[number] { "(* keep *) " } else { "" };
+                return Some(format!("reg [{top}:0] {name}; {keep}always @(posedge clk) {name} <= {};", rows()[0]));
             }
+            Op::Formula => return Some(self.formula(&name, net)),
             Op::Copy | Op::And => rows().join(" & "),
             Op::Xor => rows().join(" ^ "),
             Op::Majority => {
@@ -165,8 +204,8 @@ impl Printer<'_> {
 
     /// The nets with bits that nothing reads.
     fn partly_used(&self) -> Vec<String> {
-        let mut is_read: Vec<Vec<bool>> = self.0.nets.iter().map(|net| vec![false; net.width]).collect();
-        for wire in self.0.nets.iter().flat_map(|net| &net.operands).flatten().chain(&self.0.output) {
+        let mut is_read: Vec<Vec<bool>> = self.netlist.nets.iter().map(|net| vec![false; net.width]).collect();
+        for wire in self.netlist.nets.iter().flat_map(|net| &net.operands).flatten().chain(&self.netlist.output) {
             is_read[wire.net as usize][wire.index as usize] = true;
         }
         let unread = |(net, is_read): (usize, Vec<bool>)| {
@@ -177,31 +216,55 @@ impl Printer<'_> {
     }
 }
 
+/// For each net, whether it is a register ahead of another, or behind an input, which may come from others.
+fn is_in_row(netlist: &Netlist) -> Vec<bool> {
+    let mut is_in_row = vec![false; netlist.nets.len()];
+    for (number, register) in netlist.nets.iter().enumerate().filter(|(_, net)| net.op == Op::Register) {
+        let source = register.operands[0][0].net as usize;
+        is_in_row[source] = true;
+        is_in_row[number] = matches!(netlist.nets[source].op, Op::Input(_));
+    }
+    is_in_row
+}
+
 impl CircuitModule {
-    pub fn new(module: String, owner: String, arithmetic: &Arithmetic) -> Self {
+    pub fn new(module: String, owner: String, arithmetic: &Arithmetic, style: ArithmeticStyle) -> Self {
         let circuit = &*arithmetic.circuit;
         let copies = arithmetic.copies;
-        let printer = Printer(circuit);
+        let is_structural = style == ArithmeticStyle::Structural;
+        let netlist = if is_structural { &circuit.structural } else { &circuit.behavioural };
+        let keeps = is_structural && circuit.family.shift_register.is_some();
+        let printer = Printer {
+            netlist,
+            writes_differences: is_structural && circuit.family.carry_chain.merges_logic,
+            is_kept: is_in_row(netlist).into_iter().map(|is_in_row| keeps && is_in_row).collect(),
+        };
         let input = |(name, width)| {
-            let all_bits = if name == "codes" && arithmetic.shares_codes { width } else { width * copies };
+            let is_shared = name == "codes" && arithmetic.shares_codes;
+            let all_bits = if is_shared { width } else { width * copies };
             let idle_bits = if name == "weights" { arithmetic.idle_weight_bits } else { 0 };
-            Input { name, width, port_width: all_bits - idle_bits, idle_bits }
+            Input { name, width, port_width: all_bits - idle_bits, idle_bits, is_shared }
         };
         let mut stages = vec![Vec::new(); circuit.cycles + 1];
-        for (number, net) in circuit.nets.iter().enumerate().skip(1) {
-            stages[net.stage].extend(printer.statement(number, net));
+        let mut shared = Vec::new();
+        let is_of_codes = netlist.depends_on_codes_alone();
+        let shares_codes = arithmetic.shares_codes && copies > 1;
+        for (number, net) in netlist.nets.iter().enumerate().skip(1) {
+            let statements = if shares_codes && is_of_codes[number] { &mut shared } else { &mut stages[net.stage] };
+            statements.extend(printer.statement(number, net));
         }
         Self {
             module,
             owner,
-            inputs: circuit.inputs().map(input).collect(),
-            output_width: circuit.output.len(),
-            port_width: circuit.output.len() * copies - arithmetic.idle_sum_bits,
+            inputs: netlist.inputs().map(input).collect(),
+            output_width: netlist.output.len(),
+            port_width: netlist.output.len() * copies - arithmetic.idle_sum_bits,
             idle_bits: arithmetic.idle_sum_bits,
             copies,
             cycles: circuit.cycles,
+            shared,
             stages,
-            output: printer.row(&circuit.output),
+            output: printer.row(&netlist.output),
             unused: concatenation(printer.partly_used().into_iter().chain(["clk", "1'b0"].map(String::from))),
         }
     }

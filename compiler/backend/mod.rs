@@ -1,5 +1,6 @@
 //! A design as Verilog, with its testbench, its synthesis scripts and the description of its ports.
 
+pub mod arithmetic_style;
 pub mod board;
 mod circuit;
 pub mod control;

@@ -72,7 +72,7 @@ pub fn build(options: &BuildOptions) -> Result<Outcome<BuildSummary>> {
     let mut files = Files::new();
     let control = Control::of(&compiled, &network, top)?;
     let registers = control.as_ref().map(|control| &control.map);
-    let sources = rtl::write(&compiled, &network, control.as_ref(), top, &mut files);
+    let sources = rtl::write(&compiled, &network, control.as_ref(), top, options.arithmetic, &mut files);
     files.extend(registers.map(|map| (REGISTERS_FILE.to_string(), pretty(map))));
     let description = DesignSummary {
         format_version: interface::FORMAT_VERSION,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::stages::Stages;
+use crate::backend::arithmetic_style::ArithmeticStyle;
 use crate::design::control::Instrumentation;
 use crate::frontend::ImportOptions;
 use crate::passes::folding_file::FoldingFile;
@@ -38,6 +39,7 @@ pub struct BuildOptions {
     pub device: Device,
     pub placement: Placement,
     pub top: String,
+    pub arithmetic: ArithmeticStyle,
     pub instrumentation: Option<Instrumentation>,
     pub board: Option<Setup>,
     pub stages: Stages,

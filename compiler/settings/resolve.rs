@@ -202,6 +202,7 @@ impl BuildSettings {
             },
             device,
             top: self.top_name(),
+            arithmetic: self.arithmetic(),
             instrumentation: (self.instrument == Some(true)).then_some(instrumentation),
             board: setup,
             stages: self.stages.clone(),

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::kind::{Form, Kind};
 use super::stages::BuildLevel;
 use super::values;
+use crate::backend::arithmetic_style::ArithmeticStyle;
 use crate::network::datatype::Datatype;
 
 const MOST_AVERAGED_FRAMES: usize = 1 << 16;
@@ -125,6 +126,9 @@ pub const DATATYPE: Displayed<Scalar<Datatype, String>> = Displayed(Scalar {
 
 pub const LEVEL: Scalar<BuildLevel, String> =
     Scalar { parse: str::parse, schema: || one_of(BuildLevel::ALL.map(BuildLevel::name)) };
+
+pub const ARITHMETIC: Scalar<ArithmeticStyle, String> =
+    Scalar { parse: str::parse, schema: || one_of(ArithmeticStyle::NAMES) };
 
 /// The schema of a word from a list.
 pub fn one_of<Word: Into<Value>>(words: impl IntoIterator<Item = Word>) -> Value {

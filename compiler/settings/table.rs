@@ -16,6 +16,7 @@ use super::scalars;
 use super::setting::{Alias, Field, Flag, Setting, field};
 use super::shape::Shape;
 use super::stages::{BuildLevel, Stages};
+use crate::backend::arithmetic_style::ArithmeticStyle;
 use crate::error::Result;
 use crate::frontend::ImportOptions;
 use crate::network::datatype::Datatype;
@@ -248,6 +249,14 @@ settings! {
         help: "The top module's name, which also starts the names of all other modules",
         flag: Flag::Value("NAME"),
         examples: json!(["net"]),
+    }
+    #[serde(skip_serializing_if = "Option::is_none")]
+    arithmetic: ArithmeticStyle {
+        kind: scalars::ARITHMETIC,
+        default: "structural",
+        help: "structural, which is shaped for Yosys, or behavioural: plain sums and products for a vendor's tools",
+        flag: Flag::Value("STYLE"),
+        examples: json!(["behavioural"]),
     }
     #[serde(skip_serializing_if = "Option::is_none")]
     instrument: bool {

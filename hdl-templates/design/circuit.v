@@ -18,12 +18,18 @@ module {{ module }} (
   wire [{{ idle_bits - 1 }}:0] unused_sums;
   assign {unused_sums, sums} = all_sums;
 {%- endif %}
+{%- for input in inputs %}{% if input.is_shared %}
+  wire [{{ input.width - 1 }}:0] own_{{ input.name }} = {{ input.name }};
+{%- endif %}{% endfor %}
+{%- for statement in shared %}
+  {{ statement }}
+{%- endfor %}
   genvar n;
   generate
     for (n = 0; n < {{ copies }}; n = n + 1) begin : copy
-{%- for input in inputs %}
+{%- for input in inputs %}{% if !input.is_shared %}
       wire [{{ input.width - 1 }}:0] own_{{ input.name }} = {% if input.idle_bits > 0 %}all_{% endif %}{{ input.name }}{% if input.port_width > input.width %}[n*{{ input.width }}+:{{ input.width }}]{% endif %};
-{%- endfor %}
+{%- endif %}{% endfor %}
 {%- for stage in stages %}
 
       // Stage {{ loop.index0 }}

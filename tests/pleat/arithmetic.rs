@@ -38,6 +38,22 @@ fn unrolled_layers_take_in_their_shifts_and_need_few_cycles() {
 }
 
 #[test]
+fn behavioural_arithmetic_has_one_product_for_each_lane() {
+    let mut net = Net::new(3, &[12], 20);
+    let x = net.quantized_input(8);
+    let x = net.dense(&x, 4, Quantizer::signed(8), false);
+    let project = net.project(&x);
+    let products = |flags: &str| {
+        project.build_with("defaults: {pe: 2, simd: 6, res_type: lut}", flags).succeeds();
+        project.read("out/rtl/pleat_top_dense_0_matvec_dot.v").matches(") * $signed(").count()
+    };
+    assert_eq!(products("--device xc7z020"), 0);
+    assert_eq!(products("--device xc7z020 --arithmetic Behavioral"), 6);
+    project.hardware_is_exact("--stall 0.3");
+    project.build("--arithmetic behaviour").exits(2, &["behavioural"]);
+}
+
+#[test]
 fn an_unrolled_convolution_with_groups_and_padding() {
     let mut net = Net::new(2, &[4, 5, 5], 6);
     let x = net.quantized_input(4);

@@ -141,6 +141,27 @@ fn small_graphs_with_several_pixels_are_exact_in_values_and_cycles() {
 }
 
 #[test]
+fn behavioural_arithmetic_changes_only_the_circuits_and_is_exact() {
+    for_each_seed(0..8, |seed| {
+        let project = if seed % 2 == 0 { dense_network(seed) } else { branching_graph(seed) };
+        fold_at_random(&project, &mut Rng::with_seed(seed), false, Pixels::by_turns(seed));
+        let folding = project.read("out/folding.yaml");
+        project.build_with(&folding, "").succeeds();
+        let design = project.read("out/report/design.txt");
+        let structural = project.contents("out/rtl");
+
+        project.build_with(&folding, "--arithmetic behavioural").succeeds();
+        assert_eq!(project.read("out/report/design.txt"), design);
+        for (name, source) in project.contents("out/rtl") {
+            assert!(name.ends_with("_dot.v") || source == structural[&name], "{name}");
+        }
+        project.lint_is_clean();
+        project.hardware_is_exact(&format!("--stall 0.3 --seed {seed}"));
+        project.icarus_agrees("+frames=2");
+    });
+}
+
+#[test]
 fn graphs_without_common_scales_are_exact_in_values_and_cycles() {
     for_each_seed(0..5, |seed| {
         hardware_equals_the_model(&random::graph_without_common_scales(seed), seed, Pixels::One, false)

@@ -6,6 +6,7 @@ mod top;
 mod unit;
 mod writer;
 
+use super::arithmetic_style::ArithmeticStyle;
 use super::control::Control;
 use super::weights::{self, WeightStream};
 use super::{Files, PortSignal, devices, library};
@@ -43,12 +44,13 @@ pub fn write(
     network: &Network,
     control: Option<&Control>,
     top: &str,
+    arithmetic: ArithmeticStyle,
     files: &mut Files,
 ) -> Sources {
     let design = &compiled.design;
     let mut sources = Sources::default();
     for device in 0..design.floorplan.parts.len() {
-        let mut writer = Writer::new(compiled, control, top);
+        let mut writer = Writer::new(compiled, control, top, arithmetic);
         sources.ports_by_device.push(writer.add_top(network, device));
         let used = writer.library.iter().copied().collect();
         let library = library::with_dependencies(used, top, design.device.family);

@@ -180,7 +180,7 @@ impl Writer<'_> {
 
     fn write_circuit(&mut self, block: &BlockModule, unit: usize, arithmetic: &Arithmetic) -> Part {
         let module = format!("{}_{}_{CIRCUIT}", block.module, self.design.units[unit].name);
-        let circuit = CircuitModule::new(module.clone(), self.unit_path(unit), arithmetic);
+        let circuit = CircuitModule::new(module.clone(), self.unit_path(unit), arithmetic, self.arithmetic);
         self.modules.insert(module.clone(), render(&circuit));
         let mut ports: Vec<_> = circuit.inputs.iter().map(|input| (input.name, input.port_width)).collect();
         ports.push(("sums", circuit.port_width));

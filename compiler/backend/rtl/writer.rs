@@ -2,6 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use crate::backend::arithmetic_style::ArithmeticStyle;
 use crate::backend::control::Control;
 use crate::backend::{Cell, Signal};
 use crate::design::Design;
@@ -12,6 +13,7 @@ pub(super) struct Writer<'a> {
     pub compiled: &'a Compiled,
     pub design: &'a Design,
     pub top: &'a str,
+    pub arithmetic: ArithmeticStyle,
     pub control: Option<&'a Control>,
     /// The wires in the top module from the blocks to the counters.
     pub monitors: Vec<Signal>,
@@ -25,11 +27,17 @@ pub fn block_module(top: &str, block: &str) -> String {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(compiled: &'a Compiled, control: Option<&'a Control>, top: &'a str) -> Self {
+    pub fn new(
+        compiled: &'a Compiled,
+        control: Option<&'a Control>,
+        top: &'a str,
+        arithmetic: ArithmeticStyle,
+    ) -> Self {
         Self {
             compiled,
             design: &compiled.design,
             top,
+            arithmetic,
             control,
             monitors: Vec::new(),
             modules: IndexMap::new(),

@@ -3,8 +3,11 @@
 //! A gate floats: it has no LUT and no stage of its own, and is made wherever it is read, from delayed operands if need
 //! be. So it can join the LUT of an adder's bit.
 
+use std::collections::HashMap;
+
 use super::circuit::{Circuit, Net, Op, Row, Wire, whole};
-use super::cost::{Tally, cost};
+use super::cost::{Tally, code_registers, cost};
+use super::formula::{Product, number, with_formulas};
 use super::registers::with_registers;
 use crate::target::{Delays, Device, Family};
 use crate::units::paths::Paths;
@@ -56,6 +59,8 @@ pub struct Builder<'a> {
     surroundings: Surroundings,
     nets: Vec<Net>,
     timings: Vec<Timing>,
+    /// For each bit that comes out of a compressor tree, the same bit of its formula.
+    formulas: HashMap<Wire, Wire>,
     pub tally: Tally,
 }
 
@@ -75,7 +80,14 @@ fn rippled(columns: impl Iterator<Item = f64>, delays: &Delays) -> Vec<f64> {
 
 impl<'a> Builder<'a> {
     pub fn new(device: &'a Device, surroundings: Surroundings) -> Self {
-        let mut builder = Self { device, surroundings, nets: Vec::new(), timings: Vec::new(), tally: Tally::default() };
+        let mut builder = Self {
+            device,
+            surroundings,
+            nets: Vec::new(),
+            timings: Vec::new(),
+            formulas: HashMap::new(),
+            tally: Tally::default(),
+        };
         builder.push(Op::Copy, Vec::new(), 0, vec![0.0]);
         builder
     }
@@ -235,6 +247,29 @@ impl<'a> Builder<'a> {
         whole(self.nets.len() - 1, width)
     }
 
+    /// A sum of products that only other formulas may read. It takes no time and has no cost.
+    pub fn formula(&mut self, products: impl IntoIterator<Item = Product>, width: usize) -> Row {
+        let mut operands: Vec<Row> = products.into_iter().flatten().collect();
+        operands.iter_mut().for_each(|row| row.truncate(width));
+        let stage = self.first_stage(operands.iter().flatten());
+        self.push(Op::Formula, operands, stage, vec![0.0; width])
+    }
+
+    /// States that `sum` is that of the `products`.
+    pub fn equate(&mut self, sum: &[Wire], mut products: Vec<Product>) {
+        // Each product is added in the first stage that has it, so that the registers come behind it.
+        products.sort_by_cached_key(|product| self.first_stage(product.iter().flatten()));
+        let stages: Vec<usize> = products.iter().map(|product| self.first_stage(product.iter().flatten())).collect();
+        let mut products = products.into_iter();
+        let mut formula = Row::new();
+        for stage in stages.chunk_by(|a, b| a == b) {
+            let earlier = (!formula.is_empty()).then(|| [formula, number(1)]);
+            formula = self.formula(earlier.into_iter().chain(products.by_ref().take(stage.len())), sum.len());
+        }
+        let is_computed = |wire: &Wire| !wire.is_constant() && !matches!(self.nets[wire.net as usize].op, Op::Input(_));
+        self.formulas.extend(sum.iter().copied().zip(formula).filter(|(wire, _)| is_computed(wire)));
+    }
+
     /// Runs `attempt` and takes back all that it added. Also returns the price of that, in LUTs.
     pub fn trial<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> (T, f64) {
         let nets = self.nets.len();
@@ -283,8 +318,18 @@ impl<'a> Builder<'a> {
             Paths { inside, from_input: stages[0] - input_ns, to_output: beyond, through: None }
         };
         let floating: Vec<bool> = self.timings.iter().map(|timing| timing.floats).collect();
-        let (nets, output) = with_registers(&self.nets, &floating, &words.concat(), cycles);
-        let cost = cost(&nets, &output, self.tally, self.device);
-        Circuit { family: self.family(), nets, output, cycles, cost, paths, longest_path: latest(stages).max(beyond) }
+        let output = words.concat();
+        let structural = with_registers(&self.nets, &floating, &output, cycles);
+        let (nets, output) = with_formulas(&self.nets, &self.formulas, &output, cycles);
+        Circuit {
+            family: self.family(),
+            cost: cost(&structural.nets, &structural.output, self.tally, self.device),
+            code_registers: code_registers(&structural),
+            structural,
+            behavioural: with_registers(&nets, &floating, &output, cycles),
+            cycles,
+            paths,
+            longest_path: latest(stages).max(beyond),
+        }
     }
 }

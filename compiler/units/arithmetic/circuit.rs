@@ -76,6 +76,8 @@ pub enum Op {
     Add,
     /// The product of two words, plus a third of the result's width if there is one. All are in two's complement.
     MultiplyAdd(MultiplierRegisters),
+    /// The sum of the products of each two operands, in two's complement.
+    Formula,
     Register,
 }
 
@@ -105,21 +107,41 @@ impl Net {
 }
 
 #[derive(Debug)]
-pub struct Circuit {
-    pub family: &'static Family,
+pub struct Netlist {
     /// Each after its operands.
     pub nets: Vec<Net>,
     pub output: Row,
+}
+
+#[derive(Debug)]
+pub struct Circuit {
+    pub family: &'static Family,
+    /// With compressor trees. The cost and the paths are those of this one.
+    pub structural: Netlist,
+    /// With formulas in their place, and registers behind those.
+    pub behavioural: Netlist,
     /// The registers between the inputs and the output.
     pub cycles: usize,
     pub cost: Resources,
+    /// The flip-flops among that which depend on the codes alone.
+    pub code_registers: usize,
     /// Those that end at the output include what follows it.
     pub paths: Paths,
     /// From a register to the next, with the circuit's surroundings.
     pub longest_path: f64,
 }
 
-impl Circuit {
+impl Netlist {
+    /// For each net, whether copies of the circuit that read the same codes can share it.
+    pub fn depends_on_codes_alone(&self) -> Vec<bool> {
+        let mut answers: Vec<bool> = Vec::new();
+        for net in &self.nets {
+            let is_other_input = matches!(net.op, Op::Input(name) if name != "codes");
+            answers.push(!is_other_input && net.operands.iter().flatten().all(|wire| answers[wire.net as usize]));
+        }
+        answers
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = (&'static str, usize)> + '_ {
         self.nets.iter().filter_map(|net| if let Op::Input(name) = net.op { Some((name, net.width)) } else { None })
     }

@@ -3,6 +3,7 @@
 use super::builder::Builder;
 use super::circuit::{Row, inverse};
 use super::compressor_tree::{BitHeap, Outcome, Way};
+use super::formula::{number, unsigned};
 use super::sharing::{Pair, Term, share};
 use crate::bits::bits_for;
 use crate::integer::Range;
@@ -100,10 +101,14 @@ pub fn heaps(circuit: &mut Builder, inputs: &[(Row, Range)], sums: &[Sum]) -> Ve
     }
     let heap = |(sum, terms): (&Sum, Vec<Term>)| {
         let mut heap = BitHeap::new(sum.width);
-        let excess: i128 = terms.into_iter().map(|term| words[term.word as usize].add_to(&mut heap, term)).sum();
         let constants = sum.weights.iter().filter(|(input, _)| is_constant(*input));
-        let fixed: i128 = constants.map(|&(input, weight)| weight * words[input].low).sum();
-        heap.add_constant(sum.constant + fixed - excess);
+        let constant = sum.constant + constants.map(|&(input, weight)| weight * words[input].low).sum::<i128>();
+        let varying = sum.weights.iter().filter(|&&(input, weight)| weight != 0 && !is_constant(input));
+        let products = varying.map(|&(input, weight)| [unsigned(&words[input].row, 0), number(weight)]);
+        heap.add_as(products.chain([[number(constant), number(1)]]).collect(), |heap| {
+            let excess: i128 = terms.into_iter().map(|term| words[term.word as usize].add_to(heap, term)).sum();
+            heap.add_constant(constant - excess);
+        });
         heap
     };
     sums.iter().zip(terms).map(heap).collect()

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::circuit::{Net, Op, Wire};
+use super::circuit::{Net, Netlist, Op, Wire};
 use crate::target::{Device, Resources, Term};
 
 /// The parts of a circuit that do not vanish into others, counted while it is built.
@@ -35,6 +35,11 @@ fn product_registers(nets: &[Net], output: &[Wire], device: &Device) -> usize {
     let bits: HashSet<Wire> =
         read.filter(|wire| registers(wire) > 0).map(|&wire| Wire { inverted: false, ..wire }).collect();
     bits.iter().map(registers).sum()
+}
+
+pub fn code_registers(netlist: &Netlist) -> usize {
+    let nets = netlist.nets.iter().zip(netlist.depends_on_codes_alone());
+    nets.filter(|&(net, is_of_codes)| is_of_codes && net.op == Op::Register).map(|(net, _)| net.width).sum()
 }
 
 pub fn cost(nets: &[Net], output: &[Wire], tally: Tally, device: &Device) -> Resources {

@@ -7,6 +7,7 @@ pub mod constants;
 mod cost;
 #[cfg(test)]
 pub mod evaluate;
+pub mod formula;
 pub mod multiply_add;
 mod registers;
 mod sharing;

@@ -1,6 +1,6 @@
 //! Puts registers between the stages of a circuit, for just the bits that a later stage reads.
 
-use super::circuit::{Net, Op, Row, Wire, whole};
+use super::circuit::{Net, Netlist, Op, Row, Wire, whole};
 
 /// Something for each net, for each stage from its own on, and for each of its bits.
 type PerBit<T> = Vec<Vec<Vec<T>>>;
@@ -34,8 +34,8 @@ fn needed_bits(nets: &[Net], floating: &[bool], output: &[Wire], cycles: usize) 
     needed
 }
 
-/// The nets and the output of the pipeline. A `floating` gate is made in each stage that reads it.
-pub fn with_registers(nets: &[Net], floating: &[bool], output: &[Wire], cycles: usize) -> (Vec<Net>, Row) {
+/// A `floating` gate is made in each stage that reads it.
+pub fn with_registers(nets: &[Net], floating: &[bool], output: &[Wire], cycles: usize) -> Netlist {
     let needed = needed_bits(nets, floating, output, cycles);
     let mut placed = vec![nets[0].clone()];
     let mut homes: PerBit<Wire> = vec![Vec::new(); nets.len()];
@@ -73,5 +73,5 @@ pub fn with_registers(nets: &[Net], floating: &[bool], output: &[Wire], cycles: 
             placed.extend((width > 0).then_some(made));
         }
     }
-    (placed, output.iter().map(|&wire| find(&homes, wire, cycles)).collect())
+    Netlist { nets: placed, output: output.iter().map(|&wire| find(&homes, wire, cycles)).collect() }
 }

@@ -9,6 +9,7 @@ use crate::integer::weight_set::WeightSet;
 use crate::units::arithmetic::builder::Builder;
 use crate::units::arithmetic::circuit::{Op, Row, Wire, extended, inverse};
 use crate::units::arithmetic::compressor_tree::{BitHeap, Kind};
+use crate::units::arithmetic::formula::{Product, number, unsigned};
 
 /// A digit's values. One of two bits is stored modulo 4.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +35,19 @@ impl Digit {
 
     fn row_bits(self, multiplicand_bits: u32) -> u32 {
         multiplicand_bits + u32::from(matches!(self, Self::Quaternary { .. }))
+    }
+
+    /// From its stored bits: how far it is above its least value, and whether it is negative.
+    fn decode(self, circuit: &mut Builder, digit: &[Wire]) -> (Row, Wire) {
+        let [low, high] = [digit[0], digit[digit.len() - 1]];
+        let mut gate = |op: Op| circuit.gate(op, vec![vec![low], vec![high]])[0];
+        match self {
+            Self::Binary { is_negative: false } => (vec![low], Wire::ZERO),
+            Self::Binary { is_negative: true } => (vec![!low], low),
+            Self::Bipolar => (vec![Wire::ZERO, !low], low),
+            Self::Quaternary { least: -2 } => (vec![low, !high], high),
+            Self::Ternary | Self::Quaternary { .. } => (vec![!low, gate(Op::Xor)], gate(Op::And)),
+        }
     }
 
     /// `above` continues the multiplicand: zero, or its sign.
@@ -155,12 +169,32 @@ impl WeightDigits {
         inverses.map(|(shift, digit, _)| ((1 << digit.row_bits(code_bits)) - 1) << shift).sum()
     }
 
-    pub fn multiply(&self, circuit: &mut Builder, heap: &mut BitHeap, code: &[Wire], weight: &[Wire]) {
+    /// The product with its lifts.
+    fn formula(&self, circuit: &mut Builder, code: &[Wire], weight: &[Wire]) -> Vec<Product> {
+        let mut above_least = Row::new();
+        let mut products = Vec::new();
         for (shift, digit) in self.placed() {
-            let (row, kind) =
-                digit.select(circuit, &weight[shift as usize..][..digit.bits() as usize], code, Wire::ZERO);
-            heap.add_functions(&row, shift, kind);
+            let (field, is_negative) = digit.decode(circuit, &weight[shift as usize..][..digit.bits() as usize]);
+            above_least.extend(field);
+            let lift = ((1 << digit.row_bits(code.len() as u32)) - 1) << shift;
+            products.extend((is_negative != Wire::ZERO).then(|| [unsigned(&[is_negative], 0), number(lift)]));
         }
+        let least = i128::from(self.least);
+        let bits = signed_bits(least, least + (1 << above_least.len()) - 1);
+        let value =
+            circuit.formula([[unsigned(&above_least, 0), number(1)], [number(least), number(1)]], bits as usize);
+        products.insert(0, [unsigned(code, 0), value]);
+        products
+    }
+
+    pub fn multiply(&self, circuit: &mut Builder, heap: &mut BitHeap, code: &[Wire], weight: &[Wire]) {
+        heap.add_as(self.formula(circuit, code, weight), |heap| {
+            for (shift, digit) in self.placed() {
+                let (row, kind) =
+                    digit.select(circuit, &weight[shift as usize..][..digit.bits() as usize], code, Wire::ZERO);
+                heap.add_functions(&row, shift, kind);
+            }
+        });
     }
 }
 
@@ -197,13 +231,26 @@ impl CodeDigits {
 
     /// `code` has its place at `start`.
     pub fn multiply(self, circuit: &mut Builder, heap: &mut BitHeap, code: &[Wire], weight: &[Wire], start: u32) {
+        if code.is_empty() {
+            return;
+        }
+        // The lift is linear in the weight, so it is the same as a smaller code and a constant.
+        let [at_zero, at_one] = [0, 1].map(|weight| self.lift(weight, code.len() as u32) << start);
+        let parts = [[unsigned(code, start), number(1)], [number(at_one - at_zero), number(1)]];
+        let lowered = circuit.formula(parts, start as usize + code.len() + 1);
         let signed = extended(weight, self.signed_bits() as usize, Wire::ZERO);
+        let products = vec![[lowered, signed.clone()], [number(at_zero), number(1)]];
+        heap.add_as(products, |heap| self.add_rows(circuit, heap, code, &signed, start));
+    }
+
+    fn add_rows(self, circuit: &mut Builder, heap: &mut BitHeap, code: &[Wire], signed: &[Wire], start: u32) {
+        let weight = &signed[..self.weight_bits as usize];
         for (shift, digit) in (start..).step_by(2).zip(code.chunks(2)) {
             let (mut row, kind) = match *digit {
                 [low, high] => {
                     // The inverse is one short of the negative.
                     heap.add(&[!high], shift);
-                    Digit::Quaternary { least: -2 }.select(circuit, &[low, !high], &signed, signed[signed.len() - 1])
+                    Digit::Quaternary { least: -2 }.select(circuit, &[low, !high], signed, signed[signed.len() - 1])
                 }
                 _ => Digit::Binary { is_negative: false }.select(circuit, digit, weight, Wire::ZERO),
             };

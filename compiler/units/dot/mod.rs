@@ -138,7 +138,7 @@ impl Dot {
 
     /// The bits of a sum that are not always zero.
     pub fn varying_bits(&self) -> usize {
-        self.circuit.output.iter().filter(|wire| !wire.is_constant()).count() / self.code.form.outputs()
+        self.circuit.structural.output.iter().filter(|wire| !wire.is_constant()).count() / self.code.form.outputs()
     }
 
     pub fn cost(&self, outputs: usize) -> Resources {
@@ -149,13 +149,21 @@ impl Dot {
         Resources { dsp: dsp * hard_copies as f64, ..Resources::logic(lut * copies, ff * copies) } + self.shared_cost
     }
 
+    /// The same where all outputs read the same codes, which are then delayed only once.
+    pub fn cost_sharing_codes(&self, outputs: usize, device: &Device) -> Resources {
+        let cost = self.cost(outputs);
+        let other_copies = (outputs as f64 / self.code.form.outputs() as f64 - 1.0).max(0.0);
+        let saved = device.logic(Term::Adders, 0.0, other_copies * self.circuit.code_registers as f64);
+        Resources { ff: cost.ff - saved.ff, ..cost }
+    }
+
     /// The circuits for so many outputs, which may all read the same codes.
     pub fn arithmetic(&self, outputs: usize, shares_codes: bool) -> Arithmetic {
         let together = self.code.form.outputs();
         let copies = outputs.div_ceil(together);
         Arithmetic {
             idle_weight_bits: self.code.word_bits(copies * together) - self.code.word_bits(outputs),
-            idle_sum_bits: (copies * together - outputs) * self.circuit.output.len() / together,
+            idle_sum_bits: (copies * together - outputs) * self.circuit.structural.output.len() / together,
             ..Arithmetic::new(self.circuit.clone(), copies, shares_codes)
         }
     }

@@ -39,7 +39,7 @@ fn the_written_file_alone_gives_the_same_build() {
         "--device ecp5-25k --package CABGA256 --speed-grade 8 --placer-seed 5 --fit 10",
         "--input-datatype FIXED<6,2> --input-scale 0.3 --instrument --devices 1",
         "--devices 2 --device xc7z020 --target-cycles 20",
-        "--input-shape 1,12",
+        "--input-shape 1,12 --arithmetic behavioural",
         "--input-shape x=1,12",
         "--board icebreaker",
         "--board ulx3s --device ecp5-45k --clock-mhz 50",

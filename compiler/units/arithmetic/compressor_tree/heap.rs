@@ -1,6 +1,7 @@
 //! The bit heap: the bits that a compressor tree has yet to add, each in the column of its worth.
 
-use crate::units::arithmetic::circuit::{Row, Wire};
+use crate::units::arithmetic::circuit::{Row, Wire, constant};
+use crate::units::arithmetic::formula::{Product, number, unsigned};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -49,12 +50,26 @@ pub struct BitHeap {
     pub(super) bits: Vec<Bit>,
     pub(super) width: usize,
     pub(super) gate_rows: Vec<GateRow>,
+    /// What all these come to.
+    pub(super) products: Vec<Product>,
 }
 
 impl BitHeap {
     /// The sum is wanted modulo 2^`width`.
     pub fn new(width: u32) -> Self {
-        Self { bits: Vec::new(), width: width as usize, gate_rows: Vec::new() }
+        Self { bits: Vec::new(), width: width as usize, gate_rows: Vec::new(), products: Vec::new() }
+    }
+
+    pub(super) fn for_trial(&self) -> Self {
+        Self { bits: self.bits.clone(), width: self.width, gate_rows: self.gate_rows.clone(), products: Vec::new() }
+    }
+
+    /// Runs `fill`, and states that all it adds comes to these `products`.
+    pub fn add_as(&mut self, products: Vec<Product>, fill: impl FnOnce(&mut Self)) {
+        let before = self.products.len();
+        fill(self);
+        self.products.truncate(before);
+        self.products.extend(products);
     }
 
     pub(super) fn add_at(&mut self, row: &[Wire], start: usize, kind: Kind, level: usize) {
@@ -70,6 +85,7 @@ impl BitHeap {
     }
 
     pub fn add_functions(&mut self, row: &[Wire], shift: u32, kind: Kind) {
+        self.products.push([unsigned(row, shift), number(1)]);
         let start = shift as usize;
         if kind == Kind::Gate && start < self.width {
             self.gate_rows.push(GateRow { start, wires: row[..row.len().min(self.width - start)].to_vec() });
@@ -83,8 +99,7 @@ impl BitHeap {
     }
 
     pub fn add_constant(&mut self, value: i128) {
-        let row: Row =
-            (0..self.width).map(|bit| Wire { inverted: value >> bit.min(127) & 1 == 1, ..Wire::ZERO }).collect();
-        self.add(&row, 0);
+        self.add_at(&constant(value, self.width), 0, Kind::One, 0);
+        self.products.push([number(value), number(1)]);
     }
 }

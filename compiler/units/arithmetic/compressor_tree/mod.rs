@@ -40,7 +40,7 @@ pub struct Outcome {
 impl BitHeap {
     fn outcome(&self, way: Way, circuit: &mut Builder) -> Outcome {
         let (cycles, price) = circuit.trial(|circuit| {
-            let sum = self.clone().sum_by(way, circuit);
+            let sum = self.for_trial().compress(way, circuit);
             circuit.cycles_for(&sum)
         });
         Outcome { way, cycles, price }
@@ -80,6 +80,13 @@ impl BitHeap {
     }
 
     pub fn sum_by(mut self, way: Way, circuit: &mut Builder) -> Row {
+        let products = std::mem::take(&mut self.products);
+        let sum = self.compress(way, circuit);
+        circuit.equate(&sum, products);
+        sum
+    }
+
+    fn compress(mut self, way: Way, circuit: &mut Builder) -> Row {
         self.chain_rows(way.chain_length, circuit);
         self.bits.iter_mut().for_each(|bit| bit.level = circuit.level(bit.wire));
         let width = self.width;
