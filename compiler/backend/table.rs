@@ -33,10 +33,20 @@ struct BankView {
     is_block: bool,
     width: usize,
     depth: usize,
-    data_start: usize,
+    /// The wire that takes the word.
+    target: String,
     address_start: usize,
     address_bits: u32,
     pages: Vec<Page>,
+}
+
+/// The choice among the stretches of a bank that is cut.
+struct Choice {
+    stretches: usize,
+    width: usize,
+    target: String,
+    index_start: usize,
+    index_bits: u32,
 }
 
 #[derive(Template)]
@@ -47,6 +57,7 @@ pub struct TableModule {
     pub address_width: usize,
     pub data_width: usize,
     banks: Vec<BankView>,
+    choices: Vec<Choice>,
     is_kept_apart: bool,
     /// In a second cycle, a block's word and the other banks' address wait in a register.
     cycles: usize,
@@ -102,7 +113,7 @@ fn varying_part(bank: &Bank, runs: &[Run]) -> Bank {
             words.push(bank.words.field(start + column, 1).into(), 1);
         }
     }
-    Bank { width: columns.len(), words, is_block: false, loaded: None }
+    Bank { width: columns.len(), words, is_block: false, cut_words: None, loaded: None }
 }
 
 /// A bank's word, from its constant columns and from the bits of the wire `varying` that start at `first_varying`.
@@ -123,21 +134,51 @@ fn word_expression(bank: &Bank, runs: &[Run], first_varying: usize) -> String {
 
 impl TableModule {
     fn empty(module: String, contents: String, address_width: usize, is_kept_apart: bool) -> Self {
-        Self { module, contents, address_width, data_width: 0, banks: Vec::new(), is_kept_apart, cycles: 1, core: None }
+        Self {
+            module,
+            contents,
+            address_width,
+            data_width: 0,
+            banks: Vec::new(),
+            choices: Vec::new(),
+            is_kept_apart,
+            cycles: 1,
+            core: None,
+        }
     }
 
-    fn add(&mut self, bank: &Bank, address_start: usize, expression: Option<String>) {
+    fn add_memory(&mut self, bank: &Bank, address_start: usize, expression: Option<String>, target: String) {
         self.banks.push(BankView {
             pages: if expression.is_none() { pages(bank) } else { Vec::new() },
             expression,
             is_block: bank.is_block,
             width: bank.width,
             depth: bank.depth(),
-            data_start: self.data_width,
+            target,
             address_start,
             address_bits: index_bits(bank.depth()),
         });
+    }
+
+    fn add(&mut self, bank: &Bank, address_start: usize, expression: Option<String>) {
+        let target = format!("data[{}+:{}]", self.data_width, bank.width);
         self.data_width += bank.width;
+        let Some(words) = bank.cut_words.filter(|_| expression.is_none()) else {
+            return self.add_memory(bank, address_start, expression, target);
+        };
+        let stretches = bank.depth().div_ceil(words);
+        for number in 0..stretches {
+            let stretch = bank.stretch(number * words..bank.depth().min((number + 1) * words));
+            self.add_memory(&stretch, address_start, None, format!("stretches{}[{number}]", self.choices.len()));
+        }
+        let index_start = address_start + index_bits(words) as usize;
+        self.choices.push(Choice {
+            stretches,
+            width: bank.width,
+            target,
+            index_start,
+            index_bits: index_bits(stretches),
+        });
     }
 
     pub fn new(module: String, contents: String, table: &Table) -> Self {

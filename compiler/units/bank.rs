@@ -1,6 +1,7 @@
 //! A memory that its unit only reads, with its contents, and what they leave for synthesis to build.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::encoding::Words;
 use super::memory::{Memory, RamStyle};
@@ -11,6 +12,8 @@ pub struct Bank {
     pub width: usize,
     pub words: Bits,
     pub is_block: bool,
+    /// The words of a stretch, where the clock needs each to be a memory of its own.
+    pub cut_words: Option<usize>,
     /// Where a host loads the words, the kind of memory that takes them.
     pub loaded: Option<RamStyle>,
 }
@@ -25,11 +28,28 @@ impl Bank {
         let words = words.bits;
         assert_eq!(words.len(), memory.depth * memory.width, "the fields fill the words");
         let loaded = memory.is_loaded.then(|| memory.chosen_style(device));
-        Self { width: memory.width, words, is_block: memory.is_block(device), loaded }
+        Self {
+            width: memory.width,
+            words,
+            is_block: memory.is_block(device),
+            cut_words: memory.cut_words(device),
+            loaded,
+        }
     }
 
     pub fn depth(&self) -> usize {
         self.words.len() / self.width
+    }
+
+    /// The bank of the words at some addresses.
+    pub fn stretch(&self, addresses: Range<usize>) -> Self {
+        let end = addresses.end * self.width;
+        let mut words = Bits::default();
+        for start in (addresses.start * self.width..end).step_by(64) {
+            let length = (end - start).min(64) as u32;
+            words.push(self.words.field(start, length).into(), length);
+        }
+        Self { words, cut_words: None, ..*self }
     }
 
     /// The bits of a word that are not the same in all.

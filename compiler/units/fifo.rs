@@ -68,7 +68,11 @@ impl Fifo {
     pub fn paths(&self, device: &Device) -> Paths {
         let delays = device.delays();
         let depth = self.memory.depth;
-        let read = if self.memory.is_block(device) { delays.block_ram_read } else { register_file_ns(depth, device) };
+        let read = if self.memory.is_block(device) {
+            self.memory.word_after_ns(1, device)
+        } else {
+            register_file_ns(depth, device)
+        };
         Paths {
             inside: counter_ns(bits_for(depth as u128), device) + delays.lut,
             from_input: delays.lut_memory_write,

@@ -155,11 +155,9 @@ impl Unit for Gearbox {
 
     fn handshake(&self, device: &Device) -> Handshake {
         let delays = device.delays();
-        let (decoding, counting) = if self.has_flags(device) {
-            (0.0, delays.lut)
-        } else {
-            (self.decoding_ns(device), self.counting_ns(device))
-        };
+        let has_flags = self.has_flags(device);
+        let decoding = if has_flags { 0.0 } else { self.decoding_ns(device) };
+        let counting = if has_flags { delays.lut } else { self.counting_ns(device) };
         let filled = delays.register + decoding;
         let sizes_out = if self.sides[1].beats > 1 { 2 } else { 1 };
         let after_pop = counting.max(self.landing_ns(device));
@@ -168,7 +166,7 @@ impl Unit for Gearbox {
             to_output: filled + selection_ns(sizes_out, device),
             ..Paths::default()
         };
-        let ready = Paths { from_input: control_ns(2, device) + after_pop, to_output: filled, ..Paths::default() };
+        let ready = Paths { from_input: control_ns(1, device) + after_pop, to_output: filled, ..Paths::default() };
         Handshake { valid, ready }
     }
 

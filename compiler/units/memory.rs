@@ -57,6 +57,8 @@ pub struct Memory {
 struct BlockLayout {
     blocks: usize,
     stretches: usize,
+    /// The words of a stretch, if each is a memory of its own.
+    cut_words: Option<usize>,
 }
 
 impl Memory {
@@ -116,11 +118,30 @@ impl Memory {
             (2 * count * shape.weight + choices, count * shape.blocks, stretches)
         });
         let (_, blocks, stretches) = layouts.min().unwrap_or_default();
-        BlockLayout { blocks, stretches }
+        let is_late = device.delays().block_ram_read + selection_ns(stretches, device) > device.stage_ns();
+        if stretches > 1 && is_late && !self.is_written {
+            return self.cut_layout(device);
+        }
+        BlockLayout { blocks, stretches, cut_words: None }
+    }
+
+    /// For a clock that leaves no time to choose among blocks ahead of their register.
+    fn cut_layout(self, device: &Device) -> BlockLayout {
+        let layouts = device.family.block_ram.shapes.iter().map(|shape| {
+            let stretches = self.depth.div_ceil(shape.depth);
+            let blocks = stretches * self.width.div_ceil(shape.width) * shape.blocks;
+            BlockLayout { blocks, stretches, cut_words: (stretches > 1).then_some(shape.depth) }
+        });
+        layouts.min_by_key(|layout| (layout.blocks, layout.stretches)).expect("a block has a shape")
+    }
+
+    /// The words of a stretch, where each stretch of a table has its own blocks and its own register.
+    pub fn cut_words(self, device: &Device) -> Option<usize> {
+        self.block_layout(device).cut_words.filter(|_| self.is_block(device))
     }
 
     pub fn in_blocks(self, device: &Device) -> Resources {
-        let BlockLayout { blocks, stretches } = self.block_layout(device);
+        let BlockLayout { blocks, stretches, .. } = self.block_layout(device);
         let choices = device.logic(Term::BlockSelection, selection_luts(stretches, device) * self.width as f64, 0.0);
         Resources { bram: blocks as f64, bram_bits: (self.depth * self.width) as f64, ..choices }
     }
@@ -196,12 +217,17 @@ impl Memory {
         selection_ns(stretches, device)
     }
 
+    /// Whether the register of a second cycle follows the blocks at once, and any choice among them comes after it.
+    fn has_register_at_blocks(self, device: &Device) -> bool {
+        self.is_block(device) && self.block_choice_ns(device) == 0.0 || self.cut_words(device).is_some()
+    }
+
     /// From the clock to the word, where it comes one or two `cycles` after its address.
     pub fn word_after_ns(self, cycles: usize, device: &Device) -> f64 {
         let delays = device.delays();
         match cycles {
             1 => self.word_ns(device) + self.block_choice_ns(device),
-            _ if self.is_block(device) && self.block_choice_ns(device) == 0.0 => delays.block_ram_held,
+            _ if self.has_register_at_blocks(device) => delays.block_ram_held + self.block_choice_ns(device),
             _ => delays.register,
         }
     }
@@ -213,8 +239,8 @@ impl Memory {
         if cycles == 1 || self.chosen_style(device) == RamStyle::Distributed {
             return lookup;
         }
-        let choice = self.block_choice_ns(device);
-        lookup.max(if choice > 0.0 { delays.block_ram_read + choice } else { delays.block_ram_to_register })
+        let after_choice = delays.block_ram_read + self.block_choice_ns(device);
+        lookup.max(if self.has_register_at_blocks(device) { delays.block_ram_to_register } else { after_choice })
     }
 
     /// From the clock to the word, in the cycle after its address.

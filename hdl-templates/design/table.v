@@ -18,17 +18,26 @@
   wire [{{ core.data_width - 1 }}:0] varying;
   {{ core.module }} luts (.clk(clk), .address(lut_address), .data(varying));
 {%- endif %}
+{%- for choice in choices %}
+{%- let n = loop.index0 %}
+
+  // The clock leaves no time to choose among blocks ahead of their register, so each stretch is a memory of its own.
+  wire [{{ choice.width - 1 }}:0] stretches{{ n }}[0:{{ choice.stretches - 1 }}];
+  reg [{{ choice.index_bits - 1 }}:0] stretch{{ n }};
+  always @(posedge clk) stretch{{ n }} <= lut_address[{{ choice.index_start }}+:{{ choice.index_bits }}];
+  assign {{ choice.target }} = stretches{{ n }}[stretch{{ n }}];
+{%- endfor %}
 {%- for bank in banks %}
 {%- let n = loop.index0 %}
 {% if let Some(word) = bank.expression %}
-  assign data[{{ bank.data_start }}+:{{ bank.width }}] = {{ word }};
+  assign {{ bank.target }} = {{ word }};
 {%- else if cycles == 0 && !bank.is_block && !is_kept_apart %}
   {#- Yosys would move the address's register behind a memory, and the words could then not join their readers' LUTs. #}
   wire [{{ bank.width - 1 }}:0] bank{{ n }}[0:{{ bank.depth - 1 }}];
 {%- for page in bank.pages %}
   assign bank{{ n }}[{{ page.start }}] = {{ page.literal }};
 {%- endfor %}
-  assign data[{{ bank.data_start }}+:{{ bank.width }}] = bank{{ n }}[lut_address[{{ bank.address_start }}+:{{ bank.address_bits }}]];
+  assign {{ bank.target }} = bank{{ n }}[lut_address[{{ bank.address_start }}+:{{ bank.address_bits }}]];
 {%- else %}
   {#- Yosys reads rom_block first. It would take "distributed" to mean a RAM, and Vivado knows no other word for LUTs. #}
   (* {% if bank.is_block %}rom_style = "block"{% else %}rom_block = "logic", rom_style = "distributed"{% endif %} *) reg [{{ bank.width - 1 }}:0] bank{{ n }}[0:{{ bank.depth - 1 }}];
@@ -41,9 +50,9 @@
 {%- if bank.is_block && cycles > 1 %}
   reg [{{ bank.width - 1 }}:0] held{{ n }};
   always @(posedge clk) held{{ n }} <= word{{ n }};
-  assign data[{{ bank.data_start }}+:{{ bank.width }}] = held{{ n }};
+  assign {{ bank.target }} = held{{ n }};
 {%- else %}
-  assign data[{{ bank.data_start }}+:{{ bank.width }}] = word{{ n }};
+  assign {{ bank.target }} = word{{ n }};
 {%- endif %}
 {%- for page in bank.pages %}
 {%- if page.words == 1 %}

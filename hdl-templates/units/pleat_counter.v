@@ -20,10 +20,11 @@ module pleat_counter #(
 
   localparam integer BEFORE_LAST = COUNT - 2;
   localparam [BITS-1:0] ZERO = 0;
+  localparam OVERFLOWS = COUNT == 1 << BITS;  // it starts again by itself, so that an unread `last` costs nothing
 
   generate
     if (COUNT == 1) begin : single
-      wire unused = &{1'b0, clk, rst_n, advance, BEFORE_LAST[0]};
+      wire unused = &{1'b0, clk, rst_n, advance, BEFORE_LAST[0], OVERFLOWS};
       assign value = ZERO;
       assign next = ZERO;
       assign last = 1'b1;
@@ -31,7 +32,7 @@ module pleat_counter #(
       reg [BITS-1:0] count;
       reg at_last;
       assign value = count;
-      assign next = !rst_n || advance && at_last ? ZERO : advance ? count + 1'b1 : count;
+      assign next = !rst_n || advance && at_last && !OVERFLOWS ? ZERO : advance ? count + 1'b1 : count;
       assign last = at_last;
       always @(posedge clk) begin
         count <= next;

@@ -110,3 +110,19 @@ fn the_estimated_path_is_near_that_of_synthesis() {
         assert!((estimated / synthesized - 1.0).abs() < 0.2, "{estimated} and {synthesized} at {clock} MHz");
     }
 }
+
+#[test]
+fn a_table_of_several_blocks_is_cut_where_the_clock_needs_it() {
+    let mut net = Net::new(3, &[140], 2);
+    let x = net.quantized_input(2);
+    let x = net.dense(&x, 34, Quantizer::signed(8), false);
+    let project = net.project(&x);
+    // Its 1,190 words of 32 bits take three blocks of 512 words, and would take four of 2,048.
+    for (clock, memories) in [(100, 1), (140, 3)] {
+        let folding = "defaults: {pe: 1, simd: 4, ram_style: block, res_type: dsp}";
+        assert_eq!(project.build_with(folding, &format!("--clock-mhz {clock}")).succeeds().err, "");
+        assert_eq!(project.read("out/rtl/pleat_top_dense_0_matvec_weights.v").matches("rom_style").count(), memories);
+    }
+    project.lint_is_clean();
+    project.hardware_is_exact("--stall 0.3");
+}

@@ -69,7 +69,7 @@ impl LineBuffer<'_> {
     pub(super) fn word_cycles(&self) -> usize {
         let delays = self.device.delays();
         // Blocks stand in columns of their own, so their wires take about as long as a LUT more.
-        let is_late = delays.block_ram_read + delays.lut + self.tap_ns() > self.device.stage_ns();
+        let is_late = self.memory().word_after_ns(1, self.device) + delays.lut + self.tap_ns() > self.device.stage_ns();
         usize::from(is_late && self.memory().chosen_style(self.device) != RamStyle::Distributed)
     }
 
@@ -92,11 +92,11 @@ impl LineBuffer<'_> {
         let [rows, columns] = self.table_memories();
         let entry = rows.word_ns(device).max(columns.word_ns(device));
         let wraps_in_turn = !self.has_wrapped_moves() && !self.depth().is_power_of_two();
-        let word = if self.word_cycles() > 0 { delays.register } else { memory.word_ns(device) };
+        let read_cycles = 1 + self.word_cycles();
         let inside = [
             stages.longest_ns,
-            word + self.tap_ns(),
-            if self.word_cycles() > 0 { delays.block_ram_to_register } else { 0.0 },
+            memory.longest_read_ns(read_cycles, device),
+            memory.word_after_ns(read_cycles, device) + self.tap_ns(),
             entry + self.base_ns() + if wraps_in_turn { self.address_adder_ns() } else { 0.0 },
             // The marks, and whether a tap is inside the image.
             entry + control_ns(2, device) + delays.of_adder(self.mark_bits() as usize),
