@@ -83,7 +83,8 @@ impl<'a> Model<'a> {
 
     /// The graph of some of the units. Streams to and from the others never hold them up.
     pub fn graph(&self, units: Range<usize>, depths: &[Depth]) -> Graph {
-        // Pins that move together share a sequence: both ends of a plain wire, and the inputs of a join.
+        // Pins that move together share a sequence: both ends of a plain wire, the inputs of a join, and both
+        // sides of a unit that beats pass through.
         let links = &self.design.links;
         let mut leaders: Vec<usize> = (0..2 * links.len()).collect();
         let mut merge = |a: usize, b: usize| {
@@ -107,6 +108,9 @@ impl<'a> Model<'a> {
             if from.is_some() && to.is_some() && depths[index] == Some(0) && link.slice.is_none() {
                 merge(2 * index, 2 * index + 1);
             }
+        }
+        for unit in units.clone().filter(|&unit| self.design.units[unit].timing.passes_through) {
+            pins[unit].windows(2).for_each(|pair| merge(pair[0].1, pair[1].1));
         }
         let mut graph = Graph { sequences: Vec::new(), ends: vec![[None; 2]; links.len()], units: Vec::new() };
         let mut numbers = vec![None; leaders.len()];

@@ -111,6 +111,22 @@ impl<'a> Run<'a> {
         (slack().total(0..1).min(since_arrival.into()) + slack().total(1..own.count)) as u64
     }
 
+    /// Whether a wait of the `sequence` at a unit's inputs is for their beats to be offered.
+    fn is_for_input(&self, unit: usize, sequence: usize, wait: &Wait) -> bool {
+        let mut inputs = self.design.links.iter().zip(&self.graph.ends);
+        inputs.any(|(link, ends)| {
+            let producer = link.from.map(|pin| pin.unit).filter(|_| ends[0] == Some(sequence));
+            let is_passed_on = |producer: usize| {
+                self.design.units[producer].timing.passes_through && self.is_for_input(producer, sequence, wait)
+            };
+            let is_of_link = match wait.owner {
+                Some((owner, _)) => producer == Some(owner),
+                None => ends.contains(&Some(wait.earlier)),
+            };
+            link.to.is_some_and(|pin| pin.unit == unit) && (is_of_link || producer.is_some_and(is_passed_on))
+        })
+    }
+
     /// The cycles in which a unit was blocked in the latest frame, and the last in which it worked.
     fn work_of(&self, index: usize) -> (u64, i64) {
         let unit = &self.design.units[index];
@@ -119,6 +135,9 @@ impl<'a> Run<'a> {
         let last = |sequence: usize| self.graph.sequence_span(sequence, &self.times).last;
         let is_own = |wait: &Wait| wait.owner.is_some_and(|(owner, _)| owner == index);
         match (Work::of(unit), sequence(Events::In(0)), sequence(Events::Out(0))) {
+            (_, Some(input), _) if unit.timing.passes_through => {
+                (self.held_up(input, |wait| !self.is_for_input(index, input, wait)), last(input))
+            }
             (Work::AtInput, Some(input), _) => (self.held_up(input, is_own), last(input)),
             (Work::AtOutput, _, Some(output)) => (self.held_up(output, |wait| !is_own(wait)), last(output)),
             _ => {

@@ -47,6 +47,7 @@ const MODULES: &[Module] = &[
     module!("mux"),
     module!("occupancy"),
     module!("output_port"),
+    module!("pipeline_end"),
     module!("pool"),
     module!("prng"),
     module!("ram"),

@@ -62,6 +62,9 @@ impl Design {
         if unit.timing.joins {
             writeln!(out, "    all inputs move together")?;
         }
+        if unit.timing.passes_through {
+            writeln!(out, "    the output moves with the input")?;
+        }
         unit.timing.rules.iter().try_for_each(|rule| writeln!(out, "    {}", rule_text(rule)))
     }
 

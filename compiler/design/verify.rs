@@ -149,6 +149,10 @@ impl Design {
             && unit.timing.steps <= BEATS.most
             && unit.timing.rules.iter().all(|rule| spans_a_frame(unit, rule));
         require(holds, || format!("the timing of {} does not describe one frame", self.unit_name(unit)))?;
+        let can_pass = unit.inputs.iter().chain(&unit.outputs).all(|format| format.beats() == unit.cycles);
+        require(can_pass || !unit.timing.passes_through, || {
+            format!("beats pass through {}, but its streams differ in them", self.unit_name(unit))
+        })?;
         let can_join = unit.inputs.iter().all(|input| input.beats() == unit.inputs[0].beats());
         require(can_join || !unit.timing.joins, || {
             format!("the inputs of {} move together, but differ in their beats", self.unit_name(unit))

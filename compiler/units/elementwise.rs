@@ -1,17 +1,24 @@
 //! The unit that adds or multiplies two streams (`pleat_elementwise`).
 
+use super::arithmetic::builder::Builder;
+use super::arithmetic::circuit::Wire;
+use super::arithmetic::compressor_tree::BitHeap;
 use super::bank::Bank;
-use super::credit_queue::CreditQueue;
-use super::dot::{Dot, Form, ResType, WeightSet};
+use super::dot::form::WeightCode;
+use super::dot::offsets::OffsetBits;
+use super::dot::{Dot, Form, ResType, Surroundings, WeightSet};
 use super::encoding::{CoefficientLayout, Encoding};
 use super::instance::{Instance, wiring};
-use super::max_plus::{Events, Timing};
-use super::memory::{Memory, read_cycles};
-use super::parts::{adder_luts, counters, registers};
+use super::max_plus::Timing;
+use super::memory::Memory;
+use super::parts::{counters, delay};
+use super::paths::{Handshake, Paths};
+use super::pipeline_end::PipelineEnd;
+use super::stages::Stages;
 use super::{Format, Unit};
 use crate::integer::reload_limits::ReloadLimits;
 use crate::integer::{Coefficients, Range};
-use crate::target::{Device, Resources, Term};
+use crate::target::{Device, Resources};
 
 pub struct Elementwise<'a> {
     coefficients: &'a [Coefficients],
@@ -19,9 +26,11 @@ pub struct Elementwise<'a> {
     inputs: [Format; 2],
     output: Format,
     dot: Dot,
-    folds: usize,
+    layout: CoefficientLayout,
+    /// Of the factors and of the offsets.
+    memories: [Memory; 2],
     read_cycles: usize,
-    is_loaded: bool,
+    end: PipelineEnd,
 }
 
 fn code_bits(inputs: [Format; 2]) -> u32 {
@@ -35,6 +44,7 @@ impl<'a> Elementwise<'a> {
         inputs: [Format; 2],
         output: Format,
         limits: Option<ReloadLimits>,
+        feeds_port: bool,
         device: &Device,
     ) -> Self {
         let codes = Range::new(0, (1 << code_bits(inputs)) - 1);
@@ -49,31 +59,31 @@ impl<'a> Elementwise<'a> {
             }
             _ => Form::new(code_bits(inputs), WeightSet::spanning(factors), ResType::Lut, device),
         };
-        let dot = Dot::new(form, 2 + usize::from(product), code_bits(inputs), output.bits, device);
+        let code = WeightCode { form, lanes: 2 + usize::from(product), code_bits: code_bits(inputs) };
         let is_uniform =
             limits.map_or(coefficients.iter().all(|set| *set == coefficients[0]), |limits| limits.is_uniform);
         let folds = if is_uniform { 1 } else { output.row_beats() };
-        let unit =
-            Self { coefficients, product, inputs, output, dot, folds, read_cycles: 1, is_loaded: limits.is_some() };
-        Self { read_cycles: read_cycles(unit.memories(), device), ..unit }
-    }
+        let memories = [2 * output.lanes * code.form.weight_bits() as usize, output.width()]
+            .map(|width| Memory::table(folds, width, limits.is_some()));
+        let layout = CoefficientLayout { lanes: output.lanes, folds, sum_bits: output.bits, code: code.clone() };
+        let offset_bits = match limits {
+            Some(_) => OffsetBits::unknown(output.bits),
+            None => OffsetBits::of(coefficients.iter().map(|&set| layout.offset(set)), output.bits),
+        };
 
-    fn credit_queue(&self) -> CreditQueue {
-        CreditQueue::new(self.dot.cycles() + self.read_cycles, 1)
-    }
-
-    fn memories(&self) -> [Memory; 2] {
-        [2 * self.output.lanes * self.dot.weight_bits as usize, self.output.width()]
-            .map(|width| Memory::table(self.folds, width, self.is_loaded))
-    }
-
-    fn layout(&self) -> CoefficientLayout {
-        CoefficientLayout {
-            lanes: self.output.lanes,
-            folds: self.folds,
-            sum_bits: self.output.bits,
-            code: self.dot.code.clone(),
-        }
+        let delays = device.delays();
+        let mut stages = Stages::new(device);
+        let read_cycles = stages.read_constants(&memories, 0, delays.of_adder(code.code_bits as usize), device);
+        let output_ns = delays.lut_memory_write;
+        let surroundings = Surroundings { input_ns: stages.arrival_ns(), is_added: false, output_ns };
+        let add_up = |circuit: &mut Builder, mut heap: BitHeap, _: &[Wire], _: &[Wire]| {
+            heap.add(&offset_bits.input(circuit), 0);
+            heap.sum(circuit)
+        };
+        let dot = Dot::summed_by(add_up, surroundings, code, output.bits, device);
+        stages.circuit(dot.paths(), dot.cycles(), output_ns);
+        let end = PipelineEnd::new(stages.finish_at_once(), 1, output.width(), feeds_port, device);
+        Self { coefficients, product, inputs, output, dot, layout, memories, read_cycles, end }
     }
 }
 
@@ -91,45 +101,50 @@ impl Unit for Elementwise<'_> {
     }
 
     fn timing(&self) -> Timing {
-        self.credit_queue().rules(Timing::joining(), Events::In(0))
+        self.end.timing(Timing::joining())
+    }
+
+    fn paths(&self, _: &Device) -> Paths {
+        self.end.paths
+    }
+
+    fn handshake(&self, device: &Device) -> Handshake {
+        self.end.handshake(2, device)
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {
-        let lanes = self.output.lanes;
-        let sum_bits = self.output.bits as usize;
-        let layout = self.layout();
-        let has_offsets = self.is_loaded || self.coefficients.iter().any(|set| layout.offset(*set) != 0);
-        self.dot.cost(lanes)
-            + device.logic(Term::Accumulators, adder_luts(sum_bits, device), 0.0) * (lanes * usize::from(has_offsets))
-            + registers(self.inputs[0].width() + self.inputs[1].width(), device)
-            + counters([self.folds], device)
-            + self.credit_queue().cost(self.output.width(), device)
+        self.dot.cost(self.output.lanes)
+            + delay(self.inputs[0].width() + self.inputs[1].width(), self.read_cycles, device)
+            + counters([self.layout.folds], device)
+            + self.end.cost(device)
     }
 
     fn table_cost(&self, device: &Device) -> Resources {
-        self.memories().iter().map(|memory| memory.cost(device)).sum()
+        self.memories.iter().map(|memory| memory.cost(device)).sum()
     }
 
     fn instance(&self, device: &Device) -> Instance {
-        let [factor_memory, offset_memory] = self.memories();
-        let layout = self.layout();
+        let [factor_memory, offset_memory] = self.memories;
+        let layout = self.layout.clone();
+        let cycles = self.read_cycles.max(factor_memory.is_loaded.into());
         let factors = Bank::holding(layout.factors(self.coefficients), factor_memory, device);
         let offsets = Bank::holding(layout.offsets(self.coefficients), offset_memory, device);
-        let instance = Instance::of("elementwise").numbers([
+        let instance = self.end.configure(Instance::of("elementwise")).numbers([
             ("LANES", self.output.lanes),
-            ("FOLDS", self.folds),
+            ("FOLDS", self.layout.folds),
             ("PRODUCT", self.product.into()),
             ("CODE_BITS", code_bits(self.inputs) as usize),
             ("OUT_BITS", self.output.bits as usize),
             ("READ_CYCLES", self.read_cycles),
-            ("CREDITS", self.credit_queue().credits),
         ]);
         let lanes = (0..2).flat_map(|input| (0..self.output.lanes).map(move |lane| (input, lane)));
         self.dot
             .attach(instance, self.output.lanes, false)
-            .rom("factors", factors, self.read_cycles)
+            .rom("factors", factors, cycles)
+            .kept_apart()
             .encoded(Encoding::CoefficientFactors(layout.clone()))
-            .rom("offsets", offsets, self.read_cycles)
+            .rom("offsets", offsets, cycles)
+            .kept_apart()
             .encoded(Encoding::CoefficientOffsets(layout))
             .wired(wiring(&self.inputs, lanes, code_bits(self.inputs)))
     }

@@ -30,6 +30,9 @@ pub struct Timing {
     pub steps: usize,
     /// Whether all inputs move together.
     pub joins: bool,
+    /// Whether its output moves together with its inputs, as in a unit without registers.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub passes_through: bool,
     pub rules: Vec<Rule>,
 }
 

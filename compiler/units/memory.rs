@@ -39,11 +39,6 @@ impl RamStyle {
     }
 }
 
-/// From address to word, for memories that are read in step. A block takes most of a cycle, so a register follows it.
-pub fn read_cycles(memories: impl IntoIterator<Item = Memory>, device: &Device) -> usize {
-    1 + usize::from(memories.into_iter().any(|memory| memory.chosen_style(device) != RamStyle::Distributed))
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {
     pub depth: usize,
@@ -190,6 +185,11 @@ impl Memory {
             RamStyle::Auto => RamStyle::Distributed,
             style => style,
         }
+    }
+
+    /// Whether a read must take a cycle. A table of constants in LUTs can give its word at once.
+    pub fn is_clocked(self, device: &Device) -> bool {
+        self.depth > 1 && (self.is_loaded || self.is_block(device))
     }
 
     pub fn is_block(self, device: &Device) -> bool {

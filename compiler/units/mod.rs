@@ -24,6 +24,7 @@ pub mod parts;
 pub mod paths;
 mod pattern;
 pub mod pick;
+pub mod pipeline_end;
 pub mod pixel_groups;
 pub mod pool;
 pub mod requant;

@@ -12,7 +12,7 @@ use crate::bits::tree_levels;
 use crate::integer::Reduction;
 use crate::target::{Device, Resources, Term};
 
-pub struct Pool {
+pub struct Pool<'a> {
     pub reduction: Reduction,
     pub input: Format,
     pub output: Format,
@@ -22,8 +22,7 @@ pub struct Pool {
     pub folds: usize,
     /// Absent where idle taps come as zeros, or there are none.
     pub short_steps: Option<ShortSteps>,
-    /// The empty pipeline, which knows the clock.
-    pub stages: Stages,
+    pub device: &'a Device,
 }
 
 /// The last of so many `steps` has only some `taps` in use. The pool clears the others.
@@ -40,7 +39,7 @@ impl ShortSteps {
     }
 }
 
-impl Pool {
+impl Pool<'_> {
     fn code_bits(&self) -> u32 {
         (self.input.width() / (self.taps * self.output.lanes)) as u32
     }
@@ -55,8 +54,8 @@ impl Pool {
     }
 
     fn pipeline(&self) -> Pipeline {
-        let mut stages = self.stages;
-        let delays = stages.delays();
+        let mut stages = Stages::new(self.device);
+        let delays = self.device.delays();
         let join_ns = |bits: usize| delays.of_adder(bits) + delays.of_luts((self.reduction == Reduction::Max).into());
         stages.pass(delays.of_luts(self.short_steps.is_some().into()));
         for level in 0..tree_levels(self.taps) {
@@ -75,22 +74,22 @@ impl Pool {
                 stages.wait_until(read_ns);
             }
             stages.note_path(read_ns);
-            if stages.has_room_for(rest_ns) {
-                stages.step(running_ns)
-            } else {
-                stages.registered_step(running_ns)
+            if !stages.has_room_for(rest_ns) {
+                stages.require_register();
             }
+            stages.step(running_ns);
             stages.note_path(stages.arrival_ns() + delays.lut_memory_write);
         }
         stages.finish()
     }
 
     fn credit_queue(&self) -> CreditQueue {
-        CreditQueue::new(self.pipeline().cycles, if self.folds == 1 { self.steps() } else { 1 })
+        let spacing = if self.folds == 1 { self.steps() } else { 1 };
+        CreditQueue::cheapest(self.pipeline().cycles, spacing, self.output.width(), self.device)
     }
 }
 
-impl Unit for Pool {
+impl Unit for Pool<'_> {
     fn role(&self) -> &'static str {
         "pool"
     }
@@ -107,8 +106,8 @@ impl Unit for Pool {
         self.credit_queue().rules_for_last(Timing::default(), Events::In(0), self.steps() * self.folds, self.folds)
     }
 
-    fn paths(&self, _: &Device) -> Paths {
-        self.pipeline().paths
+    fn paths(&self, device: &Device) -> Paths {
+        Paths { to_output: self.credit_queue().output_ns(device), ..self.pipeline().paths }
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {
@@ -151,6 +150,7 @@ impl Unit for Pool {
             ("IN_BITS", self.code_bits() as usize),
             ("OUT_BITS", self.output.bits as usize),
             ("CREDITS", self.credit_queue().credits),
+            ("CHAINED", self.credit_queue().is_chained.into()),
         ]);
         match self.short_steps {
             Some(short) => instance.numbers([("ROW_STEPS", short.steps), ("LAST_TAPS", short.taps)]),

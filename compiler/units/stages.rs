@@ -1,8 +1,12 @@
 //! Places the registers of a hand-written pipeline: each stage takes as many steps as the clock allows.
 
 use super::instance::Instance;
+use super::memory::Memory;
 use super::paths::Paths;
 use crate::target::{Delays, Device};
+
+/// The same delays, added in another order, must still fit.
+const ROUNDING_NS: f64 = 1e-9;
 
 /// A pipeline whose steps are being listed, from its input on.
 #[derive(Clone, Copy)]
@@ -35,10 +39,6 @@ impl Stages {
         Self { delays, stage_ns: device.stage_ns(), own_ns: delays.register, input_ns: Some(0.0), steps: 0, placed }
     }
 
-    pub fn delays(&self) -> &'static Delays {
-        self.delays
-    }
-
     pub fn cycles(&self) -> usize {
         self.placed.cycles
     }
@@ -49,7 +49,7 @@ impl Stages {
     }
 
     pub fn has_room_for(&self, ns: f64) -> bool {
-        self.arrival_ns() + ns <= self.stage_ns
+        self.arrival_ns() + ns <= self.stage_ns + ROUNDING_NS
     }
 
     /// Notes a path of the unit that is no part of the chain of steps.
@@ -79,8 +79,7 @@ impl Stages {
 
     fn start_step(&mut self, needs_register: bool) {
         if needs_register {
-            self.placed.registers |= 1 << self.steps;
-            self.end_stage();
+            self.require_register();
         }
         self.steps += 1;
     }
@@ -95,10 +94,10 @@ impl Stages {
         self.pass(ns);
     }
 
-    /// A step that has a register ahead of it at any clock.
-    pub fn registered_step(&mut self, ns: f64) {
-        self.start_step(true);
-        self.pass(ns);
+    /// Puts a register ahead of the next step, at any clock.
+    pub fn require_register(&mut self) {
+        self.placed.registers |= 1 << self.steps;
+        self.end_stage();
     }
 
     /// A step that does not depend on the input's data, such as reading constants.
@@ -107,18 +106,55 @@ impl Stages {
         self.own_ns += ns;
     }
 
-    /// A step with so many `cycles` of its own. It takes `setup_ns` up to its first register, and its result comes
-    /// `output_ns` after the clock.
-    pub fn clocked_step(&mut self, setup_ns: f64, cycles: usize, output_ns: f64) {
+    /// A step with a register of its own. It takes `setup_ns` up to that, and its result comes `output_ns` after the clock.
+    pub fn clocked_step(&mut self, setup_ns: f64, output_ns: f64) {
         self.step(setup_ns);
         self.end_stage();
-        self.placed.cycles += cycles - 1;
         self.own_ns = output_ns;
+    }
+
+    /// The step that reads tables of constants in step, at an address that is known ahead of the input's data. Returns the
+    /// cycles that it takes: the fewest from `least_cycles` on that leave `next_ns` for what follows.
+    pub fn read_constants(&mut self, memories: &[Memory], least_cycles: usize, next_ns: f64, device: &Device) -> usize {
+        let longest = |ns_of: &dyn Fn(Memory) -> f64| memories.iter().map(|&memory| ns_of(memory)).fold(0.0, f64::max);
+        self.step_beside(longest(&|memory| memory.lookup_ns(device)));
+        let is_immediate = least_cycles == 0 && !memories.iter().any(|memory| memory.is_clocked(device));
+        if is_immediate && !self.needs_register_for(next_ns) {
+            return 0;
+        }
+        self.end_stage();
+        self.own_ns = longest(&|memory| memory.word_after_ns(1, device));
+        if !self.needs_register_for(next_ns) {
+            return 1;
+        }
+        self.own_ns = longest(&|memory| memory.longest_read_ns(2, device));
+        self.end_stage();
+        self.own_ns = longest(&|memory| memory.word_after_ns(2, device));
+        2
+    }
+
+    /// A circuit that has placed its own registers, for inputs that come at `arrival_ns`. Its `paths` include the
+    /// `following_ns` that it has left room for.
+    pub fn circuit(&mut self, paths: Paths, cycles: usize, following_ns: f64) {
+        if let Some(through) = paths.through {
+            return self.pass((through - following_ns).max(0.0));
+        }
+        self.pass(paths.from_input);
+        self.end_stage();
+        self.note_path(paths.inside);
+        self.placed.cycles += cycles - 1;
+        self.own_ns = paths.to_output - following_ns;
     }
 
     /// Ends with the step into the queue.
     pub fn finish(mut self) -> Pipeline {
-        self.step(self.delays.lut_memory_write);
+        self.start_step(self.needs_register_for(self.delays.lut_memory_write));
+        self.finish_at_once()
+    }
+
+    /// Ends in the queue, with no register ahead of it.
+    pub fn finish_at_once(mut self) -> Pipeline {
+        self.pass(self.delays.lut_memory_write);
         let cycles = self.placed.cycles;
         self.end_stage();
         let paths = Paths { to_output: self.delays.lut_memory_read, ..self.placed.paths };

@@ -25,8 +25,9 @@ module pleat_divider #(
     parameter COLUMN_LOOP_LAST = 0,  // the last of them
     parameter COLUMN_TRIPS = 1,  // how often they are gone through
     parameter SET_BITS = 1,  // bits of the number of a set of constants
+    parameter LOW_SET_BITS = 0,  // bits of that number which are the lowest of an address in `carries`
     parameter [OUT_BITS+2:0] REGISTERS = 0,  // for each step, whether a register lies ahead of it
-    parameter CREDITS = 2,  // results that may be under way or waiting, as in pleat_credit_queue
+    parameter CREDITS = 2,  // results that may be under way or waiting, as in pleat_pipeline_end
     parameter ROW_BITS = ROWS > 1 ? $clog2(ROWS) : 1,  // derived: bits of rows_address
     parameter LINE_BITS = REMAINDER_BITS + STRIDE_BITS + 1,  // derived: bits of a lane's share of lines_data
     parameter ADDRESS_BITS = SET_BITS + OUT_BITS,  // derived: bits of the address of a bank of `carries`
@@ -44,7 +45,7 @@ module pleat_divider #(
     input wire [SET_BITS-1:0] rows_data,
     output wire [SET_BITS-1:0] lines_address,
     input wire [LANES*LINE_BITS-1:0] lines_data,  // for each lane: {the curve falls, longest stride, middle threshold - 1}
-    output wire [BANKS*ADDRESS_BITS-1:0] carries_address,  // for each lane and stage but the last: {set, the bits so far}
+    output wire [BANKS*ADDRESS_BITS-1:0] carries_address,  // for each lane and stage but the last: the bits so far, amid the set
     input wire [2*BANKS-1:0] carries_data  // the next stage's carry, if this one finds {a zero, a one}
 );
   // A parameter outside its limits stops elaboration at a missing module, whose name is the message.
@@ -68,7 +69,8 @@ module pleat_divider #(
     else if (COLUMN_TRIPS < 1) begin : limit COLUMN_TRIPS_must_be_at_least_1 refused (); end
     else if (SET_BITS < 1) begin : limit SET_BITS_must_be_at_least_1 refused (); end
     else if (SET_BITS < $clog2(FOLDS)) begin : limit SET_BITS_must_count_the_FOLDS refused (); end
-    else if (CREDITS < 1) begin : limit CREDITS_must_be_at_least_1 refused (); end
+    else if (LOW_SET_BITS < 0 || LOW_SET_BITS > SET_BITS) begin : limit LOW_SET_BITS_must_be_from_0_to_SET_BITS refused (); end
+    else if (CREDITS < 0) begin : limit CREDITS_must_not_be_negative refused (); end
     else if (ROW_BITS != (ROWS > 1 ? $clog2(ROWS) : 1)) begin : limit ROW_BITS_must_keep_its_default refused (); end
     else if (LINE_BITS != REMAINDER_BITS + STRIDE_BITS + 1) begin : limit LINE_BITS_must_keep_its_default refused (); end
     else if (ADDRESS_BITS != SET_BITS + OUT_BITS) begin : limit ADDRESS_BITS_must_keep_its_default refused (); end
@@ -88,6 +90,8 @@ module pleat_divider #(
   function integer remainder_bits(input integer stage_number);
     remainder_bits = stage_number == 0 ? REMAINDER_BITS : STRIDE_BITS - stage_number + (stage_number == OUT_BITS - 1 ? 3 : 4);
   endfunction
+
+  localparam [ADDRESS_BITS-1:0] LOW_SET = (1 << LOW_SET_BITS) - 1;
 
   wire push = in_valid && in_ready;
   wire [LANES*OUT_BITS-1:0] levels, results;
@@ -109,6 +113,8 @@ module pleat_divider #(
       wire [SET_BITS-1:0] set_index;
       pleat_delay #(.WIDTH(SET_BITS), .CYCLES(cycle_of(s + 1))) set_for_stage (
           .clk(clk), .rst_n(1'b1), .now(first_set), .later(set_index));
+      wire [ADDRESS_BITS-1:0] number = {{OUT_BITS{1'b0}}, set_index};
+      wire [ADDRESS_BITS-1:0] address = (number & ~LOW_SET) << s | number & LOW_SET;
     end
 
     for (n = 0; n < LANES; n = n + 1) begin : lane
@@ -122,7 +128,7 @@ module pleat_divider #(
         wire [BITS-1:0] remainder;
         wire [STRIDE-1:0] stride;
         wire [s:0] found;  // the remainders' signs so far
-        wire [ADDRESS_BITS-1:0] address;
+        wire [ADDRESS_BITS-1:0] node;  // those that the stage starts with
 
         if (s == 0) begin : first
           wire [IN_BITS-1:0] code;
@@ -133,7 +139,7 @@ module pleat_divider #(
               .clk(clk), .rst_n(1'b1), .now(line[STRIDE+BITS-1:0]), .later({stride, middle}));
           assign remainder = middle - {{(BITS - IN_BITS) {1'b0}}, code};
           assign found = remainder[BITS-1];
-          assign address = {{OUT_BITS{1'b0}}, timing[0].set_index};
+          assign node = 0;
         end else begin : later
           localparam BITS_BEFORE = remainder_bits(s - 1);
           wire [BITS_BEFORE-2:0] rest;
@@ -146,19 +152,19 @@ module pleat_divider #(
           wire is_negative = found_before[0];
           // A remainder that is too great for this stage stays great enough to keep its sign to the end.
           wire top = is_negative ? &rest[BITS_BEFORE-2:BITS-2] : |rest[BITS_BEFORE-2:BITS-2];
-          wire [BITS-1:0] distance = {{(BITS - STRIDE) {1'b0}}, stride};
-          wire [BITS:0] move = is_negative ? {distance, carries[0]} : {~distance, carries[1]};
+          wire [BITS-2:0] distance = {{(BITS - 1 - STRIDE) {1'b0}}, stride};
+          wire [BITS-1:0] move = is_negative ? {distance, carries[0]} : {~distance, carries[1]};
           wire unused_carry;
-          // Written as a difference, the choice joins the adder's LUTs.
-          assign {remainder, unused_carry} = {is_negative, top, rest[BITS-3:0], 1'b0} - ~move;
+          // The two signs always differ. Written as a difference, the choice joins the adder's LUTs.
+          assign {remainder, unused_carry} = {1'b1, top, rest[BITS-3:0], 1'b0} - ~{1'b0, move};
           assign found = {found_before, remainder[BITS-1]};
-          assign address = {{(OUT_BITS - s) {1'b0}}, timing[s<OUT_BITS-1?s : 0].set_index, found_before};
+          assign node = {{(ADDRESS_BITS - s) {1'b0}}, found_before};
         end
 
         if (s < OUT_BITS - 1) begin : ahead
-          assign carries_address[BANK*ADDRESS_BITS+:ADDRESS_BITS] = address;
+          assign carries_address[BANK*ADDRESS_BITS+:ADDRESS_BITS] = timing[s].address | node << LOW_SET_BITS;
         end else begin : last
-          wire unused = &{1'b0, address, remainder};
+          wire unused = &{1'b0, node, remainder};
         end
       end
 
@@ -175,8 +181,8 @@ module pleat_divider #(
 
   pleat_delay #(.WIDTH(LANES * OUT_BITS), .CYCLES(REGISTERS[OUT_BITS+2] ? 1 : 0)) before_queue (
       .clk(clk), .rst_n(1'b1), .now(levels), .later(results));
-  pleat_credit_queue #(.WIDTH(LANES * OUT_BITS), .DELAY(cycle_of(OUT_BITS + 2)), .CREDITS(CREDITS)) result_queue (
-      .clk(clk), .rst_n(rst_n), .start(push), .can_start(in_ready), .result(results),
+  pleat_pipeline_end #(.WIDTH(LANES * OUT_BITS), .DELAY(cycle_of(OUT_BITS + 2)), .CREDITS(CREDITS)) result_queue (
+      .clk(clk), .rst_n(rst_n), .in_valid(in_valid), .in_ready(in_ready), .result(results),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule
 

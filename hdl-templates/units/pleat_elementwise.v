@@ -1,5 +1,5 @@
 // Adds or multiplies two streams a and b, element by element: a * first + b * second + offset, and with PRODUCT also a
-// * b. The tables `factors` and `offsets`, and the multipliers behind the ports dot_*, are generated for each layer.
+// * b. The tables `factors` and `offsets`, and the circuit behind the ports dot_*, are generated for each layer.
 `default_nettype none
 
 module pleat_elementwise #(
@@ -8,10 +8,10 @@ module pleat_elementwise #(
     parameter PRODUCT = 0,  // 1: a * b is a third term
     parameter CODE_BITS = 1,  // bits of an input
     parameter OUT_BITS = 2,  // bits of an output, and of an offset
-    parameter DOT_CYCLES = 1,  // cycles from dot_codes and dot_weights to dot_sums
+    parameter DOT_CYCLES = 1,  // cycles from dot_codes, dot_weights and dot_offsets to dot_sums
     parameter WEIGHT_BITS = 1,  // bits of an encoded factor
     parameter READ_CYCLES = 1,  // cycles from an address to its factors or offsets
-    parameter CREDITS = 4,  // results that may be under way or waiting, as in pleat_credit_queue
+    parameter CREDITS = 4,  // results that may be under way or waiting, as in pleat_pipeline_end
     parameter TERMS = 2 + PRODUCT,  // derived: products in a sum
     parameter FOLD_BITS = FOLDS > 1 ? $clog2(FOLDS) : 1  // derived: bits of an address in the tables
 ) (
@@ -29,6 +29,7 @@ module pleat_elementwise #(
     input wire [LANES*OUT_BITS-1:0] offsets_data,
     output wire [LANES*TERMS*CODE_BITS-1:0] dot_codes,
     output wire [LANES*TERMS*WEIGHT_BITS-1:0] dot_weights,
+    output wire [LANES*OUT_BITS-1:0] dot_offsets,
     input wire [LANES*OUT_BITS-1:0] dot_sums
 );
   // A parameter outside its limits stops elaboration at a missing module, whose name is the message.
@@ -42,8 +43,8 @@ module pleat_elementwise #(
     else if (WEIGHT_BITS < 1) begin : limit WEIGHT_BITS_must_be_at_least_1 refused (); end
     else if (PRODUCT == 1 && WEIGHT_BITS < CODE_BITS)
       begin : limit WEIGHT_BITS_must_be_at_least_CODE_BITS_for_a_PRODUCT refused (); end
-    else if (READ_CYCLES < 1) begin : limit READ_CYCLES_must_be_at_least_1 refused (); end
-    else if (CREDITS < 1) begin : limit CREDITS_must_be_at_least_1 refused (); end
+    else if (READ_CYCLES < 0) begin : limit READ_CYCLES_must_not_be_negative refused (); end
+    else if (CREDITS < 0) begin : limit CREDITS_must_not_be_negative refused (); end
     else if (TERMS != 2 + PRODUCT) begin : limit TERMS_must_keep_its_default refused (); end
     else if (FOLD_BITS != (FOLDS > 1 ? $clog2(FOLDS) : 1)) begin : limit FOLD_BITS_must_keep_its_default refused (); end
   endgenerate
@@ -51,16 +52,15 @@ module pleat_elementwise #(
   wire can_start, unused_last_fold;
   wire push = can_start && &in_valid;
   wire [FOLD_BITS-1:0] unused_next_fold;
-  wire [LANES*OUT_BITS-1:0] totals;
   wire [2*LANES*CODE_BITS-1:0] beat;
   assign in_ready = {2{push}};
+  assign offsets_address = factors_address;
+  assign dot_offsets = offsets_data;
 
   pleat_counter #(.COUNT(FOLDS)) fold_counter (
       .clk(clk), .rst_n(rst_n), .advance(push), .value(factors_address), .next(unused_next_fold), .last(unused_last_fold));
   pleat_delay #(.WIDTH(2 * LANES * CODE_BITS), .CYCLES(READ_CYCLES)) until_factors (
       .clk(clk), .rst_n(1'b1), .now(in_data), .later(beat));
-  pleat_delay #(.WIDTH(FOLD_BITS), .CYCLES(DOT_CYCLES)) until_offsets (
-      .clk(clk), .rst_n(1'b1), .now(factors_address), .later(offsets_address));
 
   genvar n;
   generate
@@ -78,12 +78,11 @@ module pleat_elementwise #(
       end
       assign dot_codes[n*TERMS*CODE_BITS+:TERMS*CODE_BITS] = codes;
       assign dot_weights[n*TERMS*WEIGHT_BITS+:TERMS*WEIGHT_BITS] = weights;
-      assign totals[n*OUT_BITS+:OUT_BITS] = dot_sums[n*OUT_BITS+:OUT_BITS] + offsets_data[n*OUT_BITS+:OUT_BITS];
     end
   endgenerate
 
-  pleat_credit_queue #(.WIDTH(LANES * OUT_BITS), .DELAY(DOT_CYCLES + READ_CYCLES), .CREDITS(CREDITS)) result_queue (
-      .clk(clk), .rst_n(rst_n), .start(push), .can_start(can_start), .result(totals),
+  pleat_pipeline_end #(.WIDTH(LANES * OUT_BITS), .DELAY(DOT_CYCLES + READ_CYCLES), .CREDITS(CREDITS)) result_queue (
+      .clk(clk), .rst_n(rst_n), .in_valid(&in_valid), .in_ready(can_start), .result(dot_sums),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule
 

@@ -15,7 +15,8 @@ module pleat_pool #(
     parameter IN_BITS = 1,  // bits of an input
     parameter OUT_BITS = 2,  // bits of an output
     parameter [$clog2(TAPS)+1:0] REGISTERS = 0,  // for each step, whether a register lies ahead of it
-    parameter CREDITS = 3  // results that may be under way or waiting, as in pleat_credit_queue
+    parameter CREDITS = 3,  // results that may be under way or waiting, as in pleat_credit_queue
+    parameter CHAINED = 0  // as in pleat_credit_queue
 ) (
     input wire clk,
     input wire rst_n,
@@ -38,6 +39,7 @@ module pleat_pool #(
     else if (IN_BITS < 1) begin : limit IN_BITS_must_be_at_least_1 refused (); end
     else if (OUT_BITS < 1) begin : limit OUT_BITS_must_be_at_least_1 refused (); end
     else if (CREDITS < 1) begin : limit CREDITS_must_be_at_least_1 refused (); end
+    else if (CHAINED != 0 && CHAINED != 1) begin : limit CHAINED_must_be_0_or_1 refused (); end
   endgenerate
 
   // The cycle in which a step starts
@@ -125,7 +127,7 @@ module pleat_pool #(
 
   pleat_delay #(.WIDTH(LANES * OUT_BITS), .CYCLES(REGISTERS[LEVELS+1] ? 1 : 0)) before_queue (
       .clk(clk), .rst_n(1'b1), .now(totals), .later(results));
-  pleat_credit_queue #(.WIDTH(LANES * OUT_BITS), .DELAY(cycle_of(LEVELS + 1)), .CREDITS(CREDITS)) result_queue (
+  pleat_credit_queue #(.WIDTH(LANES * OUT_BITS), .DELAY(cycle_of(LEVELS + 1)), .CREDITS(CREDITS), .CHAINED(CHAINED)) result_queue (
       .clk(clk), .rst_n(rst_n), .start(push && last_step), .can_start(can_start), .result(results),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule

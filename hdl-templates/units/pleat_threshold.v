@@ -26,7 +26,7 @@ module pleat_threshold #(
     parameter SET_BITS = 1,  // bits of the number of a set of constants
     parameter [2*STAGES+1:0] REGISTERS = 0,  // for each step, whether a register lies ahead of it
     parameter [STAGES:0] CLOCKED = 0,  // for each stage's bank and then for `levels`, whether a read takes a cycle
-    parameter CREDITS = 5,  // results that may be under way or waiting, as in pleat_credit_queue
+    parameter CREDITS = 5,  // results that may be under way or waiting, as in pleat_pipeline_end
     parameter ROW_BITS = ROWS > 1 ? $clog2(ROWS) : 1,  // derived: bits of rows_address
     parameter STEP_BITS = STAGES > 0 ? STAGES : IN_BITS,  // derived: bits of a step's number
     parameter ADDRESS_BITS = SET_BITS + STEP_BITS,  // derived: bits of a bank's address
@@ -69,7 +69,7 @@ module pleat_threshold #(
     else if (COLUMN_TRIPS < 1) begin : limit COLUMN_TRIPS_must_be_at_least_1 refused (); end
     else if (SET_BITS < 1) begin : limit SET_BITS_must_be_at_least_1 refused (); end
     else if (SET_BITS < $clog2(FOLDS)) begin : limit SET_BITS_must_count_the_FOLDS refused (); end
-    else if (CREDITS < 1) begin : limit CREDITS_must_be_at_least_1 refused (); end
+    else if (CREDITS < 0) begin : limit CREDITS_must_not_be_negative refused (); end
     else if (ROW_BITS != (ROWS > 1 ? $clog2(ROWS) : 1)) begin : limit ROW_BITS_must_keep_its_default refused (); end
     else if (STEP_BITS != (STAGES > 0 ? STAGES : IN_BITS)) begin : limit STEP_BITS_must_keep_its_default refused (); end
     else if (ADDRESS_BITS != SET_BITS + STEP_BITS) begin : limit ADDRESS_BITS_must_keep_its_default refused (); end
@@ -169,8 +169,8 @@ module pleat_threshold #(
 
   pleat_delay #(.WIDTH(LANES * OUT_BITS), .CYCLES(REGISTERS[2*STAGES+1] ? 1 : 0)) before_queue (
       .clk(clk), .rst_n(1'b1), .now(levels), .later(results));
-  pleat_credit_queue #(.WIDTH(LANES * OUT_BITS), .DELAY(cycle_of(2 * STAGES + 1)), .CREDITS(CREDITS)) result_queue (
-      .clk(clk), .rst_n(rst_n), .start(push), .can_start(in_ready), .result(results),
+  pleat_pipeline_end #(.WIDTH(LANES * OUT_BITS), .DELAY(cycle_of(2 * STAGES + 1)), .CREDITS(CREDITS)) result_queue (
+      .clk(clk), .rst_n(rst_n), .in_valid(in_valid), .in_ready(in_ready), .result(results),
       .out_data(out_data), .out_valid(out_valid), .out_ready(out_ready));
 endmodule
 

@@ -90,3 +90,46 @@ fn pools_and_rankings_are_as_deep_as_their_clock_needs() {
     assert!(project.cycles_through("pool") > 4 && project.cycles_through("rank") > 3 && fast > slow);
     project.icarus_agrees("+frames=2");
 }
+
+/// Eight bits from the sums of so many `terms`, with a scale for each channel.
+fn int8_layer(seed: u64, terms: usize) -> Project {
+    let mut net = Net::new(seed, &[terms], 40);
+    let x = net.quantized_input(8);
+    let x = net.dense(&x, 128, Quantizer::signed(8), true);
+    let x = net.qdq(&x);
+    net.project(&x)
+}
+
+#[test]
+fn a_hard_multiplier_adds_the_offset_itself() {
+    for (terms, multipliers) in [(4, 1.0), (48, 2.0)] {
+        let project = int8_layer(5, terms);
+        let folding = format!("layers: {{dense_0: {{pe: 1, simd: {terms}, res_type: dsp, dsp_lanes: 0}}}}");
+        let cycles = [30, 200].map(|clock_mhz| {
+            project.is_exact_at(&folding, "xc7z020", clock_mhz);
+            assert_eq!(project.report("estimate_layer_resources")["dense_0"]["DSP"], multipliers, "{terms}");
+            project.cycles_through("requant")
+        });
+        assert!(cycles[0] <= 2 && cycles[1] > cycles[0] + 1, "{cycles:?}");
+    }
+}
+
+#[test]
+fn units_without_registers_have_no_queue_and_take_no_cycle() {
+    let mut net = Net::new(6, &[8], 40);
+    let x = net.quantized_input(4);
+    let mut branch = || {
+        let sums = net.dense(&x, 6, Quantizer::signed(4), true);
+        net.quant(&sums, Quantizer::signed(4))
+    };
+    let branches = [branch(), branch()];
+    let x = net.binary("Add", &branches[0], &branches[1]);
+    let x = net.quant(&x, Quantizer::signed(3));
+    let x = net.dense(&x, 5, Quantizer::signed(4), true);
+    let x = net.quant(&x, Quantizer::signed(4));
+    let project = net.project(&x);
+    project.is_exact_at("defaults: {pe: 2, simd: 8}", "xc7z020", 5);
+    // The requantizer ahead of the port keeps its queue.
+    assert_eq!(project.read("out/report/design.txt").matches("the output moves with the input").count(), 4);
+    project.icarus_agrees("+frames=3");
+}

@@ -113,6 +113,7 @@ impl Lowering for &Elementwise {
             [0, 1].map(|operand| context.operand_format(operand, folding.pe)),
             context.result_format(folding.pe),
             context.reload_limits,
+            context.feeds_port && context.requantizer.is_none(),
             context.device,
         )))
     }

@@ -66,7 +66,13 @@ impl Context<'_> {
 
     /// On a requantizer with so many `lanes`, which may take `pace` cycles.
     pub fn demand(&self, folding: Folding, lanes: usize, pace: usize) -> Demand {
-        Demand { lanes, pace, groups: self.result_groups(folding.pixels), res_type: folding.res_type }
+        Demand {
+            lanes,
+            pace,
+            groups: self.result_groups(folding.pixels),
+            res_type: folding.res_type,
+            feeds_port: self.feeds_port,
+        }
     }
 
     /// Whether a host loads the layer's constants.

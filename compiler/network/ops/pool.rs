@@ -11,7 +11,6 @@ use crate::integer::window::Window;
 use crate::integer::{Range, Reduction, Stream};
 use crate::network::folding::Folding;
 use crate::units::pool::ShortSteps;
-use crate::units::stages::Stages;
 use crate::units::subgraph::Subgraph;
 use crate::units::{Format, pool};
 
@@ -119,7 +118,7 @@ struct PoolLowering {
 }
 
 impl PoolLowering {
-    fn over_frame(&self, context: &Context, folding: Folding, input: Format) -> pool::Pool {
+    fn over_frame<'s>(&self, context: &Context<'s>, folding: Folding, input: Format) -> pool::Pool<'s> {
         let output = context.result_format(folding.pe);
         pool::Pool {
             reduction: self.reduction,
@@ -128,11 +127,11 @@ impl PoolLowering {
             taps: 1,
             folds: output.row_beats(),
             short_steps: None,
-            stages: Stages::new(context.device),
+            device: context.device,
         }
     }
 
-    fn over_window(&self, context: &Context, folding: Folding, windows: &Windows) -> pool::Pool {
+    fn over_window<'s>(&self, context: &Context<'s>, folding: Folding, windows: &Windows) -> pool::Pool<'s> {
         let output = context.result_format(folding.pe);
         // To the pool, a whole word of the line buffer is one element.
         let input = Format {
@@ -148,7 +147,7 @@ impl PoolLowering {
             taps: folding.simd,
             folds: 1,
             short_steps: None,
-            stages: Stages::new(context.device),
+            device: context.device,
         }
     }
 

@@ -7,6 +7,7 @@ pub mod digits;
 pub mod fields;
 pub mod form;
 pub mod multipliers;
+pub mod offsets;
 pub mod packed;
 pub mod products;
 #[cfg(test)]
@@ -20,6 +21,7 @@ use super::arithmetic::circuit::{Circuit, Row, Wire};
 use super::arithmetic::compressor_tree::BitHeap;
 use super::arithmetic::constants::{self, Sum};
 use super::instance::{Arithmetic, Instance};
+use super::paths::Paths;
 use crate::integer::Range;
 pub use crate::integer::weight_set::WeightSet;
 use crate::target::{Device, Resources, Term};
@@ -88,14 +90,25 @@ impl Dot {
         sum_bits: u32,
         device: &Device,
     ) -> Self {
+        let add_up = |circuit: &mut Builder, heap: BitHeap, _: &[Wire], _: &[Wire]| heap.sum(circuit);
+        Self::summed_by(add_up, surroundings, WeightCode { form, lanes, code_bits }, sum_bits, device)
+    }
+
+    /// Like `within`, where `add_up` makes the sum of each heap of products. It also gets all the codes and weights.
+    pub fn summed_by(
+        add_up: impl Fn(&mut Builder, BitHeap, &[Wire], &[Wire]) -> Row,
+        surroundings: Surroundings,
+        code: WeightCode,
+        sum_bits: u32,
+        device: &Device,
+    ) -> Self {
+        let WeightCode { ref form, lanes, code_bits } = code;
         let weight_bits = form.weight_bits();
         let outputs = form.outputs();
         let mut circuit = Builder::new(device, surroundings);
-        let codes = circuit.input("codes", lanes * code_bits as usize);
-        let code = WeightCode { form, lanes, code_bits };
-        let form = &code.form;
+        let all_codes = circuit.input("codes", lanes * code_bits as usize);
         let weights = circuit.input("weights", code.word_bits(outputs));
-        let codes: Vec<&[Wire]> = codes.chunks(code_bits as usize).collect();
+        let codes: Vec<&[Wire]> = all_codes.chunks(code_bits as usize).collect();
         let mut heaps = vec![BitHeap::new(sum_bits); outputs];
         multiply(form, &mut circuit, &mut heaps, &codes, &weights_by_lane(&code, &weights));
         if let Form::Constant(weights) = form {
@@ -108,7 +121,7 @@ impl Dot {
             };
             heaps = constants::heaps(&mut circuit, &inputs, &[sum]);
         }
-        let sums = heaps.into_iter().map(|heap| heap.sum(&mut circuit)).collect();
+        let sums = heaps.into_iter().map(|heap| add_up(&mut circuit, heap, &all_codes, &weights)).collect();
         let fields = form.fields();
         let shared_luts = fields.map_or(0, |fields| fields.shared_luts(circuit.tally.multipliers, code_bits));
         let is_hard =
@@ -124,6 +137,11 @@ impl Dot {
 
     pub fn cycles(&self) -> usize {
         self.circuit.cycles
+    }
+
+    /// With the surroundings.
+    pub fn paths(&self) -> Paths {
+        self.circuit.paths
     }
 
     /// From a register to the next, with the surroundings.

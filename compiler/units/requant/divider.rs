@@ -4,22 +4,28 @@
 use super::rounding::clamp_ns;
 use super::sets::Sets;
 use super::spacing::{Line, Spacing};
+use crate::bits::tree_levels;
 use crate::target::{Device, Resources, Term};
 use crate::units::bank::Bank;
-use crate::units::credit_queue::CreditQueue;
 use crate::units::instance::{Instance, Sharing};
-use crate::units::max_plus::{Events, Timing};
+use crate::units::max_plus::Timing;
 use crate::units::memory::{Memory, RamStyle};
 use crate::units::parts::{adder_luts, delay, registers};
-use crate::units::paths::{Paths, table_ns};
+use crate::units::paths::{Handshake, Paths, table_ns};
+use crate::units::pipeline_end::PipelineEnd;
 use crate::units::stages::Pipeline;
 use crate::units::{Format, Unit};
+
+/// Neighbouring carries belong to different sets. Those of one curve have a pattern that misleads synthesis into half as
+/// many LUTs again.
+const MOST_LOW_SET_BITS: u32 = 3;
 
 pub struct Divider<'a> {
     sets: Sets<'a>,
     spacing: &'a Spacing,
     any_falls: bool,
     pipeline: Pipeline,
+    end: PipelineEnd,
 }
 
 /// A block's word would come too late for the stage that needs it.
@@ -30,8 +36,9 @@ fn in_luts(depth: usize, width: usize) -> Memory {
 impl<'a> Divider<'a> {
     pub(super) fn new(sets: Sets<'a>, spacing: &'a Spacing, device: &Device) -> Self {
         let any_falls = spacing.lines.iter().any(|line| line.falls);
-        let unit = Self { sets, spacing, any_falls, pipeline: Pipeline::default() };
-        Self { pipeline: unit.place_registers(device), ..unit }
+        let unit = Self { sets, spacing, any_falls, pipeline: Pipeline::default(), end: PipelineEnd::default() };
+        let pipeline = unit.place_registers(device);
+        Self { pipeline, end: sets.end_of(pipeline, 1, device), ..unit }
     }
 
     fn stages(&self) -> u32 {
@@ -63,7 +70,8 @@ impl<'a> Divider<'a> {
             // A sign decides between adding and subtracting, and goes to every bit of the adder.
             let choice = if stage == 0 { 0.0 } else { delays.lut * if merges_logic(device) { 0.5 } else { 1.0 } };
             let adder = choice + delays.of_adder(self.remainder_bits(stage));
-            let carries = if stage < self.stages() - 1 { table_ns(self.sets.count() << stage, device) } else { 0.0 };
+            let carries =
+                if stage < self.stages() - 1 { table_ns(self.carry_memory(stage).depth, device) } else { 0.0 };
             stages.step(adder.max(carries));
         }
         let limits = if self.has_limits() { clamp_ns(self.stages(), device) } else { 0.0 };
@@ -75,18 +83,18 @@ impl<'a> Divider<'a> {
         stages.finish()
     }
 
-    fn credit_queue(&self) -> CreditQueue {
-        CreditQueue::new(self.pipeline.cycles, 1)
-    }
-
     fn line_memory(&self) -> Memory {
         let bits = self.spacing.remainder_bits + self.spacing.stride_bits + 1;
         in_luts(self.sets.count(), self.sets.lanes * bits as usize)
     }
 
+    fn low_set_bits(&self) -> u32 {
+        tree_levels(self.sets.count()).min(MOST_LOW_SET_BITS)
+    }
+
     /// What a stage reads for the next: a carry for each sign that it may find.
     fn carry_memory(&self, stage: u32) -> Memory {
-        in_luts(self.sets.count() << stage, 2)
+        in_luts(self.sets.count().next_multiple_of(1 << self.low_set_bits()) << stage, 2)
     }
 
     fn carry_cost(&self, device: &Device) -> Resources {
@@ -100,8 +108,10 @@ impl<'a> Divider<'a> {
 
     fn carry_bank(&self, lane: usize, stage: u32, device: &Device) -> Bank {
         Bank::new(self.carry_memory(stage), device, |address, word| {
-            let line = self.line(address >> stage, lane);
-            let node = (1 << stage) + address % (1 << stage);
+            let neighbours = 1 << self.low_set_bits();
+            let set = ((address / neighbours) >> stage) * neighbours + address % neighbours;
+            let line = self.line(set.min(self.sets.count() - 1), lane);
+            let node = (1 << stage) + address / neighbours % (1 << stage);
             word.push(line.is_further[2 * node + 1].into(), 1);
             // Subtracting adds the inverse and a carry of one.
             word.push((!line.is_further[2 * node]).into(), 1);
@@ -143,11 +153,15 @@ impl Unit for Divider<'_> {
     }
 
     fn timing(&self) -> Timing {
-        self.credit_queue().rules(Timing::default(), Events::In(0))
+        self.end.timing(Timing::default())
     }
 
     fn paths(&self, _: &Device) -> Paths {
-        self.pipeline.paths
+        self.end.paths
+    }
+
+    fn handshake(&self, device: &Device) -> Handshake {
+        self.end.handshake(1, device)
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {
@@ -159,7 +173,7 @@ impl Unit for Divider<'_> {
         lane * self.sets.lanes
             + registers(self.sets.bits() as usize * self.pipeline.cycles.saturating_sub(1), device)
             + self.sets.cost(device)
-            + self.credit_queue().cost(self.sets.output().width(), device)
+            + self.end.cost(device)
     }
 
     fn table_cost(&self, device: &Device) -> Resources {
@@ -182,11 +196,11 @@ impl Unit for Divider<'_> {
         });
         let of_lane = |lane: usize| (0..self.stages() - 1).map(move |stage| self.carry_bank(lane, stage, device));
         let carries = (0..self.sets.lanes).flat_map(of_lane).collect();
-        (self.pipeline.configure(self.sets.instance("divider", device)))
+        (self.pipeline.configure(self.end.configure(self.sets.instance("divider", device))))
             .numbers([
                 ("REMAINDER_BITS", remainder_bits as usize),
                 ("STRIDE_BITS", stride_bits as usize),
-                ("CREDITS", self.credit_queue().credits),
+                ("LOW_SET_BITS", self.low_set_bits() as usize),
             ])
             .sized("LOW", levels.low, self.stages())
             .sized("HIGH", levels.high, self.stages())

@@ -23,6 +23,8 @@ pub struct Fit {
     pub own_limits: Option<Vec<Range>>,
     /// Each curve's factor and offset.
     pub lines: Vec<(i64, i128)>,
+    /// For each line, the least and the greatest of some other offsets that give the same levels.
+    pub offset_spans: Vec<[i128; 2]>,
     pub factors: Range,
     pub sum_bits: u32,
 }
@@ -94,6 +96,18 @@ impl Problem {
             signed_bits(low + offset - (1 << self.shift), high + offset)
         });
         sums.max()
+    }
+
+    /// The offsets near a line's own that fit with its factor, and keep its sums within `sum_bits`.
+    fn offset_span(&self, curve: &Curve, (factor, offset): (i64, i128), sum_bits: u32) -> [i128; 2] {
+        let Some(stairs) = curve.staircase() else { return [offset; 2] };
+        let [least, most] = self.offsets(stairs.steps(), self.levels.unwrap_or_else(|| curve.range()), factor);
+        let (low, high) = curve.domain().times(factor);
+        let level = 1 << self.shift;
+        let reach = 1 << (sum_bits - 1).min(i128::BITS - 2);
+        let least = least.0.max(offset - level).max(level - reach - low);
+        let most = most.0.min(offset + level).min(reach - 1 - high);
+        [least.min(offset), most.max(offset)]
     }
 
     /// `favourite` is tried first: one factor for all curves needs no memory and a simpler multiplier.
@@ -200,7 +214,18 @@ impl Fit {
         let factors = Range::around(lines.iter().map(|line| line.0));
         let levels = Range::hull(curves.iter().map(Curve::range));
         let own_limits = problem.levels.is_none().then(|| curves.iter().map(Curve::range).collect());
-        Some(Self { shift: problem.shift, ties: problem.ties, levels, own_limits, lines, factors, sum_bits })
+        let offset_spans =
+            curves.iter().zip(&lines).map(|(curve, &line)| problem.offset_span(curve, line, sum_bits)).collect();
+        Some(Self {
+            shift: problem.shift,
+            ties: problem.ties,
+            levels,
+            own_limits,
+            lines,
+            offset_spans,
+            factors,
+            sum_bits,
+        })
     }
 
     /// The fit whose shape follows from the `limits` and the bits of the codes alone, if that holds the curves.
@@ -217,7 +242,8 @@ impl Fit {
             && lines.iter().all(|line| line.0.abs() <= most_factor)
             && problem.sum_bits(curves, &lines)? <= sum_bits;
         let factors = Range::new(-most_factor, most_factor);
-        fits.then_some(Self { shift, ties, levels, own_limits: None, lines, factors, sum_bits })
+        let offset_spans = lines.iter().map(|line| [line.1; 2]).collect();
+        fits.then_some(Self { shift, ties, levels, own_limits: None, lines, offset_spans, factors, sum_bits })
     }
 }
 
@@ -244,8 +270,8 @@ mod tests {
         let curves =
             [0.0123, -0.0457, 0.0, 2.3].map(|slope| tabulated(30000, |code| (slope * (code - 9000.0) + 77.3).round()));
         let fit = Fit::of(&curves).unwrap();
-        for (curve, (factor, offset)) in curves.iter().zip(fit.lines) {
-            for code in 0..=30000 {
+        for ((curve, (factor, own)), [least, most]) in curves.iter().zip(fit.lines).zip(fit.offset_spans) {
+            for (code, offset) in (0..=30000).flat_map(|code| [own, least, most].map(|offset| (code, offset))) {
                 assert_eq!(((i128::from(code * factor) + offset) >> fit.shift).clamp(0, 255), curve.at(code).into());
             }
         }

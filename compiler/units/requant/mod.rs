@@ -4,7 +4,9 @@ mod class_loops;
 mod divider;
 pub mod fit;
 mod halves;
+mod multiplier;
 mod multiply_shift;
+mod post_adders;
 pub mod reloadable;
 mod rounding;
 mod serial_threshold;
@@ -16,9 +18,10 @@ mod threshold;
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::Unit;
-use super::dot::{Dot, Form, ResType, WeightSet};
+use super::dot::ResType;
 use super::pixel_groups::PixelGroups;
 use super::subgraph::{Subgraph, cheapest};
 use crate::integer::Stream;
@@ -28,6 +31,7 @@ use crate::target::Device;
 use class_loops::KnownLoops;
 use divider::Divider;
 use fit::Fit;
+use multiplier::{Multiplier, Products};
 use multiply_shift::MultiplyShift;
 pub use rounding::{Rounding, Shift};
 use serial_threshold::SerialThreshold;
@@ -54,17 +58,19 @@ pub struct Demand {
     pub groups: PixelGroups,
     /// With `ResType::Dsp`, hard multipliers may be used.
     pub res_type: ResType,
+    pub feeds_port: bool,
 }
-
-/// The bits that a multiplier takes at a time, and what it is built from.
-type Multiplier = (u32, ResType);
 
 /// A hard multiplier that a requantizer takes is missing from a layer's products, of which it would make two or more.
 const MULTIPLIER_SURCHARGE: f64 = 30.0;
 
+/// A form that is too slow for the clock must be cheaper by this factor. Then others are likely to be too slow as well.
+const LATENESS_FACTOR: f64 = 1.5;
+
 fn price(unit: &dyn Unit, device: &Device) -> f64 {
     let cost = unit.rough_cost(device);
-    device.price(cost) + MULTIPLIER_SURCHARGE * cost.dsp
+    let is_late = unit.paths(device).alone(device) > device.stage_ns();
+    (device.price(cost) + MULTIPLIER_SURCHARGE * cost.dsp) * if is_late { LATENESS_FACTOR } else { 1.0 }
 }
 
 /// All that can be known of a map before its lanes are.
@@ -80,10 +86,10 @@ pub struct Plan<'a> {
     spacing: OnceCell<Option<Spacing>>,
     /// Two requantizers in a row that give the same. Empty unless the channels share a first half.
     halves: Vec<Plan<'a>>,
-    /// The multiplier of one lane, by the bits that it takes at a time.
-    dots: RefCell<HashMap<Multiplier, Dot>>,
+    /// The multipliers of one lane.
+    multipliers: RefCell<HashMap<Products, Option<Rc<Multiplier>>>>,
     /// Where a multiplier has turned out the cheapest. A search makes the same demand for many foldings.
-    winners: RefCell<HashMap<(Forms, Demand), Multiplier>>,
+    winners: RefCell<HashMap<(Forms, Demand), Products>>,
 }
 
 impl<'a> Plan<'a> {
@@ -115,7 +121,7 @@ impl<'a> Plan<'a> {
             fit,
             spacing: OnceCell::new(),
             halves: Vec::new(),
-            dots: Default::default(),
+            multipliers: Default::default(),
             winners: Default::default(),
         }
     }
@@ -150,15 +156,23 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn dot(&self, fit: &Fit, digit_bits: u32, res_type: ResType, device: &Device) -> Dot {
-        let build = || {
-            let form = match (res_type, fit.factors.span()) {
-                (ResType::Lut, 0) => Form::Constant(vec![fit.factors.low]),
-                _ => Form::new(digit_bits, WeightSet::spanning(fit.factors), res_type, device),
-            };
-            Dot::new(form, 1, digit_bits, Rounding::new(fit, self.output.bits).sum_bits, device)
-        };
-        self.dots.borrow_mut().entry((digit_bits, res_type)).or_insert_with(build).clone()
+    fn multiplier(&self, fit: &Fit, products: Products, device: &Device) -> Option<Rc<Multiplier>> {
+        let bits = [self.input.bits, self.output.bits];
+        let build = || Multiplier::new(fit, products, bits, self.is_loaded, device).map(Rc::new);
+        self.multipliers.borrow_mut().entry(products).or_insert_with(build).clone()
+    }
+
+    /// The ways to multiply that are worth a look, where a beat may take `most_steps`.
+    fn products(&self, most_steps: usize, res_type: ResType) -> Vec<Products> {
+        let bits = self.input.bits;
+        let least_digit = bits.div_ceil(most_steps as u32);
+        let in_luts = [bits, least_digit.next_multiple_of(2).min(bits)];
+        let mut ways = in_luts.map(|digit_bits| Products::Digits(digit_bits, ResType::Lut)).to_vec();
+        ways.extend([bits, bits.div_ceil(2).max(least_digit)].map(|digit_bits| Products::Digits(digit_bits, res_type)));
+        if res_type == ResType::Dsp {
+            ways.extend([1, 2].map(Products::PostAdded));
+        }
+        ways
     }
 
     /// Where a frame has far fewer beats than it may take cycles, a multiplier can take several steps for each.
@@ -182,7 +196,7 @@ impl<'a> Plan<'a> {
     }
 
     fn unit(&'a self, forms: Forms, demand: Demand, device: &Device) -> Option<Box<dyn Unit + 'a>> {
-        let Demand { lanes, pace, groups, res_type } = demand;
+        let Demand { lanes, pace, groups, res_type, feeds_port } = demand;
         let sets = Sets {
             map: &self.map,
             from: &self.input,
@@ -193,18 +207,18 @@ impl<'a> Plan<'a> {
             is_loaded: self.is_loaded,
             lanes,
             groups,
+            feeds_port,
             distinct: None,
         };
-        let multiplying = |(digit_bits, res_type): Multiplier| -> Option<Box<dyn Unit + 'a>> {
+        let multiplying = |products: Products| -> Option<Box<dyn Unit + 'a>> {
             let fit = self.fit_in(forms)?;
-            let dot = self.dot(fit, digit_bits, res_type, device);
-            Some(Box::new(MultiplyShift::new(sets, fit, digit_bits, dot, device)))
+            Some(Box::new(MultiplyShift::new(sets, fit, self.multiplier(fit, products, device)?, device)))
         };
         let most_steps = (pace / sets.input().beats() / 2).clamp(1, 64);
         // Only a serial search depends on the pace in any other way.
         let key = (forms, Demand { pace: if self.is_loaded { pace } else { most_steps }, ..demand });
-        if let Some(&multiplier) = self.winners.borrow().get(&key) {
-            return multiplying(multiplier);
+        if let Some(&products) = self.winners.borrow().get(&key) {
+            return multiplying(products);
         }
 
         let merged = if forms == Forms::All { sets.merged() } else { None };
@@ -215,16 +229,12 @@ impl<'a> Plan<'a> {
         // Half the time is left over, for results that come in bursts.
         let serial = (self.is_loaded && self.survey.is_monotone).then(|| SerialThreshold::new(sets, device));
         units.extend(serial.filter(|unit| 2 * unit.cycles() <= pace).map(|unit| (Box::new(unit) as _, None)));
-        let bits = self.input.bits;
-        let least_digit = bits.div_ceil(most_steps as u32);
-        let halves = bits.div_ceil(2).max(least_digit);
-        let in_luts = [bits, least_digit.next_multiple_of(2).min(bits)].map(|digit_bits| (digit_bits, ResType::Lut));
-        for multiplier in in_luts.into_iter().chain([(bits, res_type), (halves, res_type)]) {
-            units.extend(multiplying(multiplier).map(|unit| (unit, Some(multiplier))));
+        for products in self.products(most_steps, res_type) {
+            units.extend(multiplying(products).map(|unit| (unit, Some(products))));
         }
         let priced = units.into_iter().map(|option| (price(option.0.as_ref(), device), option));
-        let (_, (unit, multiplier)) = priced.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        self.winners.borrow_mut().extend(multiplier.map(|multiplier| (key, multiplier)));
+        let (_, (unit, products)) = priced.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        self.winners.borrow_mut().extend(products.map(|products| (key, products)));
         Some(unit)
     }
 }

@@ -40,6 +40,11 @@ impl Rounding {
         self.sum_bits - if self.has_ties() { 0 } else { self.shift }
     }
 
+    /// Of a level ahead of the clamp, with its sign.
+    pub fn level_bits(self) -> u32 {
+        self.sum_bits - self.shift
+    }
+
     /// From a sum to its rounded level.
     pub fn tie_ns(self, device: &Device) -> f64 {
         match self.ties {

@@ -8,9 +8,9 @@ use crate::units::credit_queue::CreditQueue;
 use crate::units::encoding::{Encoding, TreeLayout};
 use crate::units::instance::{Instance, Sharing};
 use crate::units::max_plus::{Events, Pattern, Timing};
-use crate::units::memory::{Memory, RamStyle};
+use crate::units::memory::Memory;
 use crate::units::parts::{counters, registers};
-use crate::units::paths::{Paths, table_ns};
+use crate::units::paths::Paths;
 use crate::units::{Format, Unit};
 
 pub struct SerialThreshold<'a> {
@@ -21,18 +21,9 @@ pub struct SerialThreshold<'a> {
 impl<'a> SerialThreshold<'a> {
     pub(super) fn new(sets: Sets<'a>, device: &Device) -> Self {
         let unit = Self { sets, read_cycles: 1 };
-        let is_late = unit.word_ns(device) + unit.comparison_ns(device) > device.stage_ns();
-        Self { read_cycles: 1 + usize::from(is_late && unit.is_in_blocks(device)), ..unit }
-    }
-
-    fn is_in_blocks(&self, device: &Device) -> bool {
-        self.memory().chosen_style(device) != RamStyle::Distributed
-    }
-
-    /// From the clock to a threshold.
-    fn word_ns(&self, device: &Device) -> f64 {
-        let delays = device.delays();
-        if self.read_cycles == 1 && self.is_in_blocks(device) { delays.block_ram_read } else { delays.register }
+        let word_ns = unit.memory().word_after_ns(1, device);
+        let is_late = word_ns > device.delays().register && word_ns + unit.comparison_ns(device) > device.stage_ns();
+        Self { read_cycles: 1 + usize::from(is_late), ..unit }
     }
 
     fn comparison_ns(&self, device: &Device) -> f64 {
@@ -80,15 +71,10 @@ impl Unit for SerialThreshold<'_> {
     }
 
     fn paths(&self, device: &Device) -> Paths {
-        let delays = device.delays();
         let mut stages = self.sets.first_steps(device);
-        stages.note_path(self.word_ns(device) + self.comparison_ns(device));
-        stages.note_path(if self.is_in_blocks(device) {
-            delays.block_ram_read
-        } else {
-            delays.register + table_ns(self.memory().depth, device)
-        });
-        stages.registered_step(0.0);
+        stages.note_path(self.memory().word_after_ns(self.read_cycles, device) + self.comparison_ns(device));
+        stages.note_path(self.memory().longest_read_ns(self.read_cycles, device));
+        stages.require_register();
         stages.finish().paths
     }
 

@@ -18,8 +18,9 @@ use crate::units::instance::{Instance, Sharing};
 use crate::units::memory::Memory;
 use crate::units::parts::counters;
 use crate::units::paths::table_ns;
+use crate::units::pipeline_end::PipelineEnd;
 use crate::units::pixel_groups::PixelGroups;
-use crate::units::stages::Stages;
+use crate::units::stages::{Pipeline, Stages};
 
 /// Merged sets need a table that finds them. So merging must leave one set in so many, and save so many thresholds.
 const LEAST_SHARING: usize = 4;
@@ -35,6 +36,7 @@ pub struct Sets<'a> {
     pub known_loops: &'a KnownLoops,
     pub channels_are_alike: bool,
     pub is_loaded: bool,
+    pub feeds_port: bool,
     pub lanes: usize,
     /// The pixels that copies of the requantizer take at once.
     pub groups: PixelGroups,
@@ -178,6 +180,11 @@ impl<'a> Sets<'a> {
             stages.wait_until(word + if self.folds() > 1 { delays.of_adder(self.bits() as usize) } else { 0.0 });
         }
         stages
+    }
+
+    /// The end of a pipeline that takes so many `steps` for a beat.
+    pub fn end_of(self, pipeline: Pipeline, steps: usize, device: &Device) -> PipelineEnd {
+        PipelineEnd::new(pipeline, steps, self.output().width(), self.feeds_port, device)
     }
 
     /// Without loops, the parameters' defaults go through the table once.

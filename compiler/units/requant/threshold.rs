@@ -4,13 +4,13 @@ use super::sets::Sets;
 use crate::bits::{bits_for, index_bits};
 use crate::target::{Device, Resources, Term};
 use crate::units::bank::Bank;
-use crate::units::credit_queue::CreditQueue;
 use crate::units::encoding::{Encoding, SearchLayout};
 use crate::units::instance::{Instance, Sharing};
-use crate::units::max_plus::{Events, Timing};
+use crate::units::max_plus::Timing;
 use crate::units::memory::Memory;
 use crate::units::parts::{delay, registers};
-use crate::units::paths::{Paths, table_ns};
+use crate::units::paths::{Handshake, Paths, table_ns};
+use crate::units::pipeline_end::PipelineEnd;
 use crate::units::stages::{Pipeline, Stages};
 use crate::units::{Format, Unit};
 
@@ -22,17 +22,13 @@ pub struct Threshold<'a> {
     stages: u32,
     looks_up: bool,
     pipeline: Pipeline,
-}
-
-/// Whether a read of the memory takes a cycle. A table in LUTs gives its word at once.
-fn is_clocked(memory: Memory, device: &Device) -> bool {
-    memory.depth > 1 && (memory.is_loaded || memory.is_block(device))
+    end: PipelineEnd,
 }
 
 /// Adds the step that reads a memory. Unless it `follows_input`, its address is known ahead of the input's data.
 fn read(stages: &mut Stages, memory: Memory, follows_input: bool, device: &Device) {
-    if is_clocked(memory, device) {
-        stages.clocked_step(memory.lookup_ns(device), 1, memory.word_ns(device));
+    if memory.is_clocked(device) {
+        stages.clocked_step(memory.lookup_ns(device), memory.word_after_ns(1, device));
     } else if follows_input {
         stages.step(table_ns(memory.depth, device));
     } else {
@@ -51,8 +47,9 @@ impl<'a> Threshold<'a> {
             (sets.input().bits <= MAX_TABLE_INPUT_BITS).then_some((0, true)),
         ];
         forms.into_iter().flatten().map(move |(stages, looks_up)| {
-            let unit = Self { sets, stages, looks_up, pipeline: Pipeline::default() };
-            Self { pipeline: unit.place_registers(device), ..unit }
+            let unit = Self { sets, stages, looks_up, pipeline: Pipeline::default(), end: PipelineEnd::default() };
+            let pipeline = unit.place_registers(device);
+            Self { pipeline, end: sets.end_of(pipeline, 1, device), ..unit }
         })
     }
 
@@ -79,7 +76,7 @@ impl<'a> Threshold<'a> {
     /// From the comparison of the stage before, or from the input, to that of this stage.
     fn stage_cycles(&self, stage: u32, device: &Device) -> usize {
         self.pipeline.registers_before(2 * stage)
-            + usize::from(is_clocked(self.threshold_memory(stage), device))
+            + usize::from(self.threshold_memory(stage).is_clocked(device))
             + self.pipeline.registers_before(2 * stage + 1)
     }
 
@@ -97,10 +94,6 @@ impl<'a> Threshold<'a> {
             threshold_bits: self.threshold_bits(),
             looks_up: self.looks_up,
         }
-    }
-
-    fn credit_queue(&self) -> CreditQueue {
-        CreditQueue::new(self.pipeline.cycles, 1)
     }
 
     fn threshold_memory(&self, stage: u32) -> Memory {
@@ -145,11 +138,15 @@ impl Unit for Threshold<'_> {
     }
 
     fn timing(&self) -> Timing {
-        self.credit_queue().rules(Timing::default(), Events::In(0))
+        self.end.timing(Timing::default())
     }
 
     fn paths(&self, _: &Device) -> Paths {
-        self.pipeline.paths
+        self.end.paths
+    }
+
+    fn handshake(&self, device: &Device) -> Handshake {
+        self.end.handshake(1, device)
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {
@@ -163,7 +160,7 @@ impl Unit for Threshold<'_> {
         (0..self.stages).map(stage).sum::<Resources>()
             + registers(step_bits * input.lanes, device)
             + self.sets.cost(device)
-            + self.credit_queue().cost(self.sets.output().width(), device)
+            + self.end.cost(device)
     }
 
     fn table_cost(&self, device: &Device) -> Resources {
@@ -180,15 +177,14 @@ impl Unit for Threshold<'_> {
         let lanes = layout.levels(&self.sets.stored_map()).into_iter();
         let levels = lanes.map(|words| Bank::holding(words, self.level_memory(), device)).collect();
         let address_bits = self.sets.bits() + layout.step_bits();
-        let clocked = self.memories().zip(0..).map(|(memory, place)| i64::from(is_clocked(memory, device)) << place);
+        let clocked = self.memories().zip(0..).map(|(memory, place)| i64::from(memory.is_clocked(device)) << place);
         let cycles = usize::from(self.sets.is_loaded);
-        (self.pipeline.configure(self.sets.instance("threshold", device)))
+        (self.pipeline.configure(self.end.configure(self.sets.instance("threshold", device))))
             .sized("CLOCKED", clocked.sum(), self.stages + 1)
             .numbers([
                 ("STAGES", self.stages as usize),
                 ("THRESHOLD_BITS", self.threshold_bits() as usize),
                 ("LOOKUP", self.looks_up.into()),
-                ("CREDITS", self.credit_queue().credits),
             ])
             .table("thresholds", address_bits, self.threshold_banks(device), cycles)
             .kept_apart()
