@@ -114,7 +114,8 @@ pub fn cascade(
     let input_ns = circuit.latest_arrival(&pairs.concat().concat());
     let mut steps = schedule(pairs.len(), addend.is_some(), input_ns, device);
     let last = steps.last_mut().expect("a cascade has a multiplier");
-    last.make_time_for(device.delays().of_adder(adder_bits), device);
+    // With time for a bare adder alone, most bits would wait in flip-flops for one with logic ahead of it.
+    last.make_time_for(device.delays().lut + device.delays().of_adder(adder_bits), device);
     let mut sum = addend;
     for (step, factors) in steps.into_iter().zip(pairs) {
         sum = Some(multiply_add(circuit, step, factors, sum, width));

@@ -15,6 +15,9 @@ use crate::units::arithmetic::multiply_add::{cascade, longest_cascade};
 /// A column of DSP48 slices has 20 in each clock region.
 const LONGEST_CHAIN: usize = 20;
 const POST_ADDER_BITS: u32 = 48;
+/// The inputs of a LUT on the parts that have post-adders. The parity of a product has three.
+const LUT_INPUTS: usize = 6;
+const PARITIES_PER_LUT: usize = 2;
 
 /// What becomes of a field's sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -28,6 +31,9 @@ enum Signs {
     /// As `Lifted`, but all weights below the top one are stored unsigned, and the post-adder takes out what their offset
     /// adds. So weights that fill their range need no further bit.
     Offset,
+    /// As `Lifted`, but a field may reach into the lowest bit of the next, which doubles the chains. LUTs work out what
+    /// that bit would have been, and the post-adder adds it, so that the field is even and leaves the bit free.
+    Overlapped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -70,7 +76,7 @@ impl Fields {
     fn options(products: Products, device: &Device) -> impl Iterator<Item = Self> {
         let multiplier = device.family.multiplier;
         let all_signs: &[Signs] = if multiplier.has_post_adder {
-            &[Signs::Borrowed, Signs::Lifted, Signs::Offset]
+            &[Signs::Borrowed, Signs::Lifted, Signs::Offset, Signs::Overlapped]
         } else {
             &[Signs::Borrowed]
         };
@@ -98,7 +104,8 @@ impl Fields {
         let room = multiplier.wide_bits.checked_sub(upper_weight_bits)?;
         let is_possible = (2..=multiplier.narrow_bits).contains(&factor_bits)
             && products.stored_bits.is_none_or(|bits| bits >= upper_weight_bits)
-            && (signs != Signs::Offset || is_centred && outputs > 1);
+            && (signs != Signs::Offset || is_centred && outputs > 1)
+            && (signs != Signs::Overlapped || outputs > 1);
         if !is_possible {
             return None;
         }
@@ -110,15 +117,28 @@ impl Fields {
         let ends = if signs == Signs::Offset { [-reach, reach - 1] } else { [weights.low, weights.high] };
         let least = codes.times(ends[0]).0.min(codes.times(ends[1]).0);
         let most = codes.times(ends[0]).1.max(codes.times(ends[1]).1);
+        let overlaps = signs == Signs::Overlapped;
+        let lane_lift = match signs {
+            Signs::Borrowed => 0,
+            Signs::Lifted | Signs::Offset => -least,
+            Signs::Overlapped => -least + (least & 1),
+        };
         let field_bits = |chain: usize| match signs {
             Signs::Borrowed => signed_bits(chain as i128 * least - i128::from(outputs > 1), chain as i128 * most),
-            Signs::Lifted | Signs::Offset => bits_for(chain as u128 * (most - least) as u128),
+            _ => bits_for(chain as u128 * (most + lane_lift) as u128 + u128::from(overlaps)),
         };
-        let cascades = multiplier.has_post_adder && signs != Signs::Offset;
-        let most_lanes = if cascades { products.lanes.min(LONGEST_CHAIN) } else { 1 };
         let top_bits = POST_ADDER_BITS - (outputs as u32 - 1) * stride;
-        let longest = (1..=longest_cascade(most_lanes, signs != Signs::Borrowed, device))
-            .rfind(|&chain| field_bits(chain).max(upper_weight_bits) <= stride.min(top_bits))?;
+        let fits = |&chain: &usize| {
+            let lift_fits = bits_for(chain as u128 * lane_lift as u128) <= stride;
+            lift_fits && upper_weight_bits <= stride && field_bits(chain) <= top_bits.min(stride + u32::from(overlaps))
+        };
+        let most_lanes = match signs {
+            Signs::Borrowed | Signs::Lifted if multiplier.has_post_adder => LONGEST_CHAIN,
+            Signs::Overlapped => LUT_INPUTS * PARITIES_PER_LUT,
+            _ => 1,
+        };
+        let longest =
+            (1..=longest_cascade(most_lanes.min(products.lanes), signs != Signs::Borrowed, device)).rfind(fits)?;
         let chain = products.lanes.div_ceil(products.lanes.div_ceil(longest));
         let fields = Self {
             outputs,
@@ -127,7 +147,7 @@ impl Fields {
             is_centred,
             stride,
             field_bits: field_bits(chain),
-            lane_lift: if signs == Signs::Borrowed { 0 } else { -least as i64 },
+            lane_lift: lane_lift as i64,
             lowest_weight_bits,
             upper_weight_bits,
             least_stored_bits: products.stored_bits.unwrap_or(0),
@@ -155,7 +175,14 @@ impl Fields {
         heap_bits * device.family.compressed_bit_price as f64 / 100.0
             + f64::from(stored_bits) * products.lanes as f64
             + self.shared_luts(products.lanes, products.code_bits) as f64
+            + chains * self.parity_luts(self.chain) as f64 / self.outputs as f64
             + if delays_codes { heap_bits } else { 0.0 }
+    }
+
+    /// For one chain of so many lanes.
+    fn parity_luts(self, lanes: usize) -> usize {
+        let luts = lanes.div_ceil(PARITIES_PER_LUT) + usize::from(lanes > PARITIES_PER_LUT);
+        if self.signs == Signs::Overlapped { luts * (self.outputs - 1) } else { 0 }
     }
 
     /// The inverters of the codes, which all outputs have in common.
@@ -178,19 +205,23 @@ impl Fields {
             Signs::Offset if field + 1 < self.outputs => weight + (1 << (self.lowest_weight_bits - 1)),
             Signs::Offset => weight,
             // The sign bits of a negative weight add one to the weight above.
-            Signs::Borrowed | Signs::Lifted => weight - i64::from(field > 0 && below < 0),
+            Signs::Borrowed | Signs::Lifted | Signs::Overlapped => weight - i64::from(field > 0 && below < 0),
         }
     }
 
-    /// What inverting its sign adds to a field.
-    fn sign_lift(self) -> i128 {
-        i128::from(self.signs == Signs::Borrowed) << (self.field_bits - 1)
+    /// What a field gains once in each chain: by its inverted sign, or by its parity and the inverse of that.
+    fn chain_lift(self) -> i128 {
+        match self.signs {
+            Signs::Borrowed => 1 << (self.field_bits - 1),
+            Signs::Lifted | Signs::Offset => 0,
+            Signs::Overlapped => 1,
+        }
     }
 
     pub fn lift(self, lane: usize, weight: i64, code_bits: u32) -> i128 {
-        let of_sign = if lane.is_multiple_of(self.chain) { self.sign_lift() } else { 0 };
+        let of_chain = if lane.is_multiple_of(self.chain) { self.chain_lift() } else { 0 };
         let of_centring = if self.is_centred { -i128::from(weight) << (code_bits - 1) } else { 0 };
-        i128::from(self.lane_lift) + of_sign + of_centring
+        i128::from(self.lane_lift) + of_chain + of_centring
     }
 
     fn code_factor(self, circuit: &mut Builder, code: &[Wire]) -> Row {
@@ -211,40 +242,66 @@ impl Fields {
         weights.iter().enumerate().flat_map(field).collect()
     }
 
-    /// For the cascade of these codes.
-    fn addend(self, codes: &[&[Wire]]) -> Row {
-        let lift = i128::from(self.lane_lift) * codes.len() as i128 + self.sign_lift();
-        let lift = constant(lift, self.field_bits as usize);
-        let lower = match self.signs {
-            Signs::Borrowed | Signs::Lifted => lift.clone(),
-            Signs::Offset => {
-                // The inverse of a code is the greatest centred code, less its own.
-                let offset_bits = self.lowest_weight_bits as usize - 1;
-                let greatest_code = (1 << (codes[0].len() - 1)) - 1;
-                let rest = i128::from(self.lane_lift) - (greatest_code << offset_bits);
-                [constant(rest, offset_bits), inverse(codes[0])].concat()
-            }
+    /// The lowest bit of a chain's sum, for each output but the first.
+    fn parities(self, circuit: &mut Builder, codes: &[&[Wire]], weights: &[Vec<&[Wire]>]) -> Row {
+        let mut of_lane = |(code, weights): (&&[Wire], &Vec<&[Wire]>)| {
+            let stored = weights[1..].iter().map(|weight| weight[0]).collect();
+            let signs_below =
+                (0..self.outputs - 1).map(|output| weights[output][self.factor_bits(output) as usize - 1]);
+            let is_odd = circuit.gate(Op::Xor, vec![stored, signs_below.collect()]);
+            circuit.gate(Op::And, vec![is_odd, vec![code[0]; self.outputs - 1]])
         };
-        let lower = extended(&lower, self.stride as usize, Wire::ZERO);
-        [lower.repeat(self.outputs - 1), lift].concat()
+        let lanes: Vec<Row> = codes.iter().zip(weights).map(&mut of_lane).collect();
+        circuit.tally.gate_luts += self.parity_luts(lanes.len());
+        let mut in_lut = |rows: &[Row]| {
+            let parities = circuit.gate(Op::Xor, rows.to_vec());
+            circuit.built(parities)
+        };
+        let mut rows: Vec<Row> = lanes.chunks(PARITIES_PER_LUT).map(&mut in_lut).collect();
+        if rows.len() == 1 { rows.remove(0) } else { in_lut(&rows) }
+    }
+
+    /// For the cascade of these codes.
+    fn addend(self, codes: &[&[Wire]], parities: &[Wire]) -> Row {
+        let stride = self.stride as usize;
+        let lift = i128::from(self.lane_lift) * codes.len() as i128 + self.chain_lift();
+        let mut lower = constant(lift, stride);
+        if self.signs == Signs::Offset {
+            // The inverse of a code is the greatest centred code, less its own.
+            let offset_bits = self.lowest_weight_bits as usize - 1;
+            let greatest_code = (1 << (codes[0].len() - 1)) - 1;
+            let rest = constant(lift - (greatest_code << offset_bits), offset_bits);
+            lower = extended(&[rest, inverse(codes[0])].concat(), stride, Wire::ZERO);
+        }
+        let mut addend = [lower.repeat(self.outputs - 1), constant(lift, self.field_bits as usize)].concat();
+        for (output, &parity) in (1..).zip(parities) {
+            addend[output * stride] = parity;
+        }
+        addend
     }
 
     /// `weights` has those of all outputs for each lane.
     pub fn multiply(self, circuit: &mut Builder, heaps: &mut [BitHeap], codes: &[&[Wire]], weights: &[Vec<&[Wire]>]) {
         let field_bits = self.field_bits as usize;
-        let width = (self.outputs - 1) * self.stride as usize + field_bits;
+        let stride = self.stride as usize;
+        let width = (self.outputs - 1) * stride + field_bits;
         circuit.tally.multipliers += codes.len();
         // The heap has a carry in for the borrows of all chains but one, so that one is lifted by its post-adder.
         let lifts_first = self.outputs > 1 && circuit.family().multiplier.has_post_adder;
         for (number, (codes, weights)) in codes.chunks(self.chain).zip(weights.chunks(self.chain)).enumerate() {
             let borrows = self.signs == Signs::Borrowed && !(number == 0 && lifts_first);
+            let parities =
+                if self.signs == Signs::Overlapped { self.parities(circuit, codes, weights) } else { Row::new() };
+            let addend = (!borrows).then(|| self.addend(codes, &parities));
             let lanes = codes.iter().zip(weights);
             let pairs =
                 lanes.map(|(code, weights)| [self.weight_factor(weights), self.code_factor(circuit, code)]).collect();
-            let sum = cascade(circuit, pairs, (!borrows).then(|| self.addend(codes)), width, field_bits);
+            let sum = cascade(circuit, pairs, addend, width, field_bits);
+            let mut fields: Vec<Row> =
+                (0..self.outputs).map(|output| sum[output * stride..][..field_bits].to_vec()).collect();
+            fields[1..].iter_mut().zip(parities).for_each(|(field, parity)| field[0] = !parity);
             let mut borrow = Wire::ZERO;
-            for (heap, field) in heaps.iter_mut().zip(sum.chunks(self.stride as usize)) {
-                let mut field = field[..field_bits].to_vec();
+            for (heap, mut field) in heaps.iter_mut().zip(fields) {
                 if borrows {
                     heap.add(&[borrow], 0);
                     borrow = field[field_bits - 1];
