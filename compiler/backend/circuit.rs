@@ -30,6 +30,7 @@ pub struct CircuitModule {
     output_width: usize,
     pub port_width: usize,
     idle_bits: usize,
+    keeps_idle_sums: bool,
     copies: usize,
     cycles: usize,
     /// The statements that all copies have in common.
@@ -45,6 +46,8 @@ struct Printer<'a> {
     writes_differences: bool,
     /// For each net, whether it is a register that must not become part of a shift register.
     is_kept: Vec<bool>,
+    /// For the register behind a product.
+    product_attribute: &'static str,
 }
 
 impl Printer<'_> {
@@ -119,11 +122,12 @@ impl Printer<'_> {
 
     /// In the shape in which synthesis finds a hard multiplier with its registers and its post-adder.
     fn multiply_add(&self, name: &str, net: &Net, registers: MultiplierRegisters) -> String {
+        let keep = self.product_attribute;
         let mut lines = Vec::new();
         let mut define = |name: String, width: usize, value: String, is_register: bool| {
             let top = width - 1;
             lines.push(if is_register {
-                format!("reg [{top}:0] {name}; always @(posedge clk) {name} <= {value};")
+                format!("{keep}reg [{top}:0] {name}; always @(posedge clk) {name} <= {value};")
             } else {
                 format!("wire [{top}:0] {name} = {value};")
             });
@@ -184,7 +188,12 @@ impl Printer<'_> {
             Op::Register => {
                 // Registers in a row would become a LUT, which is dearer and slower than a few flip-flops.
                 let keep = if self.is_kept[number] { "(* keep *) " } else { "" };
-                return Some(format!("reg [{top}:0] {name}; {keep}always @(posedge clk) {name} <= {};", rows()[0]));
+                let holds_product = matches!(self.netlist.nets[net.operands[0][0].net as usize].op, Op::MultiplyAdd(_));
+                let attribute = if holds_product { self.product_attribute } else { "" };
+                return Some(format!(
+                    "{attribute}reg [{top}:0] {name}; {keep}always @(posedge clk) {name} <= {};",
+                    rows()[0]
+                ));
             }
             Op::Formula => return Some(self.formula(&name, net)),
             Op::Copy | Op::And => rows().join(" & "),
@@ -238,6 +247,7 @@ impl CircuitModule {
             netlist,
             writes_differences: is_structural && circuit.family.carry_chain.merges_logic,
             is_kept: is_in_row(netlist).into_iter().map(|is_in_row| keeps && is_in_row).collect(),
+            product_attribute: if circuit.family.multiplier.needs_keep { "(* keep *) " } else { "" },
         };
         let input = |(name, width)| {
             let is_shared = name == "codes" && arithmetic.shares_codes;
@@ -260,6 +270,7 @@ impl CircuitModule {
             output_width: netlist.output.len(),
             port_width: netlist.output.len() * copies - arithmetic.idle_sum_bits,
             idle_bits: arithmetic.idle_sum_bits,
+            keeps_idle_sums: arithmetic.keeps_idle_sums,
             copies,
             cycles: circuit.cycles,
             shared,

@@ -128,6 +128,9 @@ pub struct Multiplier {
     pub takes_registers: bool,
     /// Whether Yosys also uses its post-adder, its cascade and two registers for each factor.
     pub has_post_adder: bool,
+    /// Whether the register behind a product needs the attribute `keep`. Without it, Yosys crashes where a second
+    /// register follows and the factors have none.
+    pub needs_keep: bool,
 }
 
 /// The logic cells that a design takes once it is placed.

@@ -18,11 +18,13 @@ pub struct Arithmetic {
     /// What the last copy has for outputs that the unit lacks.
     pub idle_weight_bits: usize,
     pub idle_sum_bits: usize,
+    /// Whether synthesis must keep those sums, without which it would leave the copy's products to LUTs.
+    pub keeps_idle_sums: bool,
 }
 
 impl Arithmetic {
     pub fn new(circuit: Rc<Circuit>, copies: usize, shares_codes: bool) -> Self {
-        Self { circuit, copies, shares_codes, idle_weight_bits: 0, idle_sum_bits: 0 }
+        Self { circuit, copies, shares_codes, idle_weight_bits: 0, idle_sum_bits: 0, keeps_idle_sums: false }
     }
 }
 

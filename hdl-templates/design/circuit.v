@@ -15,7 +15,7 @@ module {{ module }} (
   wire [{{ input.width * copies - 1 }}:0] all_{{ input.name }} = { {{- input.idle_bits }}'b0, {{ input.name }}};
 {%- endif %}{% endfor %}
   wire [{{ output_width * copies - 1 }}:0] all_sums;
-  wire [{{ idle_bits - 1 }}:0] unused_sums;
+  {% if keeps_idle_sums %}(* keep *) {% endif %}wire [{{ idle_bits - 1 }}:0] unused_sums;
   assign {unused_sums, sums} = all_sums;
 {%- endif %}
 {%- for input in inputs %}{% if input.is_shared %}

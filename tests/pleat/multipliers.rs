@@ -137,7 +137,7 @@ fn every_form() -> Project {
 /// The lanes of those layers, for a device with many multipliers and for one with eight.
 const MANY: &str = "defaults: {res_type: dsp}
 layers: {dense_0: {pe: 2, simd: 8}, dense_1: {pe: 3, simd: 3, dsp_lanes: 2}, dense_2: {pe: 1, simd: 4},
-  dense_3: {pe: 4, simd: 2}, dense_4: {pe: 4, simd: 1}}";
+  dense_3: {pe: 7, simd: 3}, dense_4: {pe: 4, simd: 1}}";
 const FEW: &str = "defaults: {res_type: dsp}
 layers: {dense_0: {pe: 2, simd: 1}, dense_1: {pe: 1, simd: 3, dsp_lanes: 1}, dense_2: {pe: 1, simd: 1},
   dense_3: {pe: 2, simd: 2}, dense_4: {pe: 3, simd: 1}}";
@@ -180,15 +180,23 @@ fn a_fast_clock_gets_the_registers_and_the_cascade_of_a_dsp48e1() {
 
 #[test]
 fn a_slow_clock_gets_a_cascade_without_registers() {
-    let project = netlist_is_exact(MANY, "--device xc7z020 --clock-mhz 40");
-    let slices = slices(&project, "dense_0");
+    let project = netlist_is_exact(MANY, "--device xc7z020 --clock-mhz 25");
+    let slices: Vec<_> = ["dense_0", "dense_2"].iter().flat_map(|layer| slices(&project, layer)).collect();
     assert!(slices.iter().all(|([_, product, sum], _)| [*product, *sum] == [0, 0]), "{slices:?}");
     assert!(slices.iter().any(|(_, is_cascaded)| *is_cascaded), "{slices:?}");
 }
 
 #[test]
-fn the_netlists_of_the_other_families_are_exact() {
+fn the_netlist_for_ultrascale_is_exact() {
     netlist_is_exact(MANY, "--device xck26 --clock-mhz 200");
+}
+
+#[test]
+fn the_netlist_for_ecp5_is_exact() {
     netlist_is_exact(MANY, "--device ecp5-45k --clock-mhz 150");
+}
+
+#[test]
+fn the_netlist_for_ice40_is_exact() {
     netlist_is_exact(FEW, "--device ice40-up5k --clock-mhz 60");
 }

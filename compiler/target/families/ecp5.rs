@@ -55,6 +55,7 @@ pub static FAMILY: Family = Family {
         least_product_bits: 1,
         takes_registers: true,
         has_post_adder: false,
+        needs_keep: false,
     },
     delays: GRADE_6,
     grades: &[

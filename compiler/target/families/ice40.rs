@@ -56,6 +56,7 @@ pub static FAMILY: Family = Family {
         least_product_bits: 11,
         takes_registers: true,
         has_post_adder: false,
+        needs_keep: true,
     },
     delays: ULTRA_PLUS,
     grades: &[

@@ -48,6 +48,7 @@ pub static FAMILY: Family = Family {
         least_product_bits: 9,
         takes_registers: true,
         has_post_adder: true,
+        needs_keep: false,
     },
     delays: Delays {
         period_share: 0.55,

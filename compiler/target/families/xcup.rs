@@ -17,6 +17,7 @@ pub static FAMILY: Family = Family {
         least_product_bits: 9,
         takes_registers: false,
         has_post_adder: false,
+        needs_keep: false,
     },
     power: Power {
         static_w: 0.3,

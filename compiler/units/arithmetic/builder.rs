@@ -12,8 +12,8 @@ use super::registers::with_registers;
 use crate::target::{Delays, Device, Family};
 use crate::units::paths::Paths;
 
-/// Logic that joins the LUT of an adder's bit slows it by this share of a LUT's delay.
-const MERGED_LOGIC_SHARE: f64 = 0.75;
+/// Logic that joins the LUT of an adder's bit slows it by this share of a LUT's delay. It takes that LUT's slowest pins.
+const MERGED_LOGIC_SHARE: f64 = 1.15;
 
 /// What shares the first and the last stage with a circuit, in the nanoseconds of the delay model.
 #[derive(Clone, Copy, Debug)]

@@ -159,12 +159,16 @@ impl Dot {
         self.circuit.structural.output.iter().filter(|wire| !wire.is_constant()).count() / self.code.form.outputs()
     }
 
+    fn keeps_idle_sums(&self, outputs: usize) -> bool {
+        (1..self.least_hard_outputs).contains(&(outputs % self.code.form.outputs()))
+    }
+
     pub fn cost(&self, outputs: usize) -> Resources {
         let together = self.code.form.outputs();
-        let hard_copies = outputs / together + usize::from(outputs % together >= self.least_hard_outputs);
+        let all_copies = outputs.div_ceil(together) as f64;
         let Resources { lut, ff, dsp, .. } = self.circuit.cost;
-        let copies = outputs as f64 / together as f64;
-        Resources { dsp: dsp * hard_copies as f64, ..Resources::logic(lut * copies, ff * copies) } + self.shared_cost
+        let copies = if self.keeps_idle_sums(outputs) { all_copies } else { outputs as f64 / together as f64 };
+        Resources { dsp: dsp * all_copies, ..Resources::logic(lut * copies, ff * copies) } + self.shared_cost
     }
 
     /// The same where all outputs read the same codes, which are then delayed only once.
@@ -182,6 +186,7 @@ impl Dot {
         Arithmetic {
             idle_weight_bits: self.code.word_bits(copies * together) - self.code.word_bits(outputs),
             idle_sum_bits: (copies * together - outputs) * self.circuit.structural.output.len() / together,
+            keeps_idle_sums: self.keeps_idle_sums(outputs),
             ..Arithmetic::new(self.circuit.clone(), copies, shares_codes)
         }
     }
