@@ -87,8 +87,11 @@ impl<'a> Part<'a> {
         let critical = routed.critical_block(self.blocks.keys().map(String::as_str));
         if fmax_mhz < design.clock_mhz {
             let message = format!("the routed design misses its clock of {} MHz", design.clock_mhz);
-            let remedy =
-                format!("build with --clock-mhz {}, or lower pe and simd {}", fmax_mhz.floor(), place(critical));
+            let remedy = format!(
+                "run it at {} MHz, try another --placer-seed, or lower pe and simd {}",
+                fmax_mhz.floor(),
+                place(critical)
+            );
             warnings.push(name_part(Error::warning(Code::Timing, message, remedy)));
         }
         self.timing.level = Level::Routed;

@@ -225,7 +225,7 @@ pub fn count_control(design: &mut Design) {
 
 pub fn warning(design: &Design) -> Option<Error> {
     let device = &design.device;
-    let estimate = design.clock.as_ref().filter(|estimate| estimate.path_ns > device.stage_ns() + 1e-3)?;
+    let estimate = design.clock.as_ref().filter(|estimate| estimate.path_ns > device.allowed_path_ns() + 1e-3)?;
     let message = format!(
         "{} MHz is probably out of reach on {}: `{}` limits the clock to an estimated {} MHz",
         device.clock_mhz, device.name, estimate.unit, estimate.fmax_mhz

@@ -6,6 +6,9 @@
 pub struct Delays {
     /// The part of a clock period that these delays may fill. The rest is left for the wires that they do not count.
     pub period_share: f64,
+    /// The part of that which a unit fills by choice. Routed paths vary, and the worst of many full stages is longer than
+    /// the model says.
+    pub stage_share: f64,
     /// What every path pays: a register's clock to its output, and the setup of the next.
     pub register: f64,
     pub lut: f64,
@@ -44,6 +47,7 @@ impl Delays {
     pub const fn scaled(self, factor: f64) -> Self {
         Self {
             period_share: self.period_share,
+            stage_share: self.stage_share,
             register: factor * self.register,
             lut: factor * self.lut,
             adder: factor * self.adder,

@@ -94,8 +94,13 @@ impl Device {
     }
 
     /// The longest path that the clock allows, from register to register, in the family's delay model.
-    pub fn stage_ns(&self) -> f64 {
+    pub fn allowed_path_ns(&self) -> f64 {
         self.delays().period_share * 1e3 / self.clock_mhz
+    }
+
+    /// The longest path that a unit leaves where it can put a register.
+    pub fn stage_ns(&self) -> f64 {
+        self.delays().stage_share * self.allowed_path_ns()
     }
 
     /// Why `pleat synth` ends before routing, if it does.

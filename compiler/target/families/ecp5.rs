@@ -12,6 +12,7 @@ static COSTS: LazyLock<CostFactors> = LazyLock::new(|| CostFactors::fitted("ecp5
 
 const GRADE_6: Delays = Delays {
     period_share: 1.0,
+    stage_share: 0.93,
     register: 1.7,
     lut: 1.05,
     adder: 1.95,

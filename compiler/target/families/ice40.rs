@@ -12,6 +12,7 @@ static COSTS: LazyLock<CostFactors> = LazyLock::new(|| CostFactors::fitted("ice4
 
 const ULTRA_PLUS: Delays = Delays {
     period_share: 1.0,
+    stage_share: 0.93,
     register: 3.2,
     lut: 3.0,
     adder: 4.0,
