@@ -8,7 +8,7 @@ use crate::integer::Stream;
 use crate::network::folding::Folding;
 use crate::network::ops::{Context, Lowering, Widths};
 use crate::network::widths::widths;
-use crate::network::{Layer, LayerId, Network};
+use crate::network::{Layer, LayerId, Network, StreamId};
 use crate::target::Device;
 use crate::units::memory::RamStyle;
 use crate::units::pixel_groups::PixelGroups;
@@ -34,6 +34,7 @@ impl<'a> LayerPlan<'a> {
             requantizer: layer.requant.as_ref().map(requantizer),
             reload_limits: layer.reload_limits,
             feeds_port: network.outputs.iter().any(|output| output.layer == id),
+            reads_port: layer.operands.iter().any(|operand| matches!(operand.stream, StreamId::Input(_))),
             device,
         };
         Self { layer, lowering: layer.op.lowering(&context), context }

@@ -27,6 +27,7 @@ pub mod pick;
 pub mod pipeline_end;
 pub mod pixel_groups;
 pub mod pool;
+pub mod port_lanes;
 pub mod requant;
 pub mod slice;
 pub mod stages;

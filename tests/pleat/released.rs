@@ -333,6 +333,21 @@ fn a_released_folding_file_has_its_depths_raised_unless_they_are_to_be_exact() {
 }
 
 #[test]
+fn a_released_folding_keeps_the_lanes_of_its_ports_at_any_clock() {
+    let project = release("port-lanes");
+    let cases = project.json("lanes.json");
+    for (case, clock_mhz) in cases.as_array().unwrap().iter().flat_map(|case| [(case, 10), (case, 200)]) {
+        let [model, device, folding] = ["model", "device", "folding"].map(|key| case[key].as_str().unwrap());
+        project.write("folding.yaml", folding);
+        let flags = format!("--folding folding.yaml --device {device} --clock-mhz {clock_mhz}");
+        project.pleat(&format!("build {model} -o out {flags}")).succeeds();
+        for side in ["input", "output"] {
+            assert_eq!(project.json("out/interface.json")[side]["port"]["lanes"], case[side], "{side} of {case}");
+        }
+    }
+}
+
+#[test]
 fn the_advice_for_a_folder_without_patterns_keeps_its_images_listed() {
     let project = release("format2-baked");
     project.pleat("profile out").succeeds();

@@ -8,6 +8,7 @@ use crate::target::Device;
 use crate::units::abreast::{self, Source};
 use crate::units::memory::RamStyle;
 use crate::units::pixel_groups::PixelGroups;
+use crate::units::port_lanes;
 use crate::units::requant::Demand;
 use crate::units::subgraph::{Subgraph, cheapest};
 use crate::units::{Format, requant};
@@ -30,6 +31,8 @@ pub struct Context<'a> {
     pub reload_limits: Option<ReloadLimits>,
     /// Whether a port takes the layer's output, and so has the lanes of its last unit.
     pub feeds_port: bool,
+    /// Likewise for an input port and its first unit.
+    pub reads_port: bool,
     pub device: &'a Device,
 }
 
@@ -98,13 +101,9 @@ impl Context<'_> {
             option
         };
         let mut choices = vec![fewest, dividing, sums.lanes];
-        // A stored folding file keeps its ports, so only the prices of the plain forms decide their lanes.
         if self.feeds_port && folding.pixels == 1 {
-            let plain = |&lanes: &usize| plan.plain_units(self.demand(folding, lanes, pace), self.device);
-            let options: Vec<Subgraph> = choices.iter().filter_map(plain).map(behind_gearbox).collect();
-            if !options.is_empty() {
-                choices = vec![cheapest(options, |option| option, pace, self.device).output().lanes];
-            }
+            let demands = choices.iter().map(|&lanes| self.demand(folding, lanes, pace));
+            choices = Vec::from_iter(port_lanes::requantizer::lanes(plan, demands, sums, self.device));
         }
         let option = |lanes: usize| behind_gearbox(plan.units(self.demand(folding, lanes, pace), self.device));
         let options = choices.into_iter().map(option);

@@ -22,6 +22,7 @@ use crate::units::dot::{Dot, Form, ResType};
 use crate::units::line_buffer::LineBuffer;
 use crate::units::matvec::{MatVec, groups_per_vector};
 use crate::units::memory::RamStyle;
+use crate::units::port_lanes;
 use crate::units::subgraph::{Subgraph, cheapest};
 use crate::units::unrolled::Unrolled;
 use crate::units::{Format, Unit};
@@ -248,8 +249,7 @@ impl MatrixLowering<'_> {
         }
     }
 
-    /// The cheapest that keeps up with the `consumer`. An input port takes its words, and a stored folding file keeps its
-    /// ports, so banks and tap registers have no say in this.
+    /// The cheapest that keeps up with the `consumer`, without banks and tap registers.
     fn reading<'s>(
         &self,
         context: &Context<'s>,
@@ -281,6 +281,14 @@ impl MatrixLowering<'_> {
         let enough = folding.simd.div_ceil(group_inputs);
         let taps = useful_lanes(self.matrix.taps()).filter(|&ports| ports < enough).chain([enough]);
         let options = parts.map(|channels| option(channels, 1)).chain(taps.map(|ports| option(group_inputs, ports)));
+        let mut options: Vec<Reading> = options.collect();
+        if context.reads_port {
+            let cycles = |reading: &Reading| reading.units.cycles().max(pace);
+            let least_cycles = options.iter().map(cycles).min();
+            let fastest = options.iter().filter(|reading| Some(cycles(reading)) == least_cycles);
+            let lanes = port_lanes::window::lanes(fastest.map(|reading| &reading.buffer), vectors);
+            options.retain(|reading| Some(reading.buffer.input.lanes) == lanes);
+        }
         cheapest(options, |reading| &reading.units, pace, context.device)
     }
 

@@ -60,12 +60,12 @@ impl LineBuffer<'_> {
     }
 
     /// The words of a pixel.
-    fn folds(&self) -> usize {
+    pub fn folds(&self) -> usize {
         self.input.beats() / self.schedule().input_pixels as usize
     }
 
     /// The beats in which one word of every tap leaves.
-    fn turns(&self) -> usize {
+    pub fn turns(&self) -> usize {
         self.steering.window().taps().div_ceil(self.ports)
     }
 
@@ -96,7 +96,7 @@ impl LineBuffer<'_> {
         CreditQueue::new(self.address_stages().total_cycles() + 1 + self.word_cycles(), 1)
     }
 
-    fn mark_bits(&self) -> u32 {
+    pub fn mark_bits(&self) -> u32 {
         let furthest = self.steering.longest_move() + self.schedule().marks(0).need + 1;
         let bound = 2 * self.capacity() as i64 + furthest * self.folds() as i64;
         signed_bits((-bound).into(), bound.into())

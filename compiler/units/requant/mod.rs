@@ -35,18 +35,10 @@ use multiplier::{Multiplier, Products};
 use multiply_shift::MultiplyShift;
 pub use rounding::{Rounding, Shift};
 use serial_threshold::SerialThreshold;
-use sets::Sets;
+pub use sets::Sets;
 use spacing::Spacing;
 use survey::Survey;
 use threshold::Threshold;
-
-/// The forms that a requantizer may take.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Forms {
-    All,
-    /// One unit, with a set of constants for each beat and one pair of limits for all channels.
-    Plain,
-}
 
 /// What a requantizer has to keep up with.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -89,7 +81,7 @@ pub struct Plan<'a> {
     /// The multipliers of one lane.
     multipliers: RefCell<HashMap<Products, Option<Rc<Multiplier>>>>,
     /// Where a multiplier has turned out the cheapest. A search makes the same demand for many foldings.
-    winners: RefCell<HashMap<(Forms, Demand), Products>>,
+    winners: RefCell<HashMap<Demand, Products>>,
 }
 
 impl<'a> Plan<'a> {
@@ -126,20 +118,20 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn fit_in(&self, forms: Forms) -> Option<&Fit> {
-        self.fit.as_ref().filter(|fit| forms == Forms::All || fit.own_limits.is_none())
+    pub fn fit(&self) -> Option<&Fit> {
+        self.fit.as_ref()
     }
 
     /// A divider's tables have no encoding, so a host cannot load them.
-    fn spacing_in(&self, forms: Forms) -> Option<&Spacing> {
-        let is_allowed = forms == Forms::All && !self.is_loaded && self.survey.is_monotone;
+    fn spacing(&self) -> Option<&Spacing> {
+        let is_allowed = !self.is_loaded && self.survey.is_monotone;
         let find = || Spacing::of(&self.map.curves, self.input.bits, self.output.bits);
         is_allowed.then(|| self.spacing.get_or_init(find).as_ref()).flatten()
     }
 
-    /// Whether its plain multiplier only shifts.
+    /// Whether it only shifts, with one pair of limits for all channels.
     pub fn is_plain_shift(&self) -> bool {
-        self.fit_in(Forms::Plain).is_some_and(Fit::only_shifts)
+        self.fit().is_some_and(|fit| fit.own_limits.is_none() && fit.only_shifts())
     }
 
     pub fn as_shift(&self) -> Option<Shift> {
@@ -178,7 +170,7 @@ impl<'a> Plan<'a> {
     /// Where a frame has far fewer beats than it may take cycles, a multiplier can take several steps for each.
     pub fn units(&'a self, demand: Demand, device: &Device) -> Subgraph<'a> {
         let unit_of = |plan: &'a Self| {
-            let unit = plan.unit(Forms::All, demand, device);
+            let unit = plan.unit(demand, device);
             unit.expect("a staircase has thresholds, and a line or a ramp has a fit")
         };
         let whole = Subgraph::of(unit_of(self));
@@ -190,14 +182,8 @@ impl<'a> Plan<'a> {
         cheapest([whole, in_halves], |units| units, demand.pace, device)
     }
 
-    /// Like `units`, in the cheapest of the plain forms, if one holds the map.
-    pub fn plain_units(&'a self, demand: Demand, device: &Device) -> Option<Subgraph<'a>> {
-        self.unit(Forms::Plain, demand, device).map(Subgraph::of)
-    }
-
-    fn unit(&'a self, forms: Forms, demand: Demand, device: &Device) -> Option<Box<dyn Unit + 'a>> {
-        let Demand { lanes, pace, groups, res_type, feeds_port } = demand;
-        let sets = Sets {
+    pub fn sets(&'a self, Demand { lanes, groups, feeds_port, .. }: Demand) -> Sets<'a> {
+        Sets {
             map: &self.map,
             from: &self.input,
             to: &self.output,
@@ -209,22 +195,26 @@ impl<'a> Plan<'a> {
             groups,
             feeds_port,
             distinct: None,
-        };
+        }
+    }
+
+    fn unit(&'a self, demand: Demand, device: &Device) -> Option<Box<dyn Unit + 'a>> {
+        let Demand { pace, res_type, .. } = demand;
+        let sets = self.sets(demand);
         let multiplying = |products: Products| -> Option<Box<dyn Unit + 'a>> {
-            let fit = self.fit_in(forms)?;
+            let fit = self.fit()?;
             Some(Box::new(MultiplyShift::new(sets, fit, self.multiplier(fit, products, device)?, device)))
         };
         let most_steps = (pace / sets.input().beats() / 2).clamp(1, 64);
         // Only a serial search depends on the pace in any other way.
-        let key = (forms, Demand { pace: if self.is_loaded { pace } else { most_steps }, ..demand });
+        let key = Demand { pace: if self.is_loaded { pace } else { most_steps }, ..demand };
         if let Some(&products) = self.winners.borrow().get(&key) {
             return multiplying(products);
         }
 
-        let merged = if forms == Forms::All { sets.merged() } else { None };
-        let searches = [sets].into_iter().chain(merged).flat_map(|sets| Threshold::forms(sets, device));
+        let searches = [sets].into_iter().chain(sets.merged()).flat_map(|sets| Threshold::forms(sets, device));
         let mut units: Vec<(Box<dyn Unit + 'a>, _)> = searches.map(|unit| (Box::new(unit) as _, None)).collect();
-        let divider = self.spacing_in(forms).map(|spacing| Divider::new(sets, spacing, device));
+        let divider = self.spacing().map(|spacing| Divider::new(sets, spacing, device));
         units.extend(divider.map(|unit| (Box::new(unit) as _, None)));
         // Half the time is left over, for results that come in bursts.
         let serial = (self.is_loaded && self.survey.is_monotone).then(|| SerialThreshold::new(sets, device));

@@ -25,7 +25,7 @@ pub struct Rounding {
 }
 
 impl Rounding {
-    pub(super) fn new(fit: &Fit, out_bits: u32) -> Self {
+    pub fn new(fit: &Fit, out_bits: u32) -> Self {
         let Fit { shift, ties, levels, .. } = *fit;
         let sum_bits = fit.sum_bits.max(shift + out_bits + 1);
         Self { sum_bits, out_bits, shift, ties, levels, has_own_limits: fit.own_limits.is_some() }
