@@ -17,7 +17,7 @@ use super::{Format, Unit};
 use crate::bits::index_bits;
 use crate::integer::{Matrix, Stream};
 use crate::target::{Device, Resources, Term};
-use pipeline::Pipeline;
+use pipeline::{Datapath, Pipeline};
 
 /// The output that is set while the unit waits for external weights.
 pub const LACKS_WEIGHTS: &str = "lacks_weights";
@@ -74,19 +74,28 @@ impl MatVec<'_> {
         self.steps() > 1 && self.passes() > 1
     }
 
-    /// The bits of a fold's sums.
-    fn sums_width(&self) -> usize {
-        self.pe * self.result.bits as usize
+    fn sums(&self) -> Format {
+        Format::of(self.result, self.pe)
+    }
+
+    fn datapath(&self) -> Datapath<'_> {
+        Datapath {
+            dot: &self.dot,
+            weights: (!self.is_external).then(|| self.weight_memory()),
+            buffer: self.is_buffered().then(|| self.buffer()),
+            biases: (!self.merges_biases()).then(|| self.bias_memory()),
+            steps: self.steps(),
+            folds: self.folds(),
+            groups: self.groups().min(self.passes()),
+            is_ragged: !self.matrix.terms().is_multiple_of(self.simd),
+            sums: self.sums(),
+            device: self.device,
+        }
     }
 
     fn weight_memory(&self) -> Memory {
         let width = self.dot.code.word_bits(self.pe);
         Memory::table(self.steps() * self.folds(), width, self.is_loaded).styled(self.weight_style)
-    }
-
-    /// Unless the adders hold the biases.
-    fn bias_table(&self) -> Option<Memory> {
-        (!self.merges_biases()).then(|| self.bias_memory())
     }
 
     /// Whether the accumulators' LUTs have enough inputs to spare for the fold's number, and so hold the biases as well.
@@ -104,7 +113,7 @@ impl MatVec<'_> {
     }
 
     fn bias_memory(&self) -> Memory {
-        let memory = Memory::table(self.folds(), self.sums_width(), self.is_loaded);
+        let memory = Memory::table(self.folds(), self.sums().width(), self.is_loaded);
         if self.merges_biases() { memory.styled(RamStyle::Distributed) } else { memory }
     }
 
@@ -135,7 +144,7 @@ impl Unit for MatVec<'_> {
     }
 
     fn outputs(&self) -> Vec<Format> {
-        vec![Format::of(self.result, self.pe)]
+        vec![self.sums()]
     }
 
     fn cycles(&self) -> usize {
@@ -146,7 +155,7 @@ impl Unit for MatVec<'_> {
     fn timing(&self) -> Timing {
         let folds = self.folds();
         let beats = self.vectors() * self.steps();
-        let queue = self.pipeline().queue;
+        let queue = self.datapath().pipeline().queue;
         let steps = self.steps() as i64;
         let passes = self.passes() as i64;
         let vectors = self.vectors() as i64;
@@ -172,11 +181,11 @@ impl Unit for MatVec<'_> {
     }
 
     fn paths(&self, _: &Device) -> Paths {
-        self.longest_paths()
+        self.datapath().paths()
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {
-        let Pipeline { read_cycles, holds_operands, queue } = self.pipeline();
+        let Pipeline { read_cycles, holds_operands, queue } = self.datapath().pipeline();
         let input = self.inputs()[0];
         let output = self.outputs()[0];
         let weights = self.weight_memory();
@@ -218,12 +227,12 @@ impl Unit for MatVec<'_> {
     }
 
     fn table_cost(&self, device: &Device) -> Resources {
-        let weights = (!self.is_external).then(|| self.weight_memory());
-        weights.into_iter().chain(self.bias_table()).map(|memory| memory.cost(device)).sum()
+        let Datapath { weights, biases, .. } = self.datapath();
+        weights.into_iter().chain(biases).map(|memory| memory.cost(device)).sum()
     }
 
     fn instance(&self, device: &Device) -> Instance {
-        let Pipeline { read_cycles, holds_operands, queue } = self.pipeline();
+        let Pipeline { read_cycles, holds_operands, queue } = self.datapath().pipeline();
         let layout = self.layout();
         let weights = Bank::holding(layout.weights(self.matrix), self.weight_memory(), device);
         let starts = layout.start_values(self.matrix);
