@@ -21,19 +21,19 @@ impl PipelineEnd {
     /// For results of `width` bits, each of which takes so many `steps`. A port `needs_queue` ahead of it, so that no
     /// path leads from one port to another.
     pub fn new(pipeline: Pipeline, steps: usize, width: usize, needs_queue: bool, device: &Device) -> Self {
+        let delays = device.delays();
         let delay = pipeline.cycles + steps - 1;
-        if delay > 0 || needs_queue {
-            let queue = CreditQueue::cheapest(delay, steps, width, device);
-            return Self {
-                queue: Some(queue),
-                width,
-                paths: Paths { to_output: queue.output_ns(device), ..pipeline.paths },
-            };
+        let own_ns = pipeline.paths.inside - delays.lut_memory_write;
+        let through_ns = pipeline.paths.from_input - delays.lut_memory_write;
+        // A slice behind the unit must be able to end its paths, and may have a choice ahead of its register.
+        let has_time_for_slice = own_ns.max(delays.lut_memory_read + through_ns) + delays.lut <= device.stage_ns();
+        if delay == 0 && has_time_for_slice && !needs_queue {
+            let from_input = through_ns + delays.lut;
+            let paths = Paths { inside: 0.0, from_input, to_output: own_ns, through: Some(through_ns) };
+            return Self { queue: None, width, paths };
         }
-        let write_ns = device.delays().lut_memory_write;
-        let Paths { inside, from_input, .. } = pipeline.paths;
-        let paths = Paths { to_output: inside - write_ns, through: Some(from_input - write_ns), ..Paths::default() };
-        Self { queue: None, width, paths }
+        let queue = CreditQueue::cheapest(delay, steps, width, device);
+        Self { queue: Some(queue), width, paths: Paths { to_output: queue.output_ns(device), ..pipeline.paths } }
     }
 
     /// Adds its rules to the unit's own.

@@ -115,6 +115,19 @@ fn a_hard_multiplier_adds_the_offset_itself() {
 }
 
 #[test]
+fn bits_that_a_hard_multiplier_has_no_room_for_are_in_the_behavioural_sum_too() {
+    let project = int8_layer(5, 8);
+    let folding = "layers: {dense_0: {pe: 1, simd: 8, res_type: dsp, dsp_lanes: 0}}";
+    project.build_with(folding, "--device xc7z020 --arithmetic behavioural").succeeds();
+    // A DSP48E1 takes 17 bits of a code and 25 of a factor.
+    let module = project.read("out/rtl/pleat_top_dense_0.v");
+    let bits = |name: &str| module.rsplit_once(name).unwrap().1.split_once(')').unwrap().0.parse::<u32>().unwrap();
+    assert!(bits(".IN_BITS(") >= 17 && bits(".WEIGHT_BITS(") > 25, "{module}");
+    assert_eq!(project.report("estimate_layer_resources")["dense_0"]["DSP"], 1);
+    project.hardware_is_exact("--stall 0.3");
+}
+
+#[test]
 fn units_without_registers_have_no_queue_and_take_no_cycle() {
     let mut net = Net::new(6, &[8], 40);
     let x = net.quantized_input(4);

@@ -6,6 +6,7 @@ use crate::target::Family;
 use crate::units::arithmetic::builder::Builder;
 use crate::units::arithmetic::circuit::{Op, Row, Wire, extended};
 use crate::units::arithmetic::compressor_tree::{BitHeap, Kind};
+use crate::units::arithmetic::formula::unsigned;
 use crate::units::arithmetic::multiply_add::cascade;
 use crate::units::dot::Form;
 use crate::units::dot::multipliers::Tiled;
@@ -34,8 +35,14 @@ enum Cut {
     Code(u32),
 }
 
-fn unsigned(row: &[Wire]) -> Row {
-    extended(row, row.len() + 1, Wire::ZERO)
+/// Adds the product of two unsigned words in LUTs, as a row for each of the few `bits`.
+fn add_small_product(circuit: &mut Builder, heap: &mut BitHeap, code: &[Wire], bits: &[Wire]) {
+    for (place, &bit) in (0..).zip(bits) {
+        let row = circuit.gate(Op::And, vec![code.to_vec(), vec![bit; code.len()]]);
+        heap.add_as(vec![[unsigned(code, 0), unsigned(&[bit], place)]], |heap| {
+            heap.add_functions(&row, place, Kind::Pair)
+        });
+    }
 }
 
 impl PostAdders {
@@ -102,19 +109,16 @@ impl PostAdders {
         let (shift, first, last) = match self.cut {
             Cut::Spare { factor_bits, .. } => {
                 let (low, high) = factor.split_at(factor_bits as usize);
-                for (place, &bit) in (0..).zip(low) {
-                    let row = circuit.gate(Op::And, vec![code.to_vec(), vec![bit; code.len()]]);
-                    heap.add_functions(&row, place, Kind::Pair);
-                }
-                (factor_bits, None, [unsigned(code), high.to_vec()])
+                add_small_product(circuit, &mut heap, code, low);
+                (factor_bits, None, [unsigned(code, 0), high.to_vec()])
             }
             Cut::Factor(low_bits) => {
                 let (low, high) = factor.split_at(low_bits as usize);
-                (low_bits, Some([unsigned(code), unsigned(low)]), [unsigned(code), high.to_vec()])
+                (low_bits, Some([unsigned(code, 0), unsigned(low, 0)]), [unsigned(code, 0), high.to_vec()])
             }
             Cut::Code(low_bits) => {
                 let (low, high) = code.split_at(low_bits as usize);
-                (low_bits, Some([unsigned(low), factor.to_vec()]), [unsigned(high), factor.to_vec()])
+                (low_bits, Some([unsigned(low, 0), factor.to_vec()]), [unsigned(high, 0), factor.to_vec()])
             }
         };
         let mut sum = extended(&heap.sum(circuit), self.sum_bits as usize, Wire::ZERO);
