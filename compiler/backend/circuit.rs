@@ -1,10 +1,15 @@
 //! The module of a unit's circuit of adders and multipliers.
 
+use std::collections::HashSet;
+
 use askama::Template;
 
 use super::arithmetic_style::ArithmeticStyle;
 use super::concatenation;
-use crate::units::arithmetic::circuit::{MultiplierRegisters, Net, Netlist, Op, Row, Wire, extended, inverse};
+use crate::target::CarryChain;
+use crate::units::arithmetic::circuit::{
+    MultiplierRegisters, Net, Netlist, Op, Row, Wire, extended, inverse, is_difference,
+};
 use crate::units::arithmetic::formula::value_of;
 use crate::units::instance::Arithmetic;
 
@@ -43,7 +48,10 @@ pub struct CircuitModule {
 
 struct Printer<'a> {
     netlist: &'a Netlist,
-    writes_differences: bool,
+    /// Absent if the sums are to be plain.
+    chain: Option<CarryChain>,
+    /// The nets with which the words of the output start.
+    word_starts: HashSet<u32>,
     /// For each net, whether it is a register that must not become part of a shift register.
     is_kept: Vec<bool>,
     /// For the register behind a product.
@@ -96,12 +104,16 @@ impl Printer<'_> {
         concatenation(self.runs(row).into_iter())
     }
 
-    fn adder(&self, name: &str, net: &Net) -> String {
+    fn starts_sum(&self, wire: Wire) -> bool {
+        wire.index == 0 && self.netlist.nets[wire.net as usize].op == Op::Add
+    }
+
+    fn adder(&self, number: usize, name: &str, net: &Net) -> String {
         let above = vec![Wire::ZERO; net.width - net.operands[0].len()];
-        let [first, second] = [0, 1].map(|operand| [&net.operands[operand][..], &above].concat());
+        let [mut first, mut second] = [0, 1].map(|operand| [&net.operands[operand][..], &above].concat());
         let carry = &net.operands[2][..];
         let top = net.width - 1;
-        if self.writes_differences {
+        if self.chain.is_some_and(|chain| is_difference(&second, chain)) {
             // In a difference, synthesis cannot swap the operands, and so the second one's logic joins the adder's LUTs.
             // A difference adds one, which a bit below the sum turns into the carry. An inverted carry takes two such
             // bits, and then no LUT.
@@ -114,6 +126,17 @@ impl Printer<'_> {
             let second = inverse(&[second_low, second].concat());
             let difference = format!("{} - {}", self.row(&first), self.row(&second));
             return format!("wire [{top}:0] {name}; {unused} assign {{{name}, unused_{name}}} = {difference};");
+        }
+        // Synthesis would merge a sum that is a whole operand with this one, into full adders.
+        if self.starts_sum(first[0]) || self.starts_sum(second[0]) {
+            std::mem::swap(&mut first[0], &mut second[0]);
+        }
+        // The same goes for the adder behind the circuit, unless the sum has a bit below those that it reads.
+        if self.word_starts.contains(&(number as u32)) {
+            let [first, second] = [first, second].map(|row| self.row(&[carry, &row].concat()));
+            return format!(
+                "wire [{top}:0] {name}; wire unused_{name}; assign {{{name}, unused_{name}}} = {first} + {second};"
+            );
         }
         let carry = (carry != [Wire::ZERO]).then(|| [carry, &vec![Wire::ZERO; top]].concat());
         let operands: Vec<String> = [first, second].into_iter().chain(carry).map(|row| self.row(&row)).collect();
@@ -184,7 +207,7 @@ impl Printer<'_> {
         let rows = || net.operands.iter().map(|row| self.row(row)).collect::<Vec<_>>();
         let value = match net.op {
             Op::Input(_) => return None,
-            Op::Add => return Some(self.adder(&name, net)),
+            Op::Add => return Some(self.adder(number, &name, net)),
             Op::Register => {
                 // Registers in a row would become a LUT, which is dearer and slower than a few flip-flops.
                 let keep = if self.is_kept[number] { "(* keep *) " } else { "" };
@@ -245,7 +268,8 @@ impl CircuitModule {
         let keeps = is_structural && circuit.family.shift_register.is_some();
         let printer = Printer {
             netlist,
-            writes_differences: is_structural && circuit.family.carry_chain.merges_logic,
+            chain: is_structural.then_some(circuit.family.carry_chain),
+            word_starts: netlist.output.iter().step_by(circuit.word_bits).map(|wire| wire.net).collect(),
             is_kept: is_in_row(netlist).into_iter().map(|is_in_row| keeps && is_in_row).collect(),
             product_attribute: if circuit.family.multiplier.needs_keep { "(* keep *) " } else { "" },
         };

@@ -69,6 +69,8 @@ pub struct CarryChain {
     /// Whether the LUT of an adder's bit has inputs to spare, and can also compute one of the operands.
     /// A bit with only one operand then needs no LUT.
     pub merges_logic: bool,
+    /// Whether it can invert a whole operand for nothing.
+    pub subtracts: bool,
     /// An adder takes whole cells of so many bits.
     pub cell_bits: usize,
     pub carry_out_takes_lut: bool,

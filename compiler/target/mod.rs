@@ -19,5 +19,5 @@ mod toolchains;
 pub use cells::Cells;
 pub use delays::Delays;
 pub use device::Device;
-pub use family::Family;
+pub use family::{CarryChain, Family};
 pub use resources::{Resources, Term};

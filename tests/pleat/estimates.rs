@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::support::net::Net;
+use crate::support::operators::Quantizer;
 use crate::support::{Project, number};
 
 #[test]
@@ -60,5 +62,24 @@ fn estimates_predict_yosys_on_each_family() {
             // Its windows leave some bits of their block RAMs unwritten, which the other tests' netlists do not.
             project.pleat("sim out --netlist --input input.npy --frames 2").succeeds().prints("equal the reference");
         }
+    }
+}
+
+/// At this clock several adders share a stage, where synthesis might merge them.
+#[test]
+fn products_of_eight_bits_take_few_luts_and_as_many_as_estimated() {
+    let mut net = Net::new(5, &[16], 2);
+    let x = net.quantized_input(8);
+    let x = net.dense(&x, 2, Quantizer::signed(8), false);
+    let project = net.project(&x);
+    let lanes = 16.0;
+    for (device, most_for_a_lane) in [("xc7z020", 52.0), ("ecp5-25k", 100.0)] {
+        let flags = format!("--device {device} --clock-mhz 60");
+        project.build_with("defaults: {pe: 1, simd: 16, res_type: lut}", &flags).succeeds();
+        project.pleat("synth out --no-route").succeeds();
+        let estimated = number(&project.report("estimate_layer_resources")["total"]["LUT"]);
+        let synthesized = number(&project.report("post_synth_resources")["(top)"]["LUT"]);
+        assert!(synthesized <= lanes * most_for_a_lane, "{device}: {synthesized}");
+        assert!((estimated / synthesized - 1.0).abs() < 0.15, "{device}: {estimated} and {synthesized}");
     }
 }

@@ -33,7 +33,7 @@ pub static FAMILY: Family = Family {
     parts: PARTS,
     lut_inputs: 4,
     mux_inputs: 2,
-    carry_chain: CarryChain { merges_logic: false, cell_bits: 2, carry_out_takes_lut: true },
+    carry_chain: CarryChain { merges_logic: false, subtracts: true, cell_bits: 2, carry_out_takes_lut: true },
     lut_memories: &[LutMemory { depth: 16, width: 4, luts: 6 }],
     shift_register: None,
     block_ram: BlockRam {

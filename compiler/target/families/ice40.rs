@@ -36,7 +36,7 @@ pub static FAMILY: Family = Family {
     parts: PARTS,
     lut_inputs: 4,
     mux_inputs: 2,
-    carry_chain: CarryChain { merges_logic: false, cell_bits: 1, carry_out_takes_lut: false },
+    carry_chain: CarryChain { merges_logic: false, subtracts: false, cell_bits: 1, carry_out_takes_lut: false },
     lut_memories: &[],
     shift_register: None,
     block_ram: BlockRam {

@@ -18,7 +18,7 @@ pub static FAMILY: Family = Family {
     parts: PARTS,
     lut_inputs: 6,
     mux_inputs: 4,
-    carry_chain: CarryChain { merges_logic: true, cell_bits: 1, carry_out_takes_lut: false },
+    carry_chain: CarryChain { merges_logic: true, subtracts: true, cell_bits: 1, carry_out_takes_lut: false },
     lut_memories: &[LutMemory { depth: 32, width: 6, luts: 4 }, LutMemory { depth: 64, width: 3, luts: 4 }],
     shift_register: Some(ShiftRegister { least_depth: 3, depth: 32 }),
     block_ram: BlockRam {

@@ -5,15 +5,17 @@
 
 use std::collections::HashMap;
 
-use super::circuit::{Circuit, Net, Op, Row, Wire, whole};
-use super::cost::{Tally, code_registers, cost};
+use super::circuit::{Circuit, Net, Op, Row, Wire, is_difference, needs_inverter, whole};
+use super::cost::{Tally, code_cost, cost};
 use super::formula::{Product, number, with_formulas};
 use super::registers::with_registers;
 use crate::target::{Delays, Device, Family};
 use crate::units::paths::Paths;
 
-/// Logic that joins the LUT of an adder's bit slows it by this share of a LUT's delay. It takes that LUT's slowest pins.
-const MERGED_LOGIC_SHARE: f64 = 1.15;
+/// Logic that joins the LUT of an adder's bit slows it by this share of a LUT's delay. The latest input gets the fastest
+/// pin, but inputs from registers all come at once.
+const MERGED_LOGIC_SHARE: f64 = 0.6;
+const MERGED_LOGIC_SHARE_FROM_REGISTERS: f64 = 1.15;
 
 /// What shares the first and the last stage with a circuit, in the nanoseconds of the delay model.
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +75,7 @@ fn rippled(columns: impl Iterator<Item = f64>, delays: &Delays) -> Vec<f64> {
     let mut carry = 0.0;
     let bit = |column: f64| {
         carry = column.max(carry + delays.carry_bit);
-        carry + delays.of_adder(1)
+        carry + delays.adder
     };
     columns.map(bit).collect()
 }
@@ -190,15 +192,19 @@ impl<'a> Builder<'a> {
 
     fn sum_arrivals(&self, operands: &[Row], width: usize, stage: usize) -> Vec<f64> {
         let delays = self.delays();
-        let merges_logic = self.family().carry_chain.merges_logic;
+        let chain = self.family().carry_chain;
+        let is_difference = is_difference(&operands[1], chain);
         let at_adder = |operand: usize, wire: Wire| {
-            let logic = match (merges_logic, self.floats(wire)) {
-                (true, true) if operand == 1 => delays.lut * MERGED_LOGIC_SHARE,
+            let arrival = self.operands_arrival(wire, stage);
+            let merged_share =
+                if arrival > delays.register { MERGED_LOGIC_SHARE } else { MERGED_LOGIC_SHARE_FROM_REGISTERS };
+            let logic = match (chain.merges_logic, self.floats(wire)) {
+                (true, true) if operand == 1 => delays.lut * merged_share,
                 (_, true) => delays.lut,
-                (false, false) if wire.inverted && !wire.is_constant() => delays.lut,
+                (false, false) if needs_inverter(wire, operand, is_difference, chain) => delays.lut,
                 _ => 0.0,
             };
-            self.operands_arrival(wire, stage) + logic
+            arrival + logic
         };
         let column = |place: usize| {
             latest(operands.iter().enumerate().filter_map(|(operand, row)| Some(at_adder(operand, *row.get(place)?))))
@@ -324,9 +330,10 @@ impl<'a> Builder<'a> {
         Circuit {
             family: self.family(),
             cost: cost(&structural.nets, &structural.output, self.tally, self.device),
-            code_registers: code_registers(&structural),
+            code_cost: code_cost(&structural, self.device),
             structural,
             behavioural: with_registers(&nets, &floating, &output, cycles),
+            word_bits: words[0].len(),
             cycles,
             paths,
             longest_path: latest(stages).max(beyond),

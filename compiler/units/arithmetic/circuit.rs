@@ -2,7 +2,7 @@
 
 use std::ops::Not;
 
-use crate::target::{Family, Resources};
+use crate::target::{CarryChain, Family, Resources};
 use crate::units::paths::Paths;
 
 /// One bit of a net. Net 0 is the constant zero.
@@ -52,6 +52,22 @@ pub fn whole(net: usize, width: usize) -> Row {
 /// `value` modulo 2^`width`.
 pub fn constant(value: i128, width: usize) -> Row {
     (0..width).map(|bit| Wire { inverted: value >> bit.min(127) & 1 == 1, ..Wire::ZERO }).collect()
+}
+
+/// Whether an adder with this second operand is written as a difference.
+pub fn is_difference(second: &[Wire], chain: CarryChain) -> bool {
+    let varying = || second.iter().filter(|wire| !wire.is_constant());
+    chain.merges_logic || chain.subtracts && 2 * varying().filter(|wire| wire.inverted).count() > varying().count()
+}
+
+/// Whether a bit needs a LUT to invert it on its way into an adder, as its first or second word or its carry.
+pub fn needs_inverter(wire: Wire, operand: usize, is_difference: bool, chain: CarryChain) -> bool {
+    let is_free = match operand {
+        1 if is_difference => chain.merges_logic || wire.inverted,
+        2 if is_difference => true,
+        _ => !wire.inverted,
+    };
+    !is_free && !wire.is_constant()
 }
 
 /// The registers within a hard multiplier.
@@ -120,11 +136,13 @@ pub struct Circuit {
     pub structural: Netlist,
     /// With formulas in their place, and registers behind those.
     pub behavioural: Netlist,
+    /// Of each word of the output.
+    pub word_bits: usize,
     /// The registers between the inputs and the output.
     pub cycles: usize,
     pub cost: Resources,
-    /// The flip-flops among that which depend on the codes alone.
-    pub code_registers: usize,
+    /// The part of that which depends on the codes alone.
+    pub code_cost: Resources,
     /// Those that end at the output include what follows it.
     pub paths: Paths,
     /// From a register to the next, with the circuit's surroundings.

@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::circuit::{Row, inverse};
-use super::compressor_tree::{BitHeap, Outcome, Way};
+use super::compressor_tree::{BitHeap, Way};
 use super::formula::{number, unsigned};
 use super::sharing::{Pair, Term, share};
 use crate::bits::bits_for;
@@ -114,16 +114,6 @@ pub fn heaps(circuit: &mut Builder, inputs: &[(Row, Range)], sums: &[Sum]) -> Ve
     sums.iter().zip(terms).map(heap).collect()
 }
 
-/// Sums with the fewest LUTs in the stages that the slowest needs anyway.
 pub fn add_up(circuit: &mut Builder, inputs: &[(Row, Range)], sums: &[Sum]) -> Vec<Row> {
-    let heaps = heaps(circuit, inputs, sums);
-    let outcomes: Vec<Vec<Outcome>> = heaps.iter().map(|heap| heap.outcomes(circuit)).collect();
-    let fewest_cycles = |outcomes: &Vec<Outcome>| outcomes.iter().map(|outcome| outcome.cycles).min();
-    let cycles = outcomes.iter().filter_map(fewest_cycles).max().unwrap_or(0);
-    let sum = |(heap, outcomes): (BitHeap, Vec<Outcome>)| {
-        let in_time = outcomes.into_iter().filter(|outcome| outcome.cycles <= cycles);
-        let cheapest = in_time.min_by_key(|outcome| outcome.price as usize);
-        heap.sum_by(cheapest.map(|outcome| outcome.way).unwrap_or_default(), circuit)
-    };
-    heaps.into_iter().zip(outcomes).map(sum).collect()
+    BitHeap::sum_all(heaps(circuit, inputs, sums), circuit)
 }

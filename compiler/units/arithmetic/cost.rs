@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::circuit::{Net, Netlist, Op, Wire};
+use super::circuit::{Net, Netlist, Op, Wire, is_difference, needs_inverter};
 use crate::target::{Device, Resources, Term};
 
 /// The parts of a circuit that do not vanish into others, counted while it is built.
@@ -37,21 +37,36 @@ fn product_registers(nets: &[Net], output: &[Wire], device: &Device) -> usize {
     bits.iter().map(registers).sum()
 }
 
-pub fn code_registers(netlist: &Netlist) -> usize {
-    let nets = netlist.nets.iter().zip(netlist.depends_on_codes_alone());
-    nets.filter(|&(net, is_of_codes)| is_of_codes && net.op == Op::Register).map(|(net, _)| net.width).sum()
+/// The bits that are inverted in LUTs of their own, on their way into adders.
+fn inverters(nets: &[Net], device: &Device) -> HashSet<Wire> {
+    let chain = device.family.carry_chain;
+    let mut inverters = HashSet::new();
+    for adder in nets.iter().filter(|net| net.op == Op::Add) {
+        let is_difference = is_difference(&adder.operands[1], chain);
+        for (operand, row) in adder.operands.iter().enumerate() {
+            inverters.extend(row.iter().filter(|&&wire| needs_inverter(wire, operand, is_difference, chain)));
+        }
+    }
+    // A gate's own LUT gives either sense.
+    inverters.retain(|wire: &Wire| {
+        matches!(nets[wire.net as usize].op, Op::Input(_) | Op::Register | Op::Add | Op::MultiplyAdd(_))
+    });
+    inverters
+}
+
+/// Of the registers and inverters that depend on the codes alone.
+pub fn code_cost(netlist: &Netlist, device: &Device) -> Resources {
+    let is_of_codes = netlist.depends_on_codes_alone();
+    let nets = netlist.nets.iter().zip(&is_of_codes).filter(|&(net, &is_shared)| is_shared && net.op == Op::Register);
+    let registers: usize = nets.map(|(net, _)| net.width).sum();
+    let inverters = inverters(&netlist.nets, device).iter().filter(|wire| is_of_codes[wire.net as usize]).count();
+    device.logic(Term::Adders, 0.0, registers as f64) + device.logic(Term::Gates, inverters as f64, 0.0)
 }
 
 pub fn cost(nets: &[Net], output: &[Wire], tally: Tally, device: &Device) -> Resources {
     let bits = |op: Op| nets.iter().filter(|net| net.op == op).map(|net| net.width as f64).sum::<f64>();
-    // Adders that merge logic invert their second operand and their carry for nothing.
-    let is_bare = |operand: usize| operand == 0 || !device.family.carry_chain.merges_logic;
-    let inverters: HashSet<&Wire> = (nets.iter().filter(|net| net.op == Op::Add))
-        .flat_map(|net| net.operands.iter().enumerate().filter(|operand| is_bare(operand.0)))
-        .flat_map(|(_, row)| row.iter().filter(|wire| wire.inverted && !wire.is_constant()))
-        .collect();
     device.logic(Term::Adders, tally.adder_luts as f64, bits(Op::Register))
-        + device.logic(Term::Gates, (tally.gate_luts + inverters.len()) as f64, 0.0)
+        + device.logic(Term::Gates, (tally.gate_luts + inverters(nets, device).len()) as f64, 0.0)
         + Resources {
             dsp: tally.multipliers as f64,
             ..device.logic(Term::Products, 0.0, product_registers(nets, output, device) as f64)

@@ -11,3 +11,5 @@ pub mod formula;
 pub mod multiply_add;
 mod registers;
 mod sharing;
+#[cfg(test)]
+mod tests;

@@ -171,12 +171,12 @@ impl Dot {
         Resources { dsp: dsp * all_copies, ..Resources::logic(lut * copies, ff * copies) } + self.shared_cost
     }
 
-    /// The same where all outputs read the same codes, which are then delayed only once.
-    pub fn cost_sharing_codes(&self, outputs: usize, device: &Device) -> Resources {
+    /// The same where all outputs read the same codes, which are then delayed and inverted only once.
+    pub fn cost_sharing_codes(&self, outputs: usize) -> Resources {
         let cost = self.cost(outputs);
         let other_copies = (outputs as f64 / self.code.form.outputs() as f64 - 1.0).max(0.0);
-        let saved = device.logic(Term::Adders, 0.0, other_copies * self.circuit.code_registers as f64);
-        Resources { ff: cost.ff - saved.ff, ..cost }
+        let shared = self.circuit.code_cost;
+        Resources { lut: cost.lut - other_copies * shared.lut, ff: cost.ff - other_copies * shared.ff, ..cost }
     }
 
     /// The circuits for so many outputs, which may all read the same codes.

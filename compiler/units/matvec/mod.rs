@@ -208,8 +208,7 @@ impl Unit for MatVec<'_> {
         let code_rows = if self.groups() == 1 { 1 } else { self.pe };
         let operand_bits = code_rows * self.simd * self.code_bits as usize + weights.width;
         let counted_passes = if self.groups() > 1 || self.vectors() > 1 { self.passes() } else { 1 };
-        let dots =
-            if self.groups() == 1 { self.dot.cost_sharing_codes(self.pe, device) } else { self.dot.cost(self.pe) };
+        let dots = if self.groups() == 1 { self.dot.cost_sharing_codes(self.pe) } else { self.dot.cost(self.pe) };
         dots + (accumulator + own_codes) * self.pe
             + registers(input.width() * (read_cycles - 1), device)
             + registers(if holds_operands { operand_bits } else { 0 }, device)

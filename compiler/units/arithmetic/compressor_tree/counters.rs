@@ -11,6 +11,21 @@ pub struct Shape {
     pub high: usize,
 }
 
+const FIVE: Shape = Shape::of_column(5);
+const FOUR_AND_ONE: Shape = Shape { low: 4, high: 1 };
+const THREE_AND_TWO: Shape = Shape { low: 3, high: 2 };
+const THREE: Shape = Shape::of_column(3);
+const TWO_AND_TWO: Shape = Shape { low: 2, high: 2 };
+
+/// Counters whose digits can merge into adders, in the order in which they take their bits. No order is best for all heaps.
+pub const MERGING: [&[Shape]; 5] = [
+    &[FIVE, FOUR_AND_ONE, THREE_AND_TWO, THREE, TWO_AND_TWO],
+    &[FIVE, FOUR_AND_ONE, THREE_AND_TWO],
+    &[FOUR_AND_ONE, FIVE, THREE_AND_TWO, TWO_AND_TWO, THREE],
+    &[FIVE, THREE_AND_TWO, FOUR_AND_ONE, TWO_AND_TWO],
+    &[FOUR_AND_ONE, THREE_AND_TWO, FIVE],
+];
+
 impl Shape {
     pub const fn of_column(low: usize) -> Self {
         Self { low, high: 0 }

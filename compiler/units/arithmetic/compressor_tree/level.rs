@@ -5,28 +5,27 @@
 //! Then three LUTs remove five bits.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::counters::{Shape, count};
 use super::heap::{Bit, BitHeap, Kind};
+use super::senses::Senses;
 use crate::units::arithmetic::builder::Builder;
-use crate::units::arithmetic::circuit::{Row, Wire};
+use crate::units::arithmetic::circuit::{Row, Wire, inverse, is_difference};
 
 const VARYING: [Kind; 2] = [Kind::Inverted, Kind::Plain];
 const EXISTING: [Kind; 3] = [Kind::Inverted, Kind::Plain, Kind::One];
 const FUNCTIONS: [Kind; 2] = [Kind::Gate, Kind::Pair];
-/// The order in which each input of an adder takes the kinds.
-const BARE_FIRST: [Kind; 5] = [Kind::Plain, Kind::One, Kind::Inverted, Kind::Pair, Kind::Gate];
-const FUNCTIONS_FIRST: [Kind; 5] = [Kind::Gate, Kind::Pair, Kind::Inverted, Kind::One, Kind::Plain];
-const CARRY_ORDER: [Kind; 5] = [Kind::One, Kind::Inverted, Kind::Plain, Kind::Pair, Kind::Gate];
+const ALL: [Kind; 5] = [Kind::Plain, Kind::One, Kind::Inverted, Kind::Pair, Kind::Gate];
 
-/// The counters whose digits can merge into adders, from those that remove the most bits.
-const MERGING: [Shape; 5] = [
-    Shape::of_column(5),
-    Shape { low: 4, high: 1 },
-    Shape { low: 3, high: 2 },
-    Shape::of_column(3),
-    Shape { low: 2, high: 2 },
-];
+/// What an adder is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Any,
+    /// Its second operand has only functions.
+    ForFunctions,
+    Last,
+}
 
 /// The bits that one level can read. What it makes goes back on the heap.
 pub struct Level<'a, 'd> {
@@ -51,7 +50,7 @@ impl<'a, 'd> Level<'a, 'd> {
         // A function can wait for the LUT of a later level's adder.
         let may_wait = self.circuit.family().carry_chain.merges_logic;
         for (column, kinds) in self.columns.iter().enumerate() {
-            for mut kind in BARE_FIRST {
+            for mut kind in ALL {
                 let mut wires: Row = kinds[kind as usize].iter().map(|&(wire, _)| wire).collect();
                 if FUNCTIONS.contains(&kind) && !may_wait {
                     self.circuit.tally.gate_luts += wires.len();
@@ -104,7 +103,7 @@ impl<'a, 'd> Level<'a, 'd> {
     }
 
     /// Counts `size` bits in each of the columns, in LUTs of its own.
-    fn counter(&mut self, columns: std::ops::Range<usize>, size: usize, kinds: &[Kind]) {
+    fn counter(&mut self, columns: Range<usize>, size: usize, kinds: &[Kind]) {
         let shape = Shape::of_column(size);
         let mut rows = vec![Row::new(); size + 1];
         columns.clone().for_each(|column| self.take_counted(column, shape, kinds, &mut rows));
@@ -160,38 +159,63 @@ impl<'a, 'd> Level<'a, 'd> {
     /// Adds the last two rows, once all their bits are there.
     pub fn finish(&mut self, start: usize) {
         if self.heap.bits.iter().all(|bit| bit.column < start) {
-            self.adder(start, self.heap.width, &FUNCTIONS_FIRST);
+            self.adder(start..self.heap.width, Role::Last);
         }
     }
 
-    fn adder(&mut self, start: usize, end: usize, seconds: &[Kind]) {
+    /// Those with which an adder of these columns needs the fewest inverters.
+    fn senses(&self, columns: Range<usize>, role: Role) -> Senses {
+        let chain = self.circuit.family().carry_chain;
+        let inverters = |senses: &Senses| -> usize {
+            let of_column = |column: usize| senses.inverters(|kinds| self.count(column, kinds), chain);
+            columns.clone().map(of_column).sum()
+        };
+        // The bits of an inverted sum need a LUT each where they have no partner, and at the circuit's output.
+        let has_partners = match role {
+            Role::Any => true,
+            Role::ForFunctions => columns.clone().all(|column| self.count(column, &FUNCTIONS) > 0),
+            Role::Last => false,
+        };
+        let choices = Senses::ALL.into_iter().filter(|senses| has_partners || !senses.inverts_sum());
+        choices.min_by_key(inverters).expect("there is always a choice")
+    }
+
+    fn adder(&mut self, columns: Range<usize>, role: Role) {
+        let Range { start, end } = columns;
+        let chain = self.circuit.family().carry_chain;
+        let senses = self.senses(columns, role);
+        let seconds = senses.second_order(chain);
+        let seconds = if role == Role::ForFunctions { &FUNCTIONS[..] } else { &seconds };
         let [mut first, mut second, mut carry] = [Row::new(), Row::new(), Row::new()];
-        let is_function = |kind: Option<Kind>| usize::from(kind.is_some_and(|kind| FUNCTIONS.contains(&kind)));
+        let is_function = |kind: Option<Kind>| usize::from(kind.is_some_and(Kind::is_function));
         let mut joins = 0;
         let mut bare_functions = 0;
         let mut merged_functions = 0;
         for column in start..end {
-            let alone = self.count(column, &BARE_FIRST) == 1;
-            let bare = self.take(column, if alone { &[Kind::Plain, Kind::One] } else { &BARE_FIRST }, &mut first);
+            let firsts = senses.first_order();
+            let is_alone = self.count(column, &ALL) == 1;
+            let bare = self.take(column, if is_alone { &firsts[..2] } else { &firsts }, &mut first);
             let merged = self.take(column, seconds, &mut second);
             joins += usize::from(merged.is_some());
             bare_functions += is_function(bare);
             merged_functions += is_function(merged);
         }
-        let carries = if self.circuit.family().carry_chain.merges_logic { &CARRY_ORDER } else { &BARE_FIRST };
-        bare_functions += is_function(self.take(start, carries, &mut carry));
+        bare_functions += is_function(self.take(start, &senses.carry_order(chain), &mut carry));
+        let in_sense = |row: Row| if senses.inverts_sum() { inverse(&row) } else { row };
+        let [first, second, carry] = [first, second, carry].map(in_sense);
         let width = (end + 1).min(self.heap.width) - start;
-        let chain = self.circuit.family().carry_chain;
         let tally = &mut self.circuit.tally;
         if chain.merges_logic {
             tally.gate_luts += bare_functions;
             tally.adder_luts += joins;
         } else {
-            let chain_bits = if chain.carry_out_takes_lut { width } else { end - start };
+            let low_bits = 1 + usize::from(carry[0].inverted && !carry[0].is_constant());
+            let low_bits = if is_difference(&second, chain) { low_bits } else { 0 };
+            let chain_bits = low_bits + if chain.carry_out_takes_lut { width } else { end - start };
             tally.gate_luts += bare_functions + merged_functions;
             tally.adder_luts += chain_bits.next_multiple_of(chain.cell_bits);
         }
-        let sum = self.circuit.add(first, second, carry[0], width);
+        let sum = in_sense(self.circuit.add(first, second, carry[0], width));
         self.heap.add_at(&sum, start, Kind::Plain, self.number + 1);
     }
 
@@ -209,13 +233,10 @@ impl<'a, 'd> Level<'a, 'd> {
         let width = self.heap.width;
         let mut has_merged = false;
         for start in 0..width {
-            while self.count(start, &FUNCTIONS) > 0
-                && self.count(start, &EXISTING) > 0
-                && self.count(start, &BARE_FIRST) > 2
-            {
+            while self.count(start, &FUNCTIONS) > 0 && self.count(start, &EXISTING) > 0 && self.count(start, &ALL) > 2 {
                 let run = start..self.run_end(start, 1, &EXISTING);
                 let last = run.rev().find(|&column| self.count(column, &FUNCTIONS) > 0).unwrap_or(start);
-                self.adder(start, last + 1, &FUNCTIONS);
+                self.adder(start..last + 1, Role::ForFunctions);
                 has_merged = true;
             }
         }
@@ -223,13 +244,13 @@ impl<'a, 'd> Level<'a, 'd> {
     }
 
     /// In haste, bits that found no counter are added as they are, at a LUT each.
-    pub fn compress(&mut self, is_hasty: bool) {
+    pub fn compress(&mut self, counters: &[Shape], is_hasty: bool) {
         let has_wide_luts = self.circuit.family().lut_inputs >= 6;
         if has_wide_luts {
             self.count_pairs();
         }
         if self.circuit.family().carry_chain.merges_logic {
-            for shape in MERGING {
+            for &shape in counters {
                 while self.count_into_adders(shape) {}
             }
             if self.merge_functions() && !is_hasty {
@@ -238,10 +259,10 @@ impl<'a, 'd> Level<'a, 'd> {
         }
         let counter_size = if has_wide_luts { 6 } else { 3 };
         for start in 0..self.heap.width {
-            while let end = self.run_end(start, 2, &BARE_FIRST)
+            while let end = self.run_end(start, 2, &ALL)
                 && end > start
             {
-                let bits = self.count(start, &BARE_FIRST);
+                let bits = self.count(start, &ALL);
                 let is_short = end == start + 1;
                 if bits == 2 && (is_short || !is_hasty) {
                     break;
@@ -250,7 +271,7 @@ impl<'a, 'd> Level<'a, 'd> {
                 if is_short && self.count(start, &FUNCTIONS) == 0 && self.count(start, &VARYING) >= counter_size {
                     self.counter(start..end, counter_size, &VARYING);
                 } else {
-                    self.adder(start, end, &FUNCTIONS_FIRST);
+                    self.adder(start..end, Role::Any);
                 }
             }
         }

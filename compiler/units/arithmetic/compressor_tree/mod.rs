@@ -4,10 +4,12 @@ mod chains;
 mod counters;
 mod heap;
 mod level;
+mod senses;
 
 use super::builder::Builder;
 use super::circuit::{Row, Wire};
 use crate::bits::bits_for;
+use counters::{MERGING, Shape};
 pub use heap::{BitHeap, Kind};
 use level::Level;
 
@@ -18,23 +20,27 @@ pub struct Way {
     chain_length: usize,
     /// Adders without a function or a carry in waste LUTs, and may save a level. Heaps up to this height get them.
     hasty_height: usize,
+    counters: &'static [Shape],
 }
 
 impl Default for Way {
     fn default() -> Self {
-        Self { chain_length: 1, hasty_height: 0 }
+        Self { chain_length: 1, hasty_height: 0, counters: MERGING[0] }
     }
 }
 
 /// A longer chain would save little, and take long.
 const LONGEST_CHAIN: usize = 12;
 
-pub struct Outcome {
-    pub way: Way,
+/// Trying every order of the counters saves about 2% of the LUTs, and takes too long for larger matrices.
+const MOST_BITS_FOR_ALL_COUNTERS: usize = 20_000;
+
+struct Outcome {
+    way: Way,
     /// Of a circuit that has the sum in its output.
-    pub cycles: usize,
+    cycles: usize,
     /// In LUTs.
-    pub price: f64,
+    price: f64,
 }
 
 impl BitHeap {
@@ -62,21 +68,48 @@ impl BitHeap {
         lengths
     }
 
-    pub fn outcomes(&self, circuit: &mut Builder) -> Vec<Outcome> {
+    /// From the most frugal way to the hastiest, until one takes no more than `enough` cycles.
+    fn outcomes(&self, enough: usize, circuit: &mut Builder) -> Vec<Outcome> {
         let merges_logic = circuit.family().carry_chain.merges_logic;
         let hasty_heights = &[0, 4, 6, usize::MAX][usize::from(!merges_logic)..];
-        let chained = |chain_length| Way { chain_length, hasty_height: hasty_heights[0] };
+        let chained = |chain_length| Way { chain_length, hasty_height: hasty_heights[0], ..Way::default() };
         let chains = self.chain_lengths(circuit).into_iter().map(|length| self.outcome(chained(length), circuit));
-        let best = self.best(chains).expect("there is always a choice");
-        // Haste can only save cycles.
-        let hastier = hasty_heights[1..].iter().filter(|_| best.cycles > 0 || !merges_logic);
-        let ways: Vec<Way> = hastier.map(|&hasty_height| Way { hasty_height, ..best.way }).collect();
-        [best].into_iter().chain(ways.into_iter().map(|way| self.outcome(way, circuit))).collect()
+        let mut outcomes = Vec::from_iter(self.best(chains));
+        for &hasty_height in &hasty_heights[1..] {
+            // Without counters that merge, haste can also save LUTs.
+            if merges_logic && outcomes.iter().any(|outcome| outcome.cycles <= enough) {
+                break;
+            }
+            outcomes.push(self.outcome(Way { hasty_height, ..outcomes[0].way }, circuit));
+        }
+        outcomes
     }
 
     pub fn sum(self, circuit: &mut Builder) -> Row {
-        let best = self.best(self.outcomes(circuit));
+        let best = self.best(self.outcomes(0, circuit));
         self.sum_by(best.map(|best| best.way).unwrap_or_default(), circuit)
+    }
+
+    /// Sums with the fewest LUTs in the stages that the slowest needs anyway.
+    pub fn sum_all(heaps: Vec<Self>, circuit: &mut Builder) -> Vec<Row> {
+        let mut cycles = 0;
+        let mut tried = Vec::new();
+        for heap in &heaps {
+            let outcomes = heap.outcomes(cycles, circuit);
+            cycles = cycles.max(outcomes.iter().map(|outcome| outcome.cycles).min().unwrap_or(0));
+            tried.push(outcomes);
+        }
+        let bits: usize = heaps.iter().map(|heap| heap.bits.len()).sum();
+        let tries_more = circuit.family().carry_chain.merges_logic && bits <= MOST_BITS_FOR_ALL_COUNTERS;
+        let other_counters = if tries_more { &MERGING[1..] } else { &[] };
+        let sum = |(heap, mut outcomes): (Self, Vec<Outcome>)| {
+            let ways = other_counters.iter().map(|&counters| Way { counters, ..Way::default() });
+            outcomes.extend(ways.map(|way| heap.outcome(way, circuit)));
+            let in_time = outcomes.into_iter().filter(|outcome| outcome.cycles <= cycles);
+            let cheapest = in_time.min_by_key(|outcome| outcome.price as usize);
+            heap.sum_by(cheapest.map(|outcome| outcome.way).unwrap_or_default(), circuit)
+        };
+        heaps.into_iter().zip(tried).map(sum).collect()
     }
 
     pub fn sum_by(mut self, way: Way, circuit: &mut Builder) -> Row {
@@ -104,7 +137,7 @@ impl BitHeap {
             if is_last {
                 level.finish(lowest)
             } else {
-                level.compress(is_hasty)
+                level.compress(way.counters, is_hasty)
             }
             level.close();
             number += 1;
