@@ -51,7 +51,10 @@ impl End {
 
 impl Stop {
     pub fn of(unit: &dyn Unit, device: &Device) -> Self {
-        Self { data: unit.paths(device), handshake: unit.handshake(device) }
+        let paths = unit.paths(device);
+        // What passes through a unit must reach at least the FIFO or the slice behind it in time.
+        let onwards = paths.through.map_or(0.0, |through| through + device.delays().lut_memory_write);
+        Self { data: Paths { from_input: paths.from_input.max(onwards), ..paths }, handshake: unit.handshake(device) }
     }
 
     /// The registers of whatever the design is joined to.
