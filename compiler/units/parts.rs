@@ -46,3 +46,9 @@ pub fn reduction_ns(bits: u32, device: &Device) -> f64 {
     let levels = if bits > 1 { (bits - 1).ilog(device.family.lut_inputs) + 1 } else { 0 };
     device.delays().of_luts(levels as usize)
 }
+
+/// Through an adder that chooses its second operand. Where that joins the adder's LUTs, it takes their slower inputs.
+pub fn choosing_adder_ns(bits: usize, device: &Device) -> f64 {
+    let delays = device.delays();
+    delays.of_adder(bits) + delays.lut * if device.family.carry_chain.merges_logic { 0.5 } else { 1.0 }
+}

@@ -10,7 +10,7 @@ use crate::units::bank::Bank;
 use crate::units::instance::{Instance, Sharing};
 use crate::units::max_plus::Timing;
 use crate::units::memory::{Memory, RamStyle};
-use crate::units::parts::{adder_luts, delay, registers};
+use crate::units::parts::{adder_luts, choosing_adder_ns, delay, registers};
 use crate::units::paths::{Handshake, Paths, table_ns};
 use crate::units::pipeline_end::PipelineEnd;
 use crate::units::stages::Pipeline;
@@ -67,9 +67,9 @@ impl<'a> Divider<'a> {
         let mut stages = self.sets.first_steps(device);
         stages.step_beside(table_ns(self.sets.count(), device));
         for stage in 0..self.stages() {
-            // A sign decides between adding and subtracting, and goes to every bit of the adder.
-            let choice = if stage == 0 { 0.0 } else { delays.lut * if merges_logic(device) { 0.5 } else { 1.0 } };
-            let adder = choice + delays.of_adder(self.remainder_bits(stage));
+            // After the first stage, a sign decides between adding and subtracting.
+            let bits = self.remainder_bits(stage);
+            let adder = if stage == 0 { delays.of_adder(bits) } else { choosing_adder_ns(bits, device) };
             let carries =
                 if stage < self.stages() - 1 { table_ns(self.carry_memory(stage).depth, device) } else { 0.0 };
             stages.step(adder.max(carries));
@@ -127,16 +127,12 @@ impl<'a> Divider<'a> {
         }
         let spare_bits = self.remainder_bits(stage - 1) - bits;
         let narrowing = 1 + spare_bits / (device.family.lut_inputs as usize - 1);
-        let inverters = if merges_logic(device) { 0 } else { self.stride_bits(stage) + 2 };
+        let inverters = if device.family.carry_chain.merges_logic { 0 } else { self.stride_bits(stage) + 2 };
         let held = self.remainder_bits(stage - 1) + self.stride_bits(stage) + stage as usize;
         device.logic(Term::Adders, adder_luts(bits + 1, device), 0.0)
             + device.logic(Term::Gates, (narrowing + inverters) as f64, 0.0)
             + registers(held * self.pipeline.registers_before(stage + 1), device)
     }
-}
-
-fn merges_logic(device: &Device) -> bool {
-    device.family.carry_chain.merges_logic
 }
 
 impl Unit for Divider<'_> {

@@ -61,7 +61,7 @@ const LATENESS_FACTOR: f64 = 1.5;
 
 fn price(unit: &dyn Unit, device: &Device) -> f64 {
     let cost = unit.rough_cost(device);
-    let is_late = unit.paths(device).alone(device) > device.stage_ns();
+    let is_late = unit.paths(device).alone(device) > device.allowed_path_ns();
     (device.price(cost) + MULTIPLIER_SURCHARGE * cost.dsp) * if is_late { LATENESS_FACTOR } else { 1.0 }
 }
 

@@ -13,7 +13,7 @@ use crate::units::encoding::{Encoding, LineLayout};
 use crate::units::instance::{Instance, Sharing};
 use crate::units::max_plus::{Events, Pattern, Timing};
 use crate::units::memory::Memory;
-use crate::units::parts::{adder_luts, clamp, counters, delay, registers, selection};
+use crate::units::parts::{adder_luts, choosing_adder_ns, clamp, counters, delay, registers, selection};
 use crate::units::paths::{Handshake, Paths};
 use crate::units::pipeline_end::PipelineEnd;
 use crate::units::stages::Pipeline;
@@ -49,7 +49,6 @@ fn limit_memory(sets: Sets, fit: &Fit) -> Option<Memory> {
 
 impl<'a> MultiplyShift<'a> {
     pub(super) fn new(sets: Sets<'a>, fit: &'a Fit, multiplier: Rc<Multiplier>, device: &Device) -> Self {
-        let delays = device.delays();
         let rounding = multiplier.rounding;
         let is_serial = multiplier.steps > 1;
         let mut stages = sets.first_steps(device);
@@ -57,10 +56,9 @@ impl<'a> MultiplyShift<'a> {
             stages.require_register();
         }
         let tables: Vec<Memory> = memories(sets, fit, &multiplier).into_iter().chain(limit_memory(sets, fit)).collect();
-        // In steps, the offsets go straight to the adder of the whole sum.
+        // In steps, the offsets go straight to the adder of the whole sum, through a choice.
         let first_bits = if is_serial { rounding.sum_bits } else { multiplier.code.form.weight_bits() };
-        let first_adder_ns =
-            delays.of_luts((!device.family.carry_chain.merges_logic).into()) + delays.of_adder(first_bits as usize);
+        let first_adder_ns = choosing_adder_ns(first_bits as usize, device);
         let read_cycles = stages.read_constants(&tables, is_serial.into(), first_adder_ns, device);
         let input_ns = stages.arrival_ns();
         let dot = multiplier.dot(input_ns, device);
