@@ -74,6 +74,10 @@ impl Resources {
         Self { lut, ff, ..Self::default() }
     }
 
+    pub fn times(self, factor: f64) -> Self {
+        self.zip(self, |amount, _| amount * factor)
+    }
+
     pub fn named(&self) -> [(&'static str, f64); 6] {
         [
             ("LUT", self.lut),
@@ -135,7 +139,7 @@ impl Mul<usize> for Resources {
     type Output = Self;
 
     fn mul(self, copies: usize) -> Self {
-        self.zip(self, |amount, _| amount * copies as f64)
+        self.times(copies as f64)
     }
 }
 

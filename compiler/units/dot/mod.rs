@@ -166,17 +166,15 @@ impl Dot {
     pub fn cost(&self, outputs: usize) -> Resources {
         let together = self.code.form.outputs();
         let all_copies = outputs.div_ceil(together) as f64;
-        let Resources { lut, ff, dsp, .. } = self.circuit.cost;
+        let each = self.circuit.cost;
         let copies = if self.keeps_idle_sums(outputs) { all_copies } else { outputs as f64 / together as f64 };
-        Resources { dsp: dsp * all_copies, ..Resources::logic(lut * copies, ff * copies) } + self.shared_cost
+        Resources { dsp: each.dsp * all_copies, ..each.times(copies) } + self.shared_cost
     }
 
     /// The same where all outputs read the same codes, which are then delayed and inverted only once.
     pub fn cost_sharing_codes(&self, outputs: usize) -> Resources {
-        let cost = self.cost(outputs);
         let other_copies = (outputs as f64 / self.code.form.outputs() as f64 - 1.0).max(0.0);
-        let shared = self.circuit.code_cost;
-        Resources { lut: cost.lut - other_copies * shared.lut, ff: cost.ff - other_copies * shared.ff, ..cost }
+        self.cost(outputs) + self.circuit.code_cost.times(-other_copies)
     }
 
     /// The circuits for so many outputs, which may all read the same codes.
