@@ -18,7 +18,8 @@ pub struct Arithmetic {
     /// What the last copy has for outputs that the unit lacks.
     pub idle_weight_bits: usize,
     pub idle_sum_bits: usize,
-    /// Whether synthesis must keep those sums, without which it would leave the copy's products to LUTs.
+    /// Whether synthesis must keep those sums, without which it would leave the copy's products to LUTs. For the
+    /// same reason their weights are then copies of others, and not zeros.
     pub keeps_idle_sums: bool,
 }
 

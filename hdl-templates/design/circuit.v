@@ -12,7 +12,7 @@ module {{ module }} (
 {%- if idle_bits > 0 %}
   // The last copy has outputs to spare.
 {%- for input in inputs %}{% if input.idle_bits > 0 %}
-  wire [{{ input.width * copies - 1 }}:0] all_{{ input.name }} = { {{- input.idle_bits }}'b0, {{ input.name }}};
+  wire [{{ input.width * copies - 1 }}:0] all_{{ input.name }} = { {%- if keeps_idle_sums %}{{ input.name }}[{{ input.idle_bits - 1 }}:0]{% else %}{{ input.idle_bits }}'b0{% endif %}, {{ input.name }}};
 {%- endif %}{% endfor %}
   wire [{{ output_width * copies - 1 }}:0] all_sums;
   {% if keeps_idle_sums %}(* keep *) {% endif %}wire [{{ idle_bits - 1 }}:0] unused_sums;

@@ -32,6 +32,7 @@ fn outputs_share_hard_multipliers_where_their_weights_fit_side_by_side() {
         (8, narrow(8), "xc7z020", 6, 2),
         (8, Quantizer::signed(8), "xc7z020", 5, 2),
         (4, narrow(4), "xc7z020", 8, 4),
+        (4, narrow(4), "xc7z020", 13, 4),
         (4, Quantizer::signed(4), "xc7z020", 7, 4),
         (2, Quantizer::signed(2), "xc7z020", 8, 8),
         (4, Quantizer::signed(4), "xck26", 6, 3),
