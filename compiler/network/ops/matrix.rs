@@ -160,12 +160,15 @@ impl Operator for Matrix {
     }
 }
 
+/// A circuit's lanes, those of them in hard multipliers, and the packing there.
+type DotKey = (usize, usize, Option<Fields>);
+
 struct MatrixLowering<'a> {
     matrix: &'a Matrix,
     weights: WeightSet,
     windows: Option<Windows>,
-    /// The circuits that have been built, by their lanes, those in hard multipliers, and the packing there.
-    dots: RefCell<HashMap<(usize, usize, Option<Fields>), Dot>>,
+    /// The circuits that have been built.
+    dots: RefCell<HashMap<DotKey, Dot>>,
     unrolled: OnceCell<Unrolled>,
 }
 

@@ -39,9 +39,12 @@ pub struct Dot {
     least_hard_outputs: usize,
 }
 
+/// Puts the product of a code and a weight on a heap.
+type Multiply<'f> = dyn Fn(&mut Builder, &mut BitHeap, &[Wire], &[Wire]) + 'f;
+
 /// Puts the products of some lanes on the heaps. `weights` has those of all outputs for each lane.
 fn multiply(form: &Form, circuit: &mut Builder, heaps: &mut [BitHeap], codes: &[&[Wire]], weights: &[Vec<&[Wire]>]) {
-    let mut one_by_one = |multiply: &dyn Fn(&mut Builder, &mut BitHeap, &[Wire], &[Wire])| {
+    let mut one_by_one = |multiply: &Multiply| {
         for (code, weights) in codes.iter().zip(weights) {
             heaps.iter_mut().zip(weights).for_each(|(heap, weight)| multiply(circuit, heap, code, weight));
         }
