@@ -40,6 +40,8 @@ pub struct Figures {
     pub cycles: usize,
     /// With the tables by their shapes.
     pub rough_cost: Resources,
+    /// Whether no path within its units is too long for the clock.
+    pub meets_clock: bool,
     pub inputs: Vec<Format>,
     pub output: Format,
 }

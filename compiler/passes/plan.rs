@@ -49,6 +49,10 @@ impl<'a> LayerPlan<'a> {
         self.layer.max_pixels().unwrap_or(1).min(self.operands()[0].rows.max(self.layer.result.rows))
     }
 
+    pub fn operand_groups(&self, pixels: usize) -> PixelGroups {
+        self.context.operand_groups(pixels)
+    }
+
     /// Of its result.
     pub fn pixel_groups(&self, pixels: usize) -> PixelGroups {
         self.context.result_groups(pixels)
@@ -56,7 +60,7 @@ impl<'a> LayerPlan<'a> {
 
     /// The groups of so many `pixels` in its operand or in its result, whichever has more.
     pub fn most_groups(&self, pixels: usize) -> usize {
-        self.context.operand_groups(pixels).count().max(self.pixel_groups(pixels).count())
+        self.operand_groups(pixels).count().max(self.pixel_groups(pixels).count())
     }
 
     /// The bits of the codes and of the weights.
@@ -109,7 +113,13 @@ impl<'a> NetworkPlan<'a> {
         self.memo.figures.get_or((layer, folding), || {
             let units = self[layer].lower(folding);
             let rough_cost = units.rough_cost(self.device);
-            Rc::new(Figures { cycles: units.cycles(), rough_cost, inputs: units.inputs(), output: units.output() })
+            Rc::new(Figures {
+                cycles: units.cycles(),
+                rough_cost,
+                meets_clock: units.longest_path(self.device) <= self.device.allowed_path_ns() + 1e-3,
+                inputs: units.inputs(),
+                output: units.output(),
+            })
         })
     }
 }

@@ -212,7 +212,9 @@ fn unanswered_flag(goal: Goal, design: &Design) -> Option<&'static str> {
     // Users often repeat the target with which the file was written, and the search stays within a half of that.
     let is_far_faster = |target: usize| 2.0 * design.performance.interval_cycles <= target as f64;
     let can_be_slower = design.foldings.iter().any(|folding| folding.lanes() > 1);
-    if goal.share.is_some() {
+    if goal.minimize.is_some() {
+        Some("--minimize")
+    } else if goal.share.is_some() {
         Some("--fit")
     } else if goal.latency.is_some() {
         Some("--max-latency-cycles")

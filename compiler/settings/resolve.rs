@@ -187,7 +187,8 @@ impl BuildSettings {
             sizes_fifos: self.auto_fifo_depths,
             goal: Goal {
                 cycles: cycles.map(|cycles| cycles.min(MOST_CYCLES)),
-                share: self.fit.map(|percent| percent / 100.0),
+                share: self.fit.map(|percent| percent / 100.0).or(self.minimize.map(|_| 1.0)),
+                minimize: self.minimize,
                 latency: self.max_latency_cycles.map(|cycles| cycles.min(MOST_CYCLES)),
                 devices: self.devices,
                 bridge: None,

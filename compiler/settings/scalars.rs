@@ -11,6 +11,7 @@ use super::stages::BuildLevel;
 use super::values;
 use crate::backend::arithmetic_style::ArithmeticStyle;
 use crate::network::datatype::Datatype;
+use crate::passes::search::Minimize;
 
 const MOST_AVERAGED_FRAMES: usize = 1 << 16;
 
@@ -129,6 +130,9 @@ pub const LEVEL: Scalar<BuildLevel, String> =
 
 pub const ARITHMETIC: Scalar<ArithmeticStyle, String> =
     Scalar { parse: str::parse, schema: || one_of(ArithmeticStyle::NAMES) };
+
+pub const MINIMIZED: Scalar<Minimize, String> =
+    Scalar { parse: str::parse, schema: || one_of(Minimize::ALL.map(Minimize::name)) };
 
 /// The schema of a word from a list.
 pub fn one_of<Word: Into<Value>>(words: impl IntoIterator<Item = Word>) -> Value {

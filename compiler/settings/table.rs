@@ -21,6 +21,7 @@ use crate::error::Result;
 use crate::frontend::ImportOptions;
 use crate::network::datatype::Datatype;
 use crate::passes::folding_file::FoldingFile;
+use crate::passes::search::Minimize;
 use crate::target::Device;
 
 /// What came of the folding file, beside the values that it gave to the settings.
@@ -164,6 +165,14 @@ settings! {
         remembered: false,
         flag: Flag::Value("N"),
         examples: json!([100_000]),
+    }
+    #[serde(skip_serializing_if = "Option::is_none")]
+    minimize: Minimize {
+        kind: scalars::MINIMIZED,
+        help: "Find the least `latency` or the least `interval` within --fit, which is then 100 unless it is given",
+        remembered: false,
+        flag: Flag::Value("FIGURE"),
+        examples: json!(["latency"]),
     }
     device: PathBuf {
         kind: Location::Device,

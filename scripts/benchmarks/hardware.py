@@ -43,7 +43,6 @@ class Settings:
     device: str
     limits: dict[str, Figures]
     flags: str | None = None
-    folding: str | None = None
     peer: dict[str, Any] = field(default_factory=dict)
 
 
@@ -93,8 +92,7 @@ def synthesized_figures(design: Design) -> Figures:
 def measure_design(bench: Bench, name: str, settings: Settings) -> Result:
     model = bench.models / settings.model
     flags = bench.own_flags(settings.model) if settings.flags is None else settings.flags
-    folding = ["--folding", SETTINGS / settings.folding] if settings.folding else []
-    design = bench.build(f"hardware/{name}", settings.model, flags, "--device", settings.device, *folding)
+    design = bench.build(f"hardware/{name}", settings.model, flags, "--device", settings.device)
     figures = simulated_figures(model, flags, design)
     if settings.device.startswith("xc7"):
         figures |= device_limit.figures(design, figures["interval"])

@@ -1,4 +1,4 @@
-//! `--fit`, `--max-latency-cycles` and `pleat explore`.
+//! `--fit`, `--minimize`, `--max-latency-cycles` and `pleat explore`.
 
 use serde_json::Value;
 
@@ -76,6 +76,49 @@ fn a_bound_on_the_latency_is_met_or_refused() {
 }
 
 #[test]
+fn the_least_latency_beats_that_of_the_fastest_design_and_can_be_asked_for_as_a_bound() {
+    let project = Project::example("digits_resnet");
+    let within = "--device ecp5-25k --fit 30";
+    project.build(within).succeeds();
+    let of_fastest = figure(&project, "latency_cycles");
+    project.build(&format!("{within} --minimize latency")).succeeds();
+    let least = figure(&project, "latency_cycles");
+    assert!(least < of_fastest && scarcest(&project) <= 0.3, "{least} against {of_fastest}");
+    project.pleat("build model.onnx -o again --folding out/folding.yaml").succeeds();
+    assert_eq!(project.contents("out/rtl"), project.contents("again/rtl"));
+
+    project.build(&format!("{within} --max-latency-cycles {least}")).succeeds();
+    assert!(figure(&project, "latency_cycles") <= least && scarcest(&project) <= 0.3);
+    project
+        .build(&format!("{within} --minimize latency --max-latency-cycles {}", least - 1.0))
+        .exits(1, &[&format!("the least is estimated at {least}")]);
+}
+
+#[test]
+fn a_build_file_can_ask_for_a_least_figure() {
+    let project = Project::example("digits_mlp");
+    project.build("--device ecp5-25k --fit 10").succeeds();
+    let least = figure(&project, "interval_cycles");
+    project.write("build.yaml", "{device: ecp5-25k, fit: 10, target_cycles: 2000, minimize: interval}");
+    project.build("--config build.yaml").succeeds();
+    assert_eq!(figure(&project, "interval_cycles"), least);
+    project.build("--minimize latncy").exits(2, &["latency"]);
+}
+
+#[test]
+fn a_fit_splits_a_layer_to_use_up_both_multipliers_and_luts() {
+    let mut net = Net::new(3, &[8, 8, 8], 1);
+    let image = net.quantized_input(8);
+    let sums = net.conv(&image, 16, 1, Slide::square(3, 1, 1), Quantizer::signed(8));
+    let project = net.project(&sums);
+    // Either kind alone has room for fewer than 64 lanes.
+    project.build("--device xc7z020 --fit 8").succeeds();
+    assert!(project.read("out/folding.yaml").contains("dsp_lanes"));
+    assert!(figure(&project, "DSP") >= 8.0 && figure(&project, "DSP") <= 17.0 && figure(&project, "LUT") <= 4256.0);
+    assert!(figure(&project, "interval_cycles") <= f64::from(64 * 72 * 16 / 64));
+}
+
+#[test]
 fn the_plot_of_the_front_shows_spram() {
     let project = Project::example("digits_mlp");
     project.write("huge.yaml", "layers: {dense_0: {ram_style: huge, runtime_writeable_weights: true}}");
@@ -124,7 +167,6 @@ fn price(project: &Project) -> f64 {
     weights.into_iter().map(|(key, weight)| weight * figure(project, key)).sum()
 }
 
-/// Too many beats and options to put each exchange through the timing model.
 #[test]
 fn a_big_design_meets_a_bound_on_the_latency_for_less_than_a_faster_target_costs() {
     let mut net = Net::new(3, &[4, 40, 40], 1);

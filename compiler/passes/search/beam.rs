@@ -37,10 +37,6 @@ impl Partial {
     }
 }
 
-fn joined(a: Cost, b: Cost) -> Cost {
-    Cost { price: a.price + b.price, used: sum(a.used, b.used) }
-}
-
 /// Each layer chosen alone, with no gearboxes.
 pub struct Relaxation {
     /// What a unit of each resource must cost beyond its price, for the cheapest options to be within the budget.
@@ -64,7 +60,7 @@ impl Relaxation {
             let cheapest =
                 layers.iter().filter_map(|options| options.iter().min_by(|a, b| rate(a).total_cmp(&rate(b))));
             let options: Vec<_> = cheapest.cloned().collect();
-            Partial { cost: options.iter().map(|option| option.cost).fold(Cost::default(), joined), options }
+            Partial { cost: options.iter().map(|option| option.cost).sum(), options }
         };
         let mut surcharges = Amounts::default();
         let mut best = Self { nearest: choose(&surcharges), surcharges, least_after };
@@ -115,11 +111,11 @@ fn extended(
             let cost = |option: &Rc<LayerOption>| {
                 let gearboxes =
                     offered.iter().zip(&option.inputs).filter_map(|(from, &to)| Some(catalog.gearbox((*from)?, to)));
-                gearboxes.fold(option.cost, joined)
+                option.cost + gearboxes.sum()
             };
             options.iter().map(cost).collect()
         });
-        let totals = costs.iter().map(|&cost| joined(partial.cost, cost)).zip(&options);
+        let totals = costs.iter().map(|&cost| partial.cost + cost).zip(&options);
         let within = totals.filter(|(cost, _)| budget.admits(&cost.used));
         pairs
             .extend(within.map(|(cost, option)| (cost.price + weighed(&cost.used, surcharges), cost, partial, option)));

@@ -2,10 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
+use std::iter::Sum;
+use std::ops::{Add, Mul, RangeInclusive};
 use std::rc::Rc;
 
-use super::budget::{Amounts, amounts};
+use super::budget::{Amounts, amounts, sum};
 use crate::network::folding::{Folding, MOST_SEARCHED_PIXELS, useful_lanes};
 use crate::passes::folding_file::Pinned;
 use crate::passes::plan::{LayerPlan, NetworkPlan};
@@ -21,6 +22,8 @@ const LEAST_MULTIPLIER_BITS: u32 = 32;
 const MOST_SPARE_CONSTANTS: usize = 1 << 14;
 /// In a network of up to this many weights, a thorough search fills every option's tables to count their LUTs.
 const MOST_WEIGHTS_FOR_CONTENTS: usize = 1 << 13;
+/// In any network, the same holds for some options of a dense layer with up to this many.
+const MOST_WEIGHTS_FOR_COLUMNS: usize = 1 << 16;
 
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
@@ -28,10 +31,33 @@ pub struct Cost {
     pub used: Amounts,
 }
 
+impl Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { price: self.price + other.price, used: sum(self.used, other.used) }
+    }
+}
+
+impl Mul<f64> for Cost {
+    type Output = Self;
+
+    fn mul(self, factor: f64) -> Self {
+        Self { price: self.price * factor, used: self.used.map(|amount| amount * factor) }
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        costs.fold(Self::default(), Self::add)
+    }
+}
+
 pub struct LayerOption {
     pub folding: Folding,
     pub cycles: usize,
     pub cost: Cost,
+    pub meets_clock: bool,
     pub inputs: Vec<Format>,
     pub output: Format,
 }
@@ -87,6 +113,15 @@ impl<'a> Catalog<'a> {
         self.fastest().0 < before
     }
 
+    /// Lifts that limit for as long as the `search` takes.
+    pub fn with_pixels<T>(&self, search: impl FnOnce() -> T) -> T {
+        let before = self.most_pixels.get();
+        self.allow_pixels();
+        let found = search();
+        self.most_pixels.set(before);
+        found
+    }
+
     /// The fewest and the most `pixels` that a layer may get.
     pub fn pixel_range(&self, layer: usize) -> RangeInclusive<usize> {
         let within_layer = |pixels: usize| pixels.min(self.plans[layer].max_pixels());
@@ -139,18 +174,31 @@ impl<'a> Catalog<'a> {
         Folding { res_type: pinned.res_type.unwrap_or(if multiplies { ResType::Dsp } else { ResType::Lut }), ..folding }
     }
 
-    fn cost(&self, used: Resources) -> Cost {
+    pub fn cost(&self, used: Resources) -> Cost {
         Cost { price: self.device.price(used), used: amounts(used, self.device.family) }
+    }
+
+    /// Whether a dense layer takes all its inputs at once. An input with few different weights then makes columns of the
+    /// table constant or equal, which its shape does not show.
+    fn has_column_for_each_input(&self, layer: usize, folding: Folding) -> bool {
+        let plan = &self.plans[layer];
+        let is_dense = plan.layer.has_weights() && plan.layer.result.rows == 1;
+        is_dense
+            && plan.layer.weight_count() <= MOST_WEIGHTS_FOR_COLUMNS
+            && plan.layer.max_simd() == Some(folding.simd)
+            && !plan.is_fully_parallel(folding)
     }
 
     pub fn option(&self, layer: usize, folding: Folding) -> Rc<LayerOption> {
         let work_out = || {
             let figures = self.plans.figures(layer, folding);
-            let exact_cost = self.reads_contents.then(|| self.plans[layer].lower(folding).exact_cost(self.device));
+            let reads_contents = self.reads_contents || self.has_column_for_each_input(layer, folding);
+            let exact_cost = reads_contents.then(|| self.plans[layer].lower(folding).exact_cost(self.device));
             Rc::new(LayerOption {
                 folding,
                 cycles: figures.cycles,
                 cost: self.cost(exact_cost.unwrap_or(figures.rough_cost)),
+                meets_clock: figures.meets_clock,
                 inputs: figures.inputs.clone(),
                 output: figures.output,
             })
@@ -224,6 +272,13 @@ impl<'a> Catalog<'a> {
         res_types.into_iter().flat_map(with).collect()
     }
 
+    /// Whether the search may put some of the folding's lanes into LUTs, and leave the others in hard multipliers.
+    pub fn can_split(&self, layer: usize, folding: Folding) -> bool {
+        let pinned = self.pins[layer];
+        let is_open = pinned.res_type.is_none() && pinned.dsp_lanes.is_none();
+        is_open && folding.res_type == ResType::Dsp && self.plans[layer].layer.has_weights()
+    }
+
     /// Of all layers together, without gearboxes.
     pub fn least_luts(&self, target: usize) -> f64 {
         let of_layer = |layer: usize| {
@@ -233,10 +288,21 @@ impl<'a> Catalog<'a> {
         (0..self.plans.len()).map(of_layer).sum()
     }
 
-    /// Those that take at most `target` cycles and are worth comparing.
+    /// Those that take at most `target` cycles and are worth comparing. They meet the clock, unless none does.
     pub fn options(&self, layer: usize, target: usize, offered_lanes: &[usize]) -> Vec<Rc<LayerOption>> {
         let counts = self.pixel_counts(layer, target, offered_lanes).into_iter();
-        counts.flat_map(|pixels| self.options_at(layer, target, pixels, offered_lanes)).collect()
+        let mut options: Vec<_> =
+            counts.flat_map(|pixels| self.options_at(layer, target, pixels, offered_lanes)).collect();
+        if options.iter().any(|option| option.meets_clock) {
+            options.retain(|option| option.meets_clock);
+        }
+        options
+    }
+
+    /// Those with two pixels, which read each weight only once.
+    pub fn options_sharing_weights(&self, layer: usize, target: usize) -> Vec<Rc<LayerOption>> {
+        let may_share = self.plans[layer].layer.has_weights() && self.pixel_range(layer).contains(&2);
+        if may_share { self.options_at(layer, target, 2, &[]) } else { Vec::new() }
     }
 
     fn options_at(&self, layer: usize, target: usize, pixels: usize, offered_lanes: &[usize]) -> Vec<Rc<LayerOption>> {

@@ -3,8 +3,8 @@
 use super::budget::Budget;
 use super::catalog::Catalog;
 use super::fit::{Fitter, Trial};
-use super::goal::Goal;
-use super::{fit, latency, quick, size};
+use super::goal::{Goal, Minimize};
+use super::{best, fit, quick, size};
 use crate::error::{Code, Error, Result};
 use crate::network::folding::Folding;
 use crate::passes::folding_file::Settings;
@@ -36,13 +36,17 @@ fn out_of_reach(catalog: &Catalog, target: usize) -> Error {
     Error::warning(Code::Target, message, remedy)
 }
 
-fn within_latency<'a>(fitter: &'a Fitter<'a>, goal: Goal, most: usize) -> Result<Trial> {
-    let catalog = fitter.catalog;
-    if goal.cycles.is_none() && goal.share.is_some() {
-        return latency::fastest(fitter, most);
+/// `target` is the goal's, as far as it is within reach.
+fn best_for(fitter: &Fitter, goal: Goal, target: Option<usize>) -> Result<Trial> {
+    match goal.minimize {
+        Some(Minimize::Latency) => best::quickest(fitter, target, goal.latency),
+        Some(Minimize::Interval) => match best::fastest(fitter, goal.latency)? {
+            trial if target.is_none_or(|target| trial.interval <= target as f64) => Ok(trial),
+            _ => best::cheapest(fitter, target, goal.latency),
+        },
+        None if target.is_none() && goal.share.is_some() => best::fastest(fitter, goal.latency),
+        None => best::cheapest(fitter, target, goal.latency),
     }
-    let target = goal.cycles.unwrap_or(most).min(catalog.slowest()).max(catalog.fastest().0);
-    latency::cheapest(fitter, target, most)
 }
 
 pub fn choose(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &mut Vec<Error>) -> Result<Vec<Folding>> {
@@ -66,15 +70,9 @@ pub fn choose(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &m
     }
     size::check(&catalog, target)?;
     let fitter = Fitter::new(&catalog, settings, Budget::new(plans.device, goal.share, devices));
-    let trial = match (target, goal.latency) {
-        (None, None) => fitter.fastest()?,
-        (Some(target), None) => fitter.cheapest_or_faster(target)?,
-        (_, Some(most)) => match within_latency(&fitter, goal, most) {
-            Err(error) if error.code == Code::Latency && pixels_might_help(&catalog) => {
-                within_latency(&fitter, goal, most)?
-            }
-            outcome => outcome?,
-        },
+    let trial = match best_for(&fitter, goal, target) {
+        Err(error) if error.code == Code::Latency && pixels_might_help(&catalog) => best_for(&fitter, goal, target)?,
+        outcome => outcome?,
     };
     Ok(trial.foldings().to_vec())
 }

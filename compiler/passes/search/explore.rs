@@ -1,5 +1,6 @@
 //! The designs that no other beats in both throughput and resources.
 
+use super::best;
 use super::budget::Budget;
 use super::catalog::Catalog;
 use super::fit::{Fitter, Trial};
@@ -46,7 +47,7 @@ pub fn front(plans: &NetworkPlan, settings: &Settings, share: f64) -> Result<Vec
     super::size::check(&catalog, None)?;
     let [bounded, free] =
         [Some(share), None].map(|share| Fitter::new(&catalog, settings, Budget::new(device, share, 1)));
-    let mut trials = match bounded.fastest() {
+    let mut trials = match best::fastest(&bounded, None) {
         Ok(fastest) => [descend(&bounded, fastest.interval.ceil() as usize, |_| true), vec![fastest]].concat(),
         Err(error) => {
             let trials =

@@ -57,11 +57,6 @@ impl Trial {
         self.draft.latency()
     }
 
-    /// Orders designs by price if their latency is within `most`, and the others behind them by latency.
-    pub fn latency_then_price(&self, most: i64) -> (i64, u64) {
-        (self.latency().max(most), self.price as u64)
-    }
-
     fn by_block(&self) -> Vec<(&str, Amounts)> {
         let design = self.design();
         let blocks = design.blocks.iter().map(|block| (block.name.as_str(), block.cost));
@@ -90,11 +85,7 @@ pub fn check_hope(
     if target < catalog.fastest().0 {
         return Ok(());
     }
-    let nearest = Relaxation::new(&catalog, target, budget).nearest;
-    if budget.strain(&nearest.cost.used) <= HOPELESS_STRAIN {
-        return Ok(());
-    }
-    Err(no_fit())
+    if Fitter::new(&catalog, settings, budget).is_hopeless(target) { Err(no_fit()) } else { Ok(()) }
 }
 
 pub struct Fitter<'a> {
@@ -164,8 +155,13 @@ impl<'a> Fitter<'a> {
         Ok(best)
     }
 
+    /// Whether the layers alone are far beyond the budget, however each is folded for the target.
+    pub fn is_hopeless(&self, target: usize) -> bool {
+        self.budget.strain(&Relaxation::new(self.catalog, target, self.budget).nearest.cost.used) > HOPELESS_STRAIN
+    }
+
     /// The design for `target` that is nearest to the budget. It is the last resort, and else shows what is short.
-    fn nearest(&self, target: usize) -> Result<Trial> {
+    pub fn nearest(&self, target: usize) -> Result<Trial> {
         let relaxed = Relaxation::new(self.catalog, target, self.budget).nearest;
         let partials = self.search(target, Budget::UNLIMITED).into_iter().chain([relaxed]);
         let trials = partials.map(|partial| self.trial(partial.foldings())).collect::<Result<Vec<_>>>()?;

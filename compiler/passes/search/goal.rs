@@ -1,7 +1,41 @@
 //! What the search looks for.
 
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
 use crate::design::Design;
+use crate::error::suggest;
 use crate::target::Resources;
+
+/// The figure that is to be as low as the budget allows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Minimize {
+    Interval,
+    Latency,
+}
+
+impl Minimize {
+    pub const ALL: [Self; 2] = [Self::Interval, Self::Latency];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Interval => "interval",
+            Self::Latency => "latency",
+        }
+    }
+}
+
+impl FromStr for Minimize {
+    /// The remedy.
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let figure = Self::ALL.into_iter().find(|figure| figure.name().eq_ignore_ascii_case(text));
+        figure.ok_or_else(|| suggest(text, Self::ALL.map(Self::name)))
+    }
+}
 
 /// What the user asks of the design.
 #[derive(Clone, Copy, Debug, Default)]
@@ -11,6 +45,8 @@ pub struct Goal {
     /// The greatest share of each of the device's resources, from 0 to 1.
     pub share: Option<f64>,
     pub latency: Option<usize>,
+    /// It comes with a `share`.
+    pub minimize: Option<Minimize>,
     /// The devices that the design is cut across.
     pub devices: Option<usize>,
     pub bridge: Option<Bridge>,

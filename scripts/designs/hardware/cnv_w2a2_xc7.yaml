@@ -1,7 +1,6 @@
 model: cnv_w2a2
 device: xc7z020
 flags: --target-cycles 115200
-folding: foldings/cnv_w2a2_xc7.yaml
 limits:
   at_most: {interval: 115200, dsp: 0, lut: 9800, bram36: 107}
   below: {path_ns: 5}

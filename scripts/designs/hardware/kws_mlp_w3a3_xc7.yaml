@@ -1,7 +1,6 @@
 model: kws_mlp_w3a3
 device: xc7z020
 flags: --target-cycles 490
-folding: foldings/kws_mlp_w3a3_xc7.yaml
 limits:
   at_most: {interval: 490, dsp: 0, lut: 12000, bram36: 38}
   below: {path_ns: 5}

@@ -1,7 +1,6 @@
 model: mlperf_kws
 device: xc7z020
 flags: --target-cycles 16000
-folding: foldings/mlperf_kws_xc7.yaml
 limits:
   at_most: {lut: 37000, dsp: 188, latency: 23000}
   below: {path_ns: 5}

@@ -1,7 +1,6 @@
 model: unsw_mlp_w2a2
 device: xc7z020
 flags: --target-cycles 64
-folding: foldings/unsw_mlp_w2a2_xc7.yaml
 limits:
   at_most: {interval: 64, dsp: 0, lut: 4300, bram36: 22, latency: 211}
   below: {path_ns: 5}

@@ -3,15 +3,17 @@
 //! It follows a few pixels of each stream. How much of its input a layer needs for each of them hardly depends on its
 //! folding, so the timing model is asked that once. A layer then takes its input and gives its pixels at an even pace.
 
-use std::rc::Rc;
-
+use super::response::Response;
 use crate::analysis::fill;
 use crate::design::Design;
 use crate::network::{LayerId, Network};
-use crate::passes::search::catalog::LayerOption;
 
 /// The pixels that are followed on a stream, evenly spread from its first to its last.
 const MOST_MARKS: usize = 48;
+
+/// The cycles in which a layer gives each of those pixels.
+pub type Times = [f64; MOST_MARKS + 1];
+pub const NO_TIMES: Times = [0.0; _];
 
 /// What one of a layer's pixels needs of one input.
 struct Need {
@@ -30,7 +32,6 @@ struct Input {
 }
 
 struct Stage {
-    pixels: usize,
     /// The share of the frame that is done with each of the pixels that are followed.
     marks: Vec<f64>,
     inputs: Vec<Input>,
@@ -64,8 +65,7 @@ impl Overlap {
         let mut stages: Vec<Stage> = Vec::new();
         for block in 0..design.blocks.len() {
             let Some(layer) = design.blocks[block].layer else { continue };
-            let pixels = network.layers[layer].output.rows;
-            let marks = marks(pixels);
+            let marks = marks(network.layers[layer].output.rows);
             let input = |link: usize| {
                 let producer = producer(design, link);
                 let offered = producer.map_or(&[][..], |producer| &stages[producer].marks);
@@ -73,43 +73,48 @@ impl Overlap {
                 Input { producer, needs: shares.into_iter().map(|share| need(share, offered)).collect() }
             };
             let inputs = design.links_into(block).map(input).collect();
-            stages.push(Stage { pixels, marks, inputs });
+            stages.push(Stage { marks, inputs });
         }
         Self { stages, outputs: network.outputs.iter().map(|output| output.layer).collect() }
     }
 
-    /// With one of the `options` for each layer.
-    pub fn latency(&self, options: &[Rc<LayerOption>]) -> i64 {
-        // For each layer, the cycle in which it gives each of its marks.
-        let mut times: Vec<[f64; MOST_MARKS + 1]> = vec![[0.0; MOST_MARKS + 1]; self.stages.len()];
-        for (layer, (stage, option)) in self.stages.iter().zip(options).enumerate() {
-            let intake = option.inputs.iter().map(|format| format.beats()).max().unwrap_or(0);
-            // A layer that is as fast as its input, such as a pool, has done its work when that is in.
-            let work = if option.cycles > intake { option.cycles } else { option.output.beats() } as f64;
-            let mut ready = [0.0f64; MOST_MARKS];
-            for Input { producer, needs } in &stage.inputs {
-                let mut taken = 0.0f64;
-                let mut share = 0.0;
-                for (ready, need) in ready.iter_mut().zip(needs) {
-                    let offered = producer.map_or(0.0, |producer| {
-                        let earlier = times[producer][need.mark];
-                        earlier + need.beyond * (times[producer][need.mark + 1] - earlier)
-                    });
-                    taken = offered.max(taken + (need.share - share) * intake as f64);
-                    share = need.share;
-                    *ready = ready.max(taken);
-                }
-            }
-            let for_a_pixel = work / stage.pixels as f64;
-            let mut time = 0.0;
-            let mut done = 0.0;
-            for (mark, &share) in stage.marks.iter().enumerate() {
-                time = (ready[mark] + for_a_pixel).max(time + (share - done) * work);
-                done = share;
-                times[layer][mark] = time;
+    /// Works out a `layer`'s `times` from those of the layers before it. `response` is that of any layer.
+    pub fn follow<'r>(&self, layer: usize, times: &mut [Times], response: impl Fn(usize) -> &'r Response) {
+        let stage = &self.stages[layer];
+        let own = response(layer);
+        let mut ready = NO_TIMES;
+        for Input { producer, needs } in &stage.inputs {
+            let lag = own.lag_behind(producer.map(|producer| response(producer.0)));
+            let taken = producer.map(|producer| paced(&times[producer], &self.stages[producer].marks, own.intake));
+            for (ready, need) in ready.iter_mut().zip(needs) {
+                let is_in = match &taken {
+                    Some(taken) => taken[need.mark] + need.beyond * (taken[need.mark + 1] - taken[need.mark]),
+                    None => need.share * own.intake - 1.0,
+                };
+                *ready = later(*ready, is_in + lag);
             }
         }
-        let end = |&layer: &LayerId| times[layer][self.stages[layer].marks.len() - 1];
-        self.outputs.iter().map(end).fold(0.0, f64::max) as i64
+        times[layer] = paced(&ready, &stage.marks, own.work);
     }
+
+    pub fn latency(&self, times: &[Times]) -> f64 {
+        let end = |&layer: &LayerId| times[layer][self.stages[layer].marks.len() - 1];
+        self.outputs.iter().map(end).fold(0.0, f64::max)
+    }
+}
+
+/// Quicker than `f64::max`, which has to look for NaN.
+fn later(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// The `earliest` times of the `marks`, put off so that a frame takes at least so many `cycles` at an even pace.
+fn paced(earliest: &Times, marks: &[f64], cycles: f64) -> Times {
+    let mut times = NO_TIMES;
+    let mut start = f64::NEG_INFINITY;
+    for ((time, earliest), done) in times.iter_mut().zip(earliest).zip(marks) {
+        start = later(start, earliest - done * cycles);
+        *time = start + done * cycles;
+    }
+    times
 }

@@ -1,2 +1,0 @@
-# No hard multipliers, as in the peer. The target folds the layers that are not listed.
-defaults: {res_type: lut}
