@@ -1,5 +1,6 @@
-# With the model's own flags.txt, at the default speed grade of 6.
+# At the default speed grade of 6.
 model: lenet_w4a4
 device: ecp5-85k
+flags: --target-cycles 4000 --clock-mhz 150
 limits:
-  at_least: {mhz: 110}
+  at_least: {mhz: 145}

@@ -1,5 +1,6 @@
-# With the model's own flags.txt, at the default speed grade of 6.
+# At the default speed grade of 6.
 model: tfc_w2a2
 device: ecp5-85k
+flags: --target-cycles 64 --clock-mhz 150
 limits:
-  at_least: {mhz: 110}
+  at_least: {mhz: 145}

@@ -119,7 +119,7 @@ fn weights_beyond_all_memory_get_a_device_without_a_search() {
     assert_eq!(project.build(&format!("{target} {}", quoted_after(advice, ""))).succeeds().err, "");
 
     // External weights take none of that memory.
-    project.write("folding.yaml", &format!("defaults: {{{}}}", quoted_after(advice, "they need")));
+    project.write("folding.yaml", format!("defaults: {{{}}}", quoted_after(advice, "they need")));
     assert_eq!(project.build(&format!("--device part.yaml --folding folding.yaml {target}")).succeeds().err, "");
     project.write("folding.yaml", "defaults: {mem_mode: external, pe: 64, simd: 16}");
     let warning = project.build("--device part.yaml --folding folding.yaml").exits(0, &["not to fit part"]).err;
