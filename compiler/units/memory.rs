@@ -104,7 +104,7 @@ impl Memory {
     }
 
     /// As Yosys lays it out: cut into stretches of a block's depth, which lie side by side in the blocks' width.
-    fn block_layout(self, device: &Device) -> BlockLayout {
+    fn inferred_layout(self, device: &Device) -> BlockLayout {
         let layouts = device.family.block_ram.shapes.iter().map(|shape| {
             let stretches = self.depth.div_ceil(shape.depth);
             let width = if self.is_written { self.width.next_multiple_of(shape.write_bits) } else { self.width };
@@ -113,21 +113,30 @@ impl Memory {
             (2 * count * shape.weight + choices, count * shape.blocks, stretches)
         });
         let (_, blocks, stretches) = layouts.min().unwrap_or_default();
-        let is_late = device.delays().block_ram_read + selection_ns(stretches, device) > device.stage_ns();
-        if stretches > 1 && is_late && !self.is_written {
-            return self.cut_layout(device);
-        }
         BlockLayout { blocks, stretches, cut_words: None }
+    }
+
+    fn block_layout(self, device: &Device) -> BlockLayout {
+        let inferred = self.inferred_layout(device);
+        let is_late = device.delays().block_ram_read + selection_ns(inferred.stretches, device) > device.stage_ns();
+        if inferred.stretches > 1 && is_late && !self.is_written { self.cut_layout(device) } else { inferred }
+    }
+
+    /// Whether Yosys would leave each stretch of so many `words` whole. It folds one again if that saves a block.
+    fn stretches_stay_whole(self, words: usize, device: &Device) -> bool {
+        let depths = [self.depth.min(words), (self.depth - 1) % words + 1];
+        depths.into_iter().all(|depth| Self { depth, ..self }.inferred_layout(device).stretches == 1)
     }
 
     /// For a clock that leaves no time to choose among blocks ahead of their register.
     fn cut_layout(self, device: &Device) -> BlockLayout {
-        let layouts = device.family.block_ram.shapes.iter().map(|shape| {
+        let shapes = device.family.block_ram.shapes.iter();
+        let layouts = shapes.filter(|shape| self.stretches_stay_whole(shape.depth, device)).map(|shape| {
             let stretches = self.depth.div_ceil(shape.depth);
             let blocks = stretches * self.width.div_ceil(shape.width) * shape.blocks;
             BlockLayout { blocks, stretches, cut_words: (stretches > 1).then_some(shape.depth) }
         });
-        layouts.min_by_key(|layout| (layout.blocks, layout.stretches)).expect("a block has a shape")
+        layouts.min_by_key(|layout| (layout.blocks, layout.stretches)).expect("the shallowest stretches stay whole")
     }
 
     /// The words of a stretch, where each stretch of a table has its own blocks and its own register.
@@ -256,5 +265,22 @@ impl Memory {
     /// With a register on the output.
     pub fn cost(self, device: &Device) -> Resources {
         self.cost_as(self.chosen_style(device), device)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One block of 512 words holds its three stretches side by side. Two of 2,048 words would need no choice, but Yosys
+    /// would not take them.
+    #[test]
+    fn a_table_that_yosys_would_fold_into_one_block_is_cut_for_a_fast_clock() {
+        let table = Memory::rom(1500, 10).styled(RamStyle::Block);
+        for (clock_mhz, cut_words, blocks) in [(50.0, None, 1.0), (150.0, Some(1024), 2.0)] {
+            let device = Device::named("ecp5-85k").unwrap().at_clock(clock_mhz);
+            assert_eq!(table.cut_words(&device), cut_words);
+            assert_eq!(table.cost(&device).bram, blocks);
+        }
     }
 }
