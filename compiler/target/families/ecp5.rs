@@ -10,6 +10,7 @@ use crate::target::toolchains::trellis::Trellis;
 
 static COSTS: LazyLock<CostFactors> = LazyLock::new(|| CostFactors::fitted("ecp5"));
 
+/// From paths that nextpnr routed.
 const GRADE_6: Delays = Delays {
     period_share: 1.0,
     stage_share: 0.93,
@@ -59,6 +60,7 @@ pub static FAMILY: Family = Family {
         needs_keep: false,
     },
     delays: GRADE_6,
+    // These factors are uncalibrated guesses.
     grades: &[
         Grade { parts: "um5g", speed_grade: None, delays: GRADE_6.scaled(0.7) },
         Grade { parts: "", speed_grade: Some(7), delays: GRADE_6.scaled(0.88) },

@@ -10,6 +10,7 @@ use crate::target::toolchains::icestorm::IceStorm;
 
 static COSTS: LazyLock<CostFactors> = LazyLock::new(|| CostFactors::fitted("ice40"));
 
+/// From paths that nextpnr routed.
 const ULTRA_PLUS: Delays = Delays {
     period_share: 1.0,
     stage_share: 0.93,
@@ -27,6 +28,7 @@ const ULTRA_PLUS: Delays = Delays {
     post_adder: 0.0,
 };
 
+/// An uncalibrated guess, as is the factor for the LP parts.
 const HX: Delays =
     Delays { carry_bit: 0.15, block_ram_read: 3.0, block_ram_to_register: 4.0, ..ULTRA_PLUS.scaled(0.39) };
 
