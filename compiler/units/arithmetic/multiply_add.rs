@@ -79,9 +79,11 @@ pub fn longest_cascade(most: usize, has_addend: bool, device: &Device) -> usize 
     steps.iter().take_while(|step| step.wait <= LONGEST_WAIT).count()
 }
 
-fn multiply_add(circuit: &mut Builder, step: Step, factors: [Row; 2], addend: Option<Row>, width: usize) -> Row {
+fn multiply_add(circuit: &mut Builder, step: Step, mut factors: [Row; 2], addend: Option<Row>, width: usize) -> Row {
     let device = circuit.device();
     let delays = device.delays();
+    // Higher bits cannot reach the result, and a linter would report the product as cut short.
+    factors.iter_mut().for_each(|row| row.truncate(width));
     // Synthesis takes a register into a multiplier only whole, and a constant bit below the top leaves a gap in it.
     let has_gap = |row: &Row| row[..row.len() - 1].iter().any(|wire| wire.is_constant());
     let takes_inputs = device.family.multiplier.has_post_adder && !factors.iter().any(has_gap);

@@ -1,6 +1,7 @@
 use super::products::Products;
 use super::*;
 use crate::bits::Bits;
+use crate::units::arithmetic::circuit::Op;
 use crate::units::arithmetic::evaluate::evaluate;
 
 /// Often at an end, where the carries are.
@@ -110,8 +111,19 @@ fn narrow_products_share_a_multiplier_and_wide_ones_take_several() {
     // A DSP48E1 multiplies 25 by 18 bits, and a MULT18X18D 18 by 18.
     assert_eq!([multipliers("xc7z020", 8, -127, 127), multipliers("xc7z020", 8, -128, 127)], [6.0, 6.0]);
     assert_eq!([multipliers("xc7z020", 4, -7, 7), multipliers("xc7z020", 4, -8, 7)], [3.0, 3.0]);
+    assert_eq!([multipliers("xc7z020", 2, -1, 1), multipliers("ecp5-85k", 2, -1, 1)], [1.0, 2.0]);
     assert_eq!(multipliers("xc7z020", 24, -1 << 30, 1 << 30), 24.0);
     assert_eq!([multipliers("ecp5-85k", 8, -127, 127), multipliers("ecp5-85k", 4, -7, 7)], [12.0, 4.0]);
+}
+
+#[test]
+fn no_factor_is_wider_than_the_result_of_its_multiplier() {
+    // The top weight is stored in five bits, and its product with a code of one bit takes four.
+    let device = Device::named("xc7z020").unwrap();
+    let form = Form::of_matrix(products(5, 4, 1, Range::new(-8, 7)), 1, device);
+    let dot = Dot::new(form, 4, 1, 60, device);
+    let multiplier = dot.circuit.structural.nets.iter().find(|net| matches!(net.op, Op::MultiplyAdd(_))).unwrap();
+    assert!(multiplier.operands.iter().all(|row| row.len() <= multiplier.width), "{multiplier:?}");
 }
 
 #[test]
