@@ -329,7 +329,7 @@ impl<'a> Builder<'a> {
         let (nets, output) = with_formulas(&self.nets, &self.formulas, &output, cycles);
         Circuit {
             family: self.family(),
-            cost: cost(&structural.nets, &structural.output, self.tally, self.device),
+            cost: cost(&structural, self.tally, self.device),
             code_cost: code_cost(&structural, self.device),
             structural,
             behavioural: with_registers(&nets, &floating, &output, cycles),

@@ -63,7 +63,8 @@ pub fn code_cost(netlist: &Netlist, device: &Device) -> Resources {
     device.logic(Term::Adders, 0.0, registers as f64) + device.logic(Term::Gates, inverters as f64, 0.0)
 }
 
-pub fn cost(nets: &[Net], output: &[Wire], tally: Tally, device: &Device) -> Resources {
+pub fn cost(netlist: &Netlist, tally: Tally, device: &Device) -> Resources {
+    let Netlist { nets, output } = netlist;
     let bits = |op: Op| nets.iter().filter(|net| net.op == op).map(|net| net.width as f64).sum::<f64>();
     device.logic(Term::Adders, tally.adder_luts as f64, bits(Op::Register))
         + device.logic(Term::Gates, (tally.gate_luts + inverters(nets, device).len()) as f64, 0.0)

@@ -31,7 +31,6 @@ pub use form::{Form, ResType};
 #[derive(Clone, Debug)]
 pub struct Dot {
     pub code: WeightCode,
-    pub weight_bits: u32,
     circuit: Rc<Circuit>,
     /// What copies of the circuit that read the same codes have in common.
     shared_cost: Resources,
@@ -81,23 +80,14 @@ fn weights_by_lane<'w>(code: &WeightCode, mut word: &'w [Wire]) -> Vec<Vec<&'w [
 }
 
 impl Dot {
+    /// Between registers and an accumulator.
     pub fn new(form: Form, lanes: usize, code_bits: u32, sum_bits: u32, device: &Device) -> Self {
-        Self::within(Surroundings::accumulated(device), form, lanes, code_bits, sum_bits, device)
-    }
-
-    pub fn within(
-        surroundings: Surroundings,
-        form: Form,
-        lanes: usize,
-        code_bits: u32,
-        sum_bits: u32,
-        device: &Device,
-    ) -> Self {
+        let code = WeightCode { form, lanes, code_bits };
         let add_up = |circuit: &mut Builder, heap: BitHeap, _: &[Wire], _: &[Wire]| heap.sum(circuit);
-        Self::summed_by(add_up, surroundings, WeightCode { form, lanes, code_bits }, sum_bits, device)
+        Self::summed_by(add_up, Surroundings::accumulated(device), code, sum_bits, device)
     }
 
-    /// Like `within`, where `add_up` makes the sum of each heap of products. It also gets all the codes and weights.
+    /// `add_up` makes the sum of each heap of products. It also gets all the codes and weights.
     pub fn summed_by(
         add_up: impl Fn(&mut Builder, BitHeap, &[Wire], &[Wire]) -> Row,
         surroundings: Surroundings,
@@ -106,7 +96,6 @@ impl Dot {
         device: &Device,
     ) -> Self {
         let WeightCode { ref form, lanes, code_bits } = code;
-        let weight_bits = form.weight_bits();
         let outputs = form.outputs();
         let mut circuit = Builder::new(device, surroundings);
         let all_codes = circuit.input("codes", lanes * code_bits as usize);
@@ -131,7 +120,6 @@ impl Dot {
             |&used: &usize| fields.is_none_or(|fields| fields.is_hard(used, code_bits, sum_bits, device.family));
         Self {
             code,
-            weight_bits,
             circuit: Rc::new(circuit.finish(sums)),
             shared_cost: device.logic(Term::Gates, shared_luts as f64, 0.0),
             least_hard_outputs: (1..outputs).find(is_hard).unwrap_or(outputs),
@@ -195,7 +183,7 @@ impl Dot {
     /// Gives a unit those circuits, and the parameters that describe them.
     pub fn attach(&self, instance: Instance, outputs: usize, shares_codes: bool) -> Instance {
         instance
-            .numbers([("DOT_CYCLES", self.cycles()), ("WEIGHT_BITS", self.weight_bits as usize)])
+            .numbers([("DOT_CYCLES", self.cycles()), ("WEIGHT_BITS", self.code.form.weight_bits() as usize)])
             .computing(self.arithmetic(outputs, shares_codes))
     }
 }
