@@ -56,8 +56,13 @@ impl<T> Looped<T> {
         Self { entries, stretch: self.stretch.start * times..self.stretch.end * times, trips: self.trips }
     }
 
+    /// How far each of its counters counts.
+    pub fn counts(&self) -> [usize; 2] {
+        [self.entries.len(), self.trips]
+    }
+
     pub fn counter_cost(&self, device: &Device) -> Resources {
-        counters([self.entries.len(), self.trips], device)
+        counters(self.counts(), device)
     }
 }
 

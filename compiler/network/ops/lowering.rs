@@ -91,17 +91,18 @@ impl Context<'_> {
         let sums = units.output();
         let fewest = sums.channels.div_ceil(pace / sums.rows).min(sums.lanes);
         let dividing = divisors(sums.lanes).find(|&lanes| lanes >= fewest).unwrap_or(sums.lanes);
+        let gives_whole_pixels = self.result_groups(folding.pixels).pixels > 1;
         let behind_gearbox = |requantizer: Subgraph<'s>| {
             let mut option = Subgraph::default();
             option.convert(sums, requantizer.inputs()[0], self.device);
             option.append(requantizer);
-            if self.result_groups(folding.pixels).pixels > 1 {
+            if gives_whole_pixels {
                 option.convert(option.output(), option.output().whole_rows(), self.device);
             }
             option
         };
         let mut choices = vec![fewest, dividing, sums.lanes];
-        if self.feeds_port && folding.pixels == 1 {
+        if self.feeds_port && !gives_whole_pixels {
             let demands = choices.iter().map(|&lanes| self.demand(folding, lanes, pace));
             choices = Vec::from_iter(port_lanes::requantizer::lanes(plan, demands, sums, self.device));
         }

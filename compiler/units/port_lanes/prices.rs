@@ -23,7 +23,7 @@ const ULTRA_BLOCKS: usize = 4;
 #[derive(Clone, Copy)]
 pub struct Prices<'a>(pub &'a Device);
 
-/// The first of the cheapest.
+/// The first of the cheapest, in whole LUTs. So even a part that all options share can decide a near tie.
 pub fn cheapest<T>(options: impl IntoIterator<Item = T>, price: impl Fn(&T) -> f64) -> Option<T> {
     options.into_iter().min_by_key(|option| price(option) as u64)
 }
@@ -42,6 +42,10 @@ impl Prices<'_> {
     pub fn counter(self, count: usize) -> f64 {
         let bits = f64::from(index_bits(count));
         if count > 1 { self.logic(Term::Counters, 1.0 + 1.5 * bits, 1.0 + bits) } else { 0.0 }
+    }
+
+    pub fn counters(self, counts: impl IntoIterator<Item = usize>) -> f64 {
+        counts.into_iter().map(|count| self.counter(count)).sum()
     }
 
     pub fn delay(self, bits: usize, cycles: usize) -> f64 {

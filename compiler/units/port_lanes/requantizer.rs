@@ -152,13 +152,19 @@ impl Forms<'_> {
         ]
     }
 
+    /// What all forms share: the counters and the table that find a beat's set.
+    fn steering(&self) -> f64 {
+        let Self { sets, prices } = *self;
+        let (rows, _) = prices.memory(sets.row_memory());
+        rows + prices.counters(sets.counts()) + prices.registers(sets.bits() as usize)
+    }
+
     fn least_price(&self, fit: Option<&Fit>, demand: Demand) -> f64 {
         let searches = self.searches().chain(self.serial_search(demand.pace)).reduce(f64::min);
         // Limits that differ by channel count only where no other form holds the map.
         let fit = fit.filter(|fit| fit.own_limits.is_none() || searches.is_none());
         let multipliers = fit.into_iter().flat_map(|fit| self.multipliers(fit, demand));
-        let steering = self.prices.counter(self.sets.layout().folds) + self.prices.registers(self.sets.bits() as usize);
-        multipliers.chain(searches).fold(f64::INFINITY, f64::min) + steering
+        multipliers.chain(searches).fold(f64::INFINITY, f64::min) + self.steering()
     }
 }
 

@@ -156,15 +156,16 @@ impl<'a> Sets<'a> {
         })
     }
 
-    pub fn cost(self, device: &Device) -> Resources {
+    /// How far each of the counters that find a beat's set counts.
+    pub fn counts(self) -> Vec<usize> {
         match self.loops() {
-            Some(loops) => {
-                counters([self.folds(), self.repeats()], device)
-                    + loops.lines.counter_cost(device)
-                    + loops.columns.counter_cost(device)
-            }
-            None => counters([self.folds(), self.row_memory().depth], device),
+            Some(loops) => [[self.folds(), self.repeats()], loops.lines.counts(), loops.columns.counts()].concat(),
+            None => vec![self.folds(), self.row_memory().depth],
         }
+    }
+
+    pub fn cost(self, device: &Device) -> Resources {
+        self.counts().into_iter().map(|count| counters([count], device)).sum()
     }
 
     /// The start of a pipeline, up to the number of a beat's set.
