@@ -34,6 +34,10 @@ fn unrolled_layers_take_in_their_shifts_and_need_few_cycles() {
 
     // The requantizer's stream is gone, and a file that names it still builds.
     project.build_with("defaults: {pe: 16, simd: 16}\nfifos: {dense_0.requant: 2}", "").exits(0, &["needs no stream"]);
+    for stream in ["dense_0.requant_2", "dense_0.output_gearbox"] {
+        let file = format!("defaults: {{pe: 16, simd: 16}}\nfifos: {{{stream}: 0}}");
+        project.build_with(&file, "").exits(0, &["needs no stream"]);
+    }
     project.build_with("fifos: {dense_1.matvek: 2}", "").exits(2, &["no stream `dense_1.matvek`"]);
 }
 

@@ -9,9 +9,10 @@ use crate::passes::folding_file::Settings;
 fn comes_and_goes(design: &Design, name: &str) -> bool {
     let Some((layer, unit)) = name.split_once('.') else { return false };
     let Some(block) = design.blocks.iter().position(|block| block.name == layer) else { return false };
+    let is_added = |unit: &str| ["requant", "requant_2", "taps"].contains(&unit);
     match unit.strip_suffix("_gearbox") {
-        None => ["requant", "taps"].contains(&unit),
-        Some("requant" | "taps") => true,
+        None => is_added(unit),
+        Some(fed) if is_added(fed) || fed == "output" => true,
         Some(fed) => design.units_of(block).iter().any(|own| own.name == fed.trim_end_matches(char::is_numeric)),
     }
 }
