@@ -46,7 +46,9 @@ fn import_for_file(file: Option<&FoldingFile>, import: impl Fn(LargeImages) -> R
     let Some(file) = file else { return import(LargeImages::default()) };
     if !large_images::may_be_from_earlier_release(file) {
         let mut loaded = import(LargeImages::default())?;
-        if loaded.settings.large_images.is_some() && loaded.settings.sets_lanes() {
+        // One of FINN's files cannot have the key.
+        let is_own_file = loaded.settings.finn_nodes.is_empty();
+        if is_own_file && loaded.settings.large_images.is_some() && loaded.settings.sets_lanes() {
             let message = "the file sets lanes, but not `large_images`, on which this model's layers and ports depend";
             let remedy = "add `large_images: patterned`, or `listed` to keep those of the first releases";
             loaded.warnings.push(Error::warning(Code::Folding, message, remedy).at(file.path.display()));

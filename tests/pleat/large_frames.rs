@@ -187,6 +187,14 @@ fn a_large_image_enters_an_elementwise_model_pixel_by_pixel() {
 }
 
 #[test]
+fn a_file_of_finns_is_not_asked_for_a_key_that_it_cannot_have() {
+    let project = elementwise(&[3, 150, 160], 0);
+    let built = project.build_with(r#"{"Defaults": {}, "Thresholding_rtl_0": {"PE": 3}}"#, "");
+    assert!(!built.succeeds().err.contains("large_images"));
+    assert_eq!(port_shape(&project, "input"), [24_000.0, 3.0]);
+}
+
+#[test]
 fn a_folding_file_of_an_earlier_release_keeps_an_image_in_one_row() {
     let project = elementwise(&[3, 150, 160], 1);
     project.build_with(&format!("{EARLIER_FILE}defaults: {{pe: 4}}"), "").succeeds();
