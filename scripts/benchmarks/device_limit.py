@@ -9,10 +9,10 @@ from driver.design import Design
 MULTIPLIER_BITS = 25
 
 
-def products_a_cycle(luts: float, multipliers: float, weight_bits: int, code_bits: int) -> float:
+def products_a_cycle(luts: float, multipliers: float, narrow_bits: int, wide_bits: int) -> float:
     """With a LUT for each bit of each partial product, every multiplier packed full, and nothing else on the device."""
-    packed = 1 + (MULTIPLIER_BITS - weight_bits) // (weight_bits + code_bits - 1)
-    return luts / (weight_bits * code_bits) + multipliers * packed
+    packed = 1 + (MULTIPLIER_BITS - narrow_bits) // (narrow_bits + wide_bits - 1)
+    return luts / (narrow_bits * wide_bits) + multipliers * packed
 
 
 def figures(design: Design, interval: float) -> dict[str, float]:
@@ -23,7 +23,7 @@ def figures(design: Design, interval: float) -> dict[str, float]:
     least_cycles = 0.0
     for key, count in design.report("op_and_param_counts")["total"].items():
         if bits := re.fullmatch(r"op_mac_(\d+)bx(\d+)b", key):
-            weight_bits, code_bits = sorted(map(int, bits.groups()))
+            narrow_bits, wide_bits = sorted(map(int, bits.groups()))
             macs += count
-            least_cycles += count / products_a_cycle(luts, multipliers, weight_bits, code_bits)
+            least_cycles += count / products_a_cycle(luts, multipliers, narrow_bits, wide_bits)
     return {"macs": round(macs / interval), "share_of_limit": least_cycles / interval}
