@@ -38,8 +38,8 @@ pub fn explore(options: &ExploreOptions) -> Result<Outcome<Front>> {
     files.insert("front.svg".to_string(), front.plot());
     output::install(folder, files, model::given_folding(&options.folding), &mut warnings)?;
     if points.iter().all(|point| !point.fits) {
-        let message =
-            format!("none of these designs is estimated to fit {}% of {}", (share * 1e4).round() / 100.0, device.name);
+        let percent = (share.unwrap_or(1.0) * 1e4).round() / 100.0;
+        let message = format!("none of these designs is estimated to fit {percent}% of {}", device.name);
         warnings.push(Error::warning(Code::TooBig, message, "`pleat build --fit` says what is short"));
     }
     Ok(Outcome::new(front, warnings))

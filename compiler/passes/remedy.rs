@@ -9,7 +9,7 @@ use super::fifos;
 use super::floorplan::{COMFORTABLE_SHARE, count_devices, part_load, shrinking, subject};
 use super::folding_file::{Pinned, Settings};
 use super::plan::NetworkPlan;
-use super::search::Goal;
+use super::search::{Annealing, Goal, Minimize};
 use super::weight_room::{StoredWeights, memory_bits};
 use crate::design::Design;
 use crate::error::{Code, Error, Result};
@@ -47,13 +47,28 @@ impl Variant<'_> {
         let device = Device { speed_grade: plans.device.speed_grade, ..self.device.at_clock(plans.device.clock_mhz) };
         let on_other_device = (device != *plans.device).then(|| NetworkPlan::new(plans.network, &device));
         let plans = on_other_device.as_ref().unwrap_or(plans);
-        let draft = compile(plans, &settings, Goal { must_fit: true, ..self.goal }, &mut Vec::new()).ok()?;
+        let goal = Goal { must_fit: true, annealing: Annealing::Never, ..self.goal };
+        let draft = compile(plans, &settings, goal, &mut Vec::new()).ok()?;
         if !self.goal.has_room_for(&draft.design) {
             return None;
         }
-        let interval = draft.interval_cycles();
+        let speed = self.promised_speed(draft.interval_cycles());
         let proviso = if draft.is_sized { "" } else { ", if its FIFOs need no more bits than now" };
-        Some(format!("{} gives a design that is estimated to fit, at {interval} cycles a frame{proviso}", self.flags))
+        Some(format!("{} gives a design that is estimated to fit{speed}{proviso}", self.flags))
+    }
+
+    /// What holds for the command, whose check gave this `interval`. With a share, it anneals where the check did not.
+    fn promised_speed(&self, interval: f64) -> String {
+        let Goal { share, cycles, latency, minimize, .. } = self.goal;
+        if share.is_none() {
+            return format!(", at {interval} cycles a frame");
+        }
+        let may_slow_down = latency.is_some() || minimize == Some(Minimize::Latency);
+        match cycles {
+            Some(target) => format!(", at {} cycles a frame or fewer", interval.max(target as f64)),
+            None if may_slow_down => String::new(),
+            None => format!(", at {interval} cycles a frame or fewer"),
+        }
     }
 }
 

@@ -51,7 +51,7 @@ pub struct ExploreOptions {
     pub folding: FoldingOptions,
     pub import: ImportOptions,
     pub device: Device,
-    /// The front ends at this share of any resource, from 0 to 1.
-    pub share: f64,
+    /// The front ends at this share of any resource, from 0 to 1, or else at the whole device.
+    pub share: Option<f64>,
     pub clock_mhz: f64,
 }

@@ -12,7 +12,7 @@ use crate::design::control::Instrumentation;
 use crate::error::{Code, Error, Result};
 use crate::frontend::ImportOptions;
 use crate::passes::folding_file::{BUILD_SECTION, FoldingFile};
-use crate::passes::search::Goal;
+use crate::passes::search::{Annealing, Goal};
 use crate::target::Device;
 use crate::target::board::{Board, Setup};
 use crate::target::toolchain::Placement;
@@ -189,6 +189,11 @@ impl BuildSettings {
                 cycles: cycles.map(|cycles| cycles.min(MOST_CYCLES)),
                 share: self.fit.map(|percent| percent / 100.0).or(self.minimize.map(|_| 1.0)),
                 minimize: self.minimize,
+                annealing: if self.fit.is_some() || self.minimize.is_some() {
+                    Annealing::Always
+                } else {
+                    Annealing::AsLastResort
+                },
                 latency: self.max_latency_cycles.map(|cycles| cycles.min(MOST_CYCLES)),
                 devices: self.devices,
                 bridge: None,
@@ -218,7 +223,7 @@ impl BuildSettings {
             folding: self.folding_options()?,
             import: self.import_options(),
             device: self.clocked_device()?,
-            share: self.fit.map_or(1.0, |percent| percent / 100.0),
+            share: self.fit.map(|percent| percent / 100.0),
             clock_mhz: self.actual_clock_mhz(),
         })
     }

@@ -95,6 +95,21 @@ fn the_least_latency_beats_that_of_the_fastest_design_and_can_be_asked_for_as_a_
 }
 
 #[test]
+fn a_loose_bound_on_the_latency_is_not_worth_annealing_unless_a_fit_is_given() {
+    let mut net = Net::new(3, &[8, 8, 8], 1);
+    let image = net.quantized_input(8);
+    let sums = net.conv(&image, 16, 1, Slide::square(3, 1, 1), Quantizer::signed(8));
+    let project = net.project(&sums);
+    // The layer needs 32 lanes, and the part has multipliers for 8 at most. Only annealing splits a layer.
+    project.write("part.yaml", "name: part\nfamily: ecp5\ncapacity: {lut: 80000, ff: 80000, bram: 200, dsp: 8}");
+    let flags = "--device part.yaml --target-cycles 2304 --max-latency-cycles 9000";
+    project.build(flags).succeeds();
+    assert!(!project.read("out/folding.yaml").contains("dsp_lanes"));
+    project.build(&format!("{flags} --fit 100")).succeeds();
+    assert!(project.read("out/folding.yaml").contains("dsp_lanes"));
+}
+
+#[test]
 fn a_build_file_can_ask_for_a_least_figure() {
     let project = Project::example("digits_mlp");
     project.build("--device ecp5-25k --fit 10").succeeds();

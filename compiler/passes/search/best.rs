@@ -4,7 +4,7 @@ use super::beam::least_target;
 use super::fit::{Fitter, Trial};
 use super::refine::{Aim, Objective, refine};
 use super::size;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
 
 /// Refinement is not expected to cut the beam search's interval to less than this share.
 const LEAST_REFINED_INTERVAL: f64 = 0.7;
@@ -64,18 +64,6 @@ fn cheapened(fitter: &Fitter, start: Trial, target: usize, latency: Option<usize
     refined(fitter, start, Aim { objective: Objective::Price, interval: target, latency })
 }
 
-fn within_latency(trial: Trial, most: usize) -> Result<Trial> {
-    let least = trial.latency();
-    if least <= most as i64 {
-        return Ok(trial);
-    }
-    Err(Error::check(
-        Code::Latency,
-        format!("no design was found with a latency of at most {most} cycles: the least is estimated at {least}"),
-        "raise --max-latency-cycles or --fit, or leave more of the folding file open, as --pin does",
-    ))
-}
-
 /// The least latency at no more than `target` cycles a frame, which must be within `most_latency`.
 pub fn quickest(fitter: &Fitter, target: Option<usize>, most_latency: Option<usize>) -> Result<Trial> {
     let mut start = of_least_interval(fitter)?;
@@ -84,7 +72,7 @@ pub fn quickest(fitter: &Fitter, target: Option<usize>, most_latency: Option<usi
     }
     let interval = target.unwrap_or(usize::MAX).max(whole_cycles(&start));
     let trial = refined(fitter, start, Aim { objective: Objective::Latency, interval, latency: None });
-    within_latency(trial, most_latency.unwrap_or(i64::MAX as usize))
+    trial.within_latency(most_latency)
 }
 
 /// The least interval, and the least price for that. The design may have to slow down for its latency.
@@ -124,7 +112,7 @@ pub fn cheapest(fitter: &Fitter, target: Option<usize>, most_latency: Option<usi
 
     let trial = cheapened(fitter, near_latency(fitter, start, most), interval, most_latency);
     if trial.latency() <= most as i64 || fitter.budget.share.is_none() {
-        return within_latency(trial, most);
+        return trial.within_latency(most_latency);
     }
     Ok(cheapened(fitter, quickest(fitter, target, most_latency)?, interval, most_latency))
 }

@@ -3,8 +3,8 @@
 use super::budget::Budget;
 use super::catalog::Catalog;
 use super::fit::{Fitter, Trial};
-use super::goal::{Goal, Minimize};
-use super::{best, fit, quick, size};
+use super::goal::{Annealing, Goal, Minimize};
+use super::{best, fit, quick, size, unrefined};
 use crate::error::{Code, Error, Result};
 use crate::network::folding::Folding;
 use crate::passes::folding_file::Settings;
@@ -70,11 +70,29 @@ pub fn choose(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &m
     }
     size::check(&catalog, target)?;
     let fitter = Fitter::new(&catalog, settings, Budget::new(plans.device, goal.share, devices));
-    let trial = match best_for(&fitter, goal, target) {
-        Err(error) if error.code == Code::Latency && pixels_might_help(&catalog) => best_for(&fitter, goal, target)?,
-        outcome => outcome?,
-    };
+    let by_beam = || with_enough_pixels(&catalog, || unrefined::for_goal(&fitter, goal, target));
+    let by_annealing = || with_enough_pixels(&catalog, || best_for(&fitter, goal, target));
+    let trial = match goal.annealing {
+        Annealing::Never => by_beam(),
+        Annealing::AsLastResort => match by_beam() {
+            Err(error) if error.code == Code::Latency => by_annealing(),
+            outcome => outcome,
+        },
+        // Advice promises what the beam search has found, which a walk from another start may miss.
+        Annealing::Always => match by_annealing() {
+            Err(error) if error.code == Code::Latency => by_beam().or(Err(error)),
+            outcome => outcome,
+        },
+    }?;
     Ok(trial.foldings().to_vec())
+}
+
+/// Repeats a `search` that misses its latency, if more pixels might help.
+fn with_enough_pixels(catalog: &Catalog, search: impl Fn() -> Result<Trial>) -> Result<Trial> {
+    match search() {
+        Err(error) if error.code == Code::Latency && pixels_might_help(catalog) => search(),
+        outcome => outcome,
+    }
 }
 
 /// Allows more pixels, and returns whether they give a faster design that is not too big to generate.

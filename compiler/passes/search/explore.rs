@@ -41,13 +41,15 @@ fn descend(fitter: &Fitter, end: usize, goes_on: impl Fn(&Trial) -> bool) -> Vec
 }
 
 /// From the slowest to the fastest that is within the `share` of the device. If none is, from the slowest on.
-pub fn front(plans: &NetworkPlan, settings: &Settings, share: f64) -> Result<Vec<Point>> {
+/// Only a share that the user has given is worth annealing the fastest design for.
+pub fn front(plans: &NetworkPlan, settings: &Settings, share: Option<f64>) -> Result<Vec<Point>> {
     let device = plans.device;
     let catalog = Catalog::new(plans, &settings.layers, true);
     super::size::check(&catalog, None)?;
     let [bounded, free] =
-        [Some(share), None].map(|share| Fitter::new(&catalog, settings, Budget::new(device, share, 1)));
-    let mut trials = match best::fastest(&bounded, None) {
+        [share.or(Some(1.0)), None].map(|share| Fitter::new(&catalog, settings, Budget::new(device, share, 1)));
+    let fastest = if share.is_some() { best::fastest(&bounded, None) } else { bounded.fastest() };
+    let mut trials = match fastest {
         Ok(fastest) => [descend(&bounded, fastest.interval.ceil() as usize, |_| true), vec![fastest]].concat(),
         Err(error) => {
             let trials =

@@ -57,6 +57,16 @@ impl Trial {
         self.draft.latency()
     }
 
+    pub fn within_latency(self, most: Option<usize>) -> Result<Self> {
+        let least = self.latency();
+        let Some(most) = most.filter(|&most| least > most as i64) else { return Ok(self) };
+        Err(Error::check(
+            Code::Latency,
+            format!("no design was found with a latency of at most {most} cycles: the least is estimated at {least}"),
+            "raise --max-latency-cycles or --fit, or leave more of the folding file open, as --pin does",
+        ))
+    }
+
     fn by_block(&self) -> Vec<(&str, Amounts)> {
         let design = self.design();
         let blocks = design.blocks.iter().map(|block| (block.name.as_str(), block.cost));

@@ -37,6 +37,18 @@ impl FromStr for Minimize {
     }
 }
 
+/// When the beam search's design is refined by annealing, which takes many times as long.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Annealing {
+    /// For advice, which has to try several commands.
+    Never,
+    /// Only where the beam search finds no design within the bound on the latency.
+    #[default]
+    AsLastResort,
+    /// The user has asked for the best design that fits.
+    Always,
+}
+
 /// What the user asks of the design.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Goal {
@@ -47,6 +59,7 @@ pub struct Goal {
     pub latency: Option<usize>,
     /// It comes with a `share`.
     pub minimize: Option<Minimize>,
+    pub annealing: Annealing,
     /// The devices that the design is cut across.
     pub devices: Option<usize>,
     pub bridge: Option<Bridge>,

@@ -13,6 +13,7 @@ mod refine;
 mod size;
 #[cfg(test)]
 mod tests;
+mod unrefined;
 
 pub use choose::{choose, least_interval};
-pub use goal::{Bridge, Goal, Minimize};
+pub use goal::{Annealing, Bridge, Goal, Minimize};

@@ -1,7 +1,7 @@
 //! The search against trying every folding of a network of two layers.
 
 use super::budget::{Amounts, Budget, amounts, sum};
-use super::{Goal, choose};
+use super::{Annealing, Goal, choose};
 use crate::frontend::{self, ImportOptions};
 use crate::network::folding::Folding;
 use crate::passes::assemble::draft;
@@ -86,8 +86,8 @@ fn is_within_two_percent_of_exhaustive_enumeration(name: &str, shares: [f64; 3])
             }
         }
         let found = |cycles: Option<usize>| {
-            let foldings =
-                choose(&plans, &settings, Goal { cycles, share: Some(share), ..Goal::default() }, &mut Vec::new());
+            let goal = Goal { cycles, share: Some(share), annealing: Annealing::Always, ..Goal::default() };
+            let foldings = choose(&plans, &settings, goal, &mut Vec::new());
             let compiled = draft(&plans, &settings, &foldings.unwrap(), &mut Vec::new()).unwrap();
             let used = compiled.design.cost();
             assert!(budget.admits(&amounts(used, device.family)));

@@ -59,7 +59,12 @@ fn advice_holds(project: &Project, message: &str, other_flags: &str, expected: &
     let flags = quoted_after(advice, "");
     assert!(flags.starts_with(expected), "{advice}");
     assert_eq!(project.build(&format!("{other_flags} {flags}")).succeeds().err, "");
-    assert!(advice.contains(&format!("at {} cycles a frame", interval(project))), "{advice}");
+    let (_, speed) = advice.split_once("estimated to fit, at ").unwrap();
+    let (stated, rest) = speed.split_once(" cycles a frame").unwrap();
+    let stated: f64 = stated.parse().unwrap();
+    let may_be_faster = rest.starts_with(" or fewer");
+    assert_eq!(may_be_faster, format!("{other_flags} {flags}").contains("--fit"), "{advice}");
+    assert!(interval(project) == stated || may_be_faster && interval(project) < stated, "{advice}");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use super::sketch::Model;
 use crate::design::Link;
 use crate::passes::search::catalog::Catalog;
 use crate::passes::search::fit::{Fitter, Trial};
+use crate::progress::{self, Extent};
 
 /// The first round may go anywhere, and the later ones ever less far.
 const SCHEDULES: [Schedule; 3] = [
@@ -119,6 +120,7 @@ impl Refiner<'_> {
 
 /// The best design for the `aim` that is found from the `start` on. That may be the start, or a design over the limits.
 pub fn refine(fitter: &Fitter, start: Trial, aim: Aim) -> Trial {
+    let task = progress::begin("refining the design", Extent::Unknown);
     let catalog = fitter.catalog;
     let overlap = (aim.objective != Objective::Fit).then(|| Overlap::new(catalog.plans.network, start.design()));
     let mut refiner = Refiner { catalog, aim, model: Model::new(catalog, overlap) };
@@ -129,6 +131,7 @@ pub fn refine(fitter: &Fitter, start: Trial, aim: Aim) -> Trial {
     let mut best = start.clone();
     let mut last = start;
     for round in 0..MOST_ROUNDS {
+        task.describe(&format!("from {} cycles a frame, round {}", best.interval, round + 1));
         let is_repeat = round + 1 >= SCHEDULES.len();
         let picks = refiner.learn(&last);
         let real = totals_of(&last, aim);
