@@ -66,6 +66,19 @@ fn add_fifos(design: &mut Design, depths: Vec<usize>) {
     }
 }
 
+/// A slice holds a beat itself, so a FIFO may have become deeper than is `needed`. It stays so only if the slices would change.
+fn trim_fifos(design: &mut Design, units: &[Stop], needed: Vec<usize>) {
+    let depths: Vec<usize> = design.links.iter().map(|link| link.depth).collect();
+    if depths == needed {
+        return;
+    }
+    add_fifos(design, needed);
+    if place_slices(design, units) {
+        add_fifos(design, depths);
+        place_slices(design, units);
+    }
+}
+
 /// A FIFO can need a slice, and a slice can need deeper FIFOs. So both are chosen in turn until the slices stay, which
 /// they come to do because no FIFO is made shallower.
 fn size_with_slices(
@@ -78,9 +91,10 @@ fn size_with_slices(
     loop {
         let mut own_warnings = Vec::new();
         let (needed, interval) = fifos::size(design, settings, &mut own_warnings)?;
-        let depths = design.links.iter().zip(needed).map(|(link, needed)| link.depth.max(needed)).collect();
+        let depths = design.links.iter().zip(&needed).map(|(link, &needed)| link.depth.max(needed)).collect();
         add_fifos(design, depths);
         if !place_slices(design, units) {
+            trim_fifos(design, units, needed);
             warnings.extend(own_warnings);
             return Ok(interval);
         }

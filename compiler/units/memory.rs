@@ -118,7 +118,9 @@ impl Memory {
 
     fn block_layout(self, device: &Device) -> BlockLayout {
         let inferred = self.inferred_layout(device);
-        let is_late = device.delays().block_ram_read + selection_ns(inferred.stretches, device) > device.stage_ns();
+        // A cut can take further blocks, so this path may fill the whole period.
+        let is_late =
+            device.delays().block_ram_read + selection_ns(inferred.stretches, device) > device.allowed_path_ns();
         if inferred.stretches > 1 && is_late && !self.is_written { self.cut_layout(device) } else { inferred }
     }
 

@@ -14,6 +14,7 @@ use crate::units::memory::RamStyle;
 use crate::units::subgraph::gearbox;
 
 struct Choice {
+    folding: Folding,
     cycles: usize,
     price: f64,
     used: Amounts,
@@ -29,7 +30,7 @@ fn every_choice(plan: &LayerPlan, device: &Device) -> Vec<Choice> {
             .into_iter()
             .flat_map(|res_type| [RamStyle::Block, RamStyle::Distributed].map(|ram_style| (res_type, ram_style)))
         {
-            let units = plan.lower(Folding {
+            let folding = Folding {
                 pe,
                 simd,
                 pixels: 1,
@@ -38,11 +39,18 @@ fn every_choice(plan: &LayerPlan, device: &Device) -> Vec<Choice> {
                 is_external: false,
                 dsp_lanes: None,
                 reads_each_tap: false,
-            });
+            };
+            let units = plan.lower(folding);
             let cycles = units.cycles();
             let ends = [units.inputs()[0], units.output()];
             let used = units.exact_cost(device);
-            choices.push(Choice { cycles, price: device.price(used), used: amounts(used, device.family), ends });
+            choices.push(Choice {
+                folding,
+                cycles,
+                price: device.price(used),
+                used: amounts(used, device.family),
+                ends,
+            });
         }
     }
     choices
@@ -71,17 +79,21 @@ fn is_within_two_percent_of_exhaustive_enumeration(name: &str, shares: [f64; 3])
     let settings = Settings::open(2);
     let [first, second] = [0, 1].map(|layer| every_choice(&plans[layer], device));
     for share in shares {
-        // The cycles and the price of every design that is within the budget before it has any FIFO.
+        // The cycles and the price of every design that is within the budget before it has any FIFO or slice.
         let budget = Budget::new(device, Some(share), 1);
         let mut gearboxes = std::collections::HashMap::new();
-        let mut designs: Vec<(usize, f64)> = Vec::new();
+        let mut designs: Vec<(usize, f64, [Folding; 2])> = Vec::new();
         for a in first.iter().filter(|a| budget.admits(&a.used)) {
             for b in second.iter().filter(|b| budget.admits(&sum(a.used, b.used))) {
                 let between = *gearboxes.entry((a.ends[1], b.ends[0])).or_insert_with(|| {
                     gearbox(a.ends[1], b.ends[0], device).map(|unit| unit.rough_cost(device)).unwrap_or_default()
                 });
                 if budget.admits(&sum(sum(a.used, b.used), amounts(between, device.family))) {
-                    designs.push((a.cycles.max(b.cycles), a.price + b.price + device.price(between)));
+                    designs.push((
+                        a.cycles.max(b.cycles),
+                        a.price + b.price + device.price(between),
+                        [a.folding, b.folding],
+                    ));
                 }
             }
         }
@@ -93,11 +105,21 @@ fn is_within_two_percent_of_exhaustive_enumeration(name: &str, shares: [f64; 3])
             assert!(budget.admits(&amounts(used, device.family)));
             (compiled.design.performance.interval_cycles, device.price(used))
         };
-        let fastest = designs.iter().map(|design| design.0).min().unwrap();
+        let whole_price = |foldings: &[Folding]| {
+            let used = draft(&plans, &settings, foldings, &mut Vec::new()).unwrap().design.cost();
+            budget.admits(&amounts(used, device.family)).then(|| device.price(used))
+        };
+        designs.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let fastest = designs.iter().find(|design| whole_price(&design.2).is_some()).unwrap().0;
+        designs.sort_by(|a, b| a.1.total_cmp(&b.1));
         assert!(found(None).0 <= 1.02 * fastest as f64, "{name} at {share}: {:?} against {fastest}", found(None));
         for target in [fastest * 3 / 2, fastest * 4] {
-            let cheapest =
-                designs.iter().filter(|design| design.0 <= target).map(|design| design.1).fold(f64::MAX, f64::min);
+            let mut cheapest = f64::MAX;
+            for (_, least_price, foldings) in designs.iter().filter(|design| design.0 <= target) {
+                if *least_price < cheapest {
+                    cheapest = cheapest.min(whole_price(foldings).unwrap_or(f64::MAX));
+                }
+            }
             let (interval, price) = found(Some(target));
             assert!(
                 interval <= target as f64 && price <= 1.02 * cheapest,
