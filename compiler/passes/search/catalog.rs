@@ -313,7 +313,7 @@ impl<'a> Catalog<'a> {
             // Far more lanes than the fewest that will do never pay, unless the weights become constants.
             let lanes = folding.pe * folding.simd;
             let allowance = if plan.is_fully_parallel(folding) && lanes <= MOST_SPARE_CONSTANTS {
-                4.0
+                if self.reads_contents { 8.0 } else { 4.0 }
             } else if self.reads_contents {
                 2.5
             } else {
