@@ -86,6 +86,15 @@ pub struct Driver {
 /// By Yosys's number, in the order in which they are counted.
 pub type Nets = IndexMap<u32, Driver>;
 
+/// Yosys gives the `else` of an `else if` among generate blocks a scope such as `genblk1`. Simulators give it none.
+fn without_unnamed_blocks(name: &str) -> String {
+    let is_unnamed = |part: &&str| {
+        let number = part.strip_prefix("genblk").and_then(|rest| rest.strip_suffix('.'));
+        number.is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    name.split_inclusive(['.', ' ']).filter(|part| !is_unnamed(part)).collect()
+}
+
 /// A flattened cell is called `dense_0.name` or `$flatten\dense_0.$name`, with its device ahead if there are several.
 fn layer_of(cell: &str, layers: &[&str]) -> Option<usize> {
     let (scopes, _) = cell.trim_start_matches("$flatten").rsplit_once('.')?;
@@ -99,8 +108,9 @@ impl Module {
     }
 
     /// The wires that the Verilog declares. Yosys's own, and the variables of functions, have a `$`.
-    fn declared(&self) -> impl Iterator<Item = (&String, &Wire)> {
-        self.netnames.iter().filter(|(name, _)| !name.contains('$'))
+    fn declared(&self) -> impl Iterator<Item = (String, &Wire)> {
+        let declared = self.netnames.iter().filter(|(name, _)| !name.contains('$'));
+        declared.map(|(name, wire)| (without_unnamed_blocks(name), wire))
     }
 
     /// Every net that something drives and something reads, but the clock.
@@ -157,7 +167,8 @@ impl Module {
         };
         for (name, wire) in self.declared() {
             // A wire that synthesis derived from another can still bear that one's `hdlname`.
-            let path = wire.attributes.hdlname.as_ref().filter(|path| path.replace(' ', ".") == *name).unwrap_or(name);
+            let path = wire.attributes.hdlname.as_deref().map(without_unnamed_blocks);
+            let path = path.filter(|path| path.replace(' ', ".") == name).unwrap_or(name);
             let mut path: Vec<&str> = path.split(' ').collect();
             let own = path.pop().unwrap_or_default();
             let is_vector = wire.bits.len() > 1 || wire.attributes.single_bit_vector.is_some();
