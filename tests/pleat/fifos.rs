@@ -67,7 +67,8 @@ fn hangs_at(project: &Project, fifo: &str, depth: u64, shallower: u64) {
 fn the_depth_that_a_deadlock_error_names_is_the_least_that_runs() {
     let (project, depths) = sized(TIGHT);
     let (skip, sized_depth) = depths.iter().max_by_key(|fifo| fifo.1).unwrap();
-    let with_depth = |depth: u64| project.build_with(&format!("{TIGHT}fifos: {{{skip}: {depth}}}\n"), "");
+    // At this clock, no depth brings a register slice, which would hold a further beat.
+    let with_depth = |depth: u64| project.build_with(&format!("{TIGHT}fifos: {{{skip}: {depth}}}\n"), "--clock-mhz 25");
     let error = with_depth(3).exits(1, &[&format!("the FIFO `{skip}` has a depth of 3, and deadlocks below ")]).err;
     let least: u64 =
         error.split_once("deadlocks below ").unwrap().1.split_whitespace().next().unwrap().parse().unwrap();

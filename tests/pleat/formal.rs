@@ -106,7 +106,7 @@ fn each_kind_of_fault_has_a_counterexample() {
         (LUT_FIFO, "in_valid || !empty", "in_valid", "loses"),
         (RAGGED_GEARBOX, "is_filled[OUT_LAST-1]", "is_filled[OUT_LAST]", "loses"),
         (JOIN, "INPUTS == 1 ? can_start : push", "can_start", "loses"),
-        (RAGGED_UPSIZER, "!last_part || can_start", "1'b1", "reorders"),
+        (RAGGED_UPSIZER, "!last_part || can_start", "1'b1", "loses"),
         // The RAM is read in the cycle in which it is written.
         (BLOCK_FIFO, "fill == 1 ? newest", "fill == 0 ? newest", "reorders"),
         (RAGGED_GEARBOX, "slots >> OUT_LAST * GRAIN_BITS", "slots >> OUT * GRAIN_BITS", "reorders"),

@@ -157,7 +157,13 @@ fn one_load_and_one_stream_of_weights_serve_all_pixels() {
     };
     let one_pixel = build(1);
     let three_pixels = build(3);
-    assert_eq!(three_pixels["load"]["writes"], number(&one_pixel["load"]["writes"]));
+    // Tap registers come and go with the pixels, and load a padding code of their own.
+    let memories = |weights: &serde_json::Value| {
+        let mut memories = weights["load"]["memories"].as_array().unwrap().clone();
+        memories.retain(|memory| memory["table"] != "taps.padding");
+        memories
+    };
+    assert_eq!(memories(&three_pixels), memories(&one_pixel));
     assert_eq!(three_pixels["streams"][0]["passes_per_frame"], groups(3));
 
     let retrained = filter(2);
