@@ -92,7 +92,7 @@ fn without_unnamed_blocks(name: &str) -> String {
         let number = part.strip_prefix("genblk").and_then(|rest| rest.strip_suffix('.'));
         number.is_some_and(|number| number.parse::<u32>().is_ok())
     };
-    name.split_inclusive(['.', ' ']).filter(|part| !is_unnamed(part)).collect()
+    name.split_inclusive('.').filter(|part| !is_unnamed(part)).collect()
 }
 
 /// A flattened cell is called `dense_0.name` or `$flatten\dense_0.$name`, with its device ahead if there are several.
@@ -108,9 +108,8 @@ impl Module {
     }
 
     /// The wires that the Verilog declares. Yosys's own, and the variables of functions, have a `$`.
-    fn declared(&self) -> impl Iterator<Item = (String, &Wire)> {
-        let declared = self.netnames.iter().filter(|(name, _)| !name.contains('$'));
-        declared.map(|(name, wire)| (without_unnamed_blocks(name), wire))
+    fn declared(&self) -> impl Iterator<Item = (&String, &Wire)> {
+        self.netnames.iter().filter(|(name, _)| !name.contains('$'))
     }
 
     /// Every net that something drives and something reads, but the clock.
@@ -148,7 +147,10 @@ impl Module {
                 let Bit::Net(net) = *bit else { continue };
                 let Some(driver) = nets.swap_remove(&net) else { continue };
                 named.insert(net, driver);
-                selects.push(Select { wire: name.clone(), index: (wire.bits.len() > 1).then(|| wire.index(position)) });
+                selects.push(Select {
+                    wire: without_unnamed_blocks(name),
+                    index: (wire.bits.len() > 1).then(|| wire.index(position)),
+                });
             }
         }
         (named, selects)
@@ -167,13 +169,12 @@ impl Module {
         };
         for (name, wire) in self.declared() {
             // A wire that synthesis derived from another can still bear that one's `hdlname`.
-            let path = wire.attributes.hdlname.as_deref().map(without_unnamed_blocks);
-            let path = path.filter(|path| path.replace(' ', ".") == name).unwrap_or(name);
+            let path = wire.attributes.hdlname.as_ref().filter(|path| path.replace(' ', ".") == *name).unwrap_or(name);
             let mut path: Vec<&str> = path.split(' ').collect();
-            let own = path.pop().unwrap_or_default();
+            let own = without_unnamed_blocks(path.pop().unwrap_or_default());
             let is_vector = wire.bits.len() > 1 || wire.attributes.single_bit_vector.is_some();
             for (position, &bit) in wire.bits.iter().enumerate() {
-                let name = if is_vector { format!("{own}[{}]", wire.index(position)) } else { own.to_string() };
+                let name = if is_vector { format!("{own}[{}]", wire.index(position)) } else { own.clone() };
                 of_bit(bit).into_iter().for_each(|switching| top.add(&path, name.clone(), switching));
             }
         }
