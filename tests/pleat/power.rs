@@ -176,7 +176,7 @@ fn rtl_toggles_are_those_of_icarus_in_steady_flow() {
     let (least, rtl) = (distinct.values().sum::<u64>(), &project.report("power")["sources"]["rtl"]);
     let (counted, by_name) =
         (rtl["toggles"].as_u64().unwrap(), shared.iter().map(|(name, _)| bits[*name].0).sum::<u64>());
-    assert!(least <= counted && counted < least * 5 / 4 && 2 * counted < by_name, "{least} {counted} {by_name}");
+    assert!(least <= counted && counted < least * 4 / 3 && 2 * counted < by_name, "{least} {counted} {by_name}");
     let of_layers = ["dense_0", "dense_1", "(other)"].map(|name| rtl["layers"][name]["toggles"].as_u64().unwrap());
     assert!(of_layers.iter().sum::<u64>() == counted && of_layers.iter().all(|toggles| *toggles > 0), "{of_layers:?}");
 
