@@ -264,7 +264,7 @@ impl CircuitModule {
         let circuit = &*arithmetic.circuit;
         let copies = arithmetic.copies;
         let is_structural = style == ArithmeticStyle::Structural;
-        let netlist = if is_structural { &circuit.structural } else { &circuit.behavioural };
+        let netlist = if is_structural { &circuit.structural } else { &circuit.behavioural() };
         let keeps = is_structural && circuit.family.shift_register.is_some();
         let printer = Printer {
             netlist,

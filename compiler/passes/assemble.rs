@@ -88,9 +88,10 @@ fn size_with_slices(
     warnings: &mut Vec<Error>,
 ) -> Result<Interval> {
     place_slices(design, units);
+    let mut resized = None;
     loop {
         let mut own_warnings = Vec::new();
-        let (needed, interval) = fifos::size(design, settings, &mut own_warnings)?;
+        let (needed, interval) = resized.map_or_else(|| fifos::size(design, settings, &mut own_warnings), Ok)?;
         let depths = design.links.iter().zip(&needed).map(|(link, &needed)| link.depth.max(needed)).collect();
         add_fifos(design, depths);
         if !place_slices(design, units) {
@@ -98,6 +99,8 @@ fn size_with_slices(
             warnings.extend(own_warnings);
             return Ok(interval);
         }
+        let depths = settings.leaves_fifos_to_sizer().then(|| fifos::resize(design, interval)).flatten();
+        resized = depths.map(|depths| (depths, interval));
     }
 }
 
@@ -109,7 +112,7 @@ fn complete_links(
     warnings: &mut Vec<Error>,
 ) -> Result<Interval> {
     let units: Vec<Stop> = units.iter().map(|unit| Stop::of(&**unit, &design.device)).collect();
-    let is_usual = settings.sizes_fifos && settings.fifos.is_empty();
+    let is_usual = settings.leaves_fifos_to_sizer();
     let sizings = &plans.memo.sizings;
     let (depths, interval) = if let Some(bits) = &settings.assumed_fifo_bits {
         let depth = |link: usize| {

@@ -1,9 +1,10 @@
 //! What is dear to work out, and the same in many of the designs that are tried for one network on one device.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use crate::analysis::interval::Interval;
 use crate::network::LayerId;
@@ -12,7 +13,7 @@ use crate::target::Resources;
 use crate::units::Format;
 
 /// Values by their keys, each worked out once.
-pub struct Known<K, V>(RefCell<HashMap<K, V>>);
+pub struct Known<K, V>(RefCell<FxHashMap<K, V>>);
 
 impl<K, V> Default for Known<K, V> {
     fn default() -> Self {

@@ -88,7 +88,7 @@ impl Device {
     pub fn delays(&self) -> &'static Delays {
         let part = self.part.as_deref().unwrap_or_default();
         let matches = |grade: &&Grade| {
-            part.starts_with(grade.parts) && (grade.speed_grade.is_none() || grade.speed_grade == self.speed_grade)
+            (grade.speed_grade.is_none() || grade.speed_grade == self.speed_grade) && part.starts_with(grade.parts)
         };
         self.family.grades.iter().find(matches).map_or(&self.family.delays, |grade| &grade.delays)
     }

@@ -1,7 +1,8 @@
 //! A memory that its unit only reads, with its contents, and what they leave for synthesis to build.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::encoding::Words;
 use super::memory::{Memory, RamStyle};
@@ -72,7 +73,7 @@ impl Bank {
         }
         let leaf_words = 1 << device.family.lut_inputs;
         // A piece's number, by its height and contents. The constants are 0 and 1.
-        let mut pieces: HashMap<(u32, u64), u64> = HashMap::new();
+        let mut pieces: FxHashMap<(u32, u64), u64> = FxHashMap::default();
         let mut number = |height: u32, contents: u64| {
             let next = pieces.len() as u64 + 2;
             *pieces.entry((height, contents)).or_insert(next)

@@ -198,6 +198,11 @@ impl Memory {
         }
     }
 
+    /// With the style that is chosen, so that further questions need not choose again.
+    pub fn settled(self, device: &Device) -> Self {
+        Self { style: self.chosen_style(device), ..self }
+    }
+
     /// Whether a read must take a cycle. A table of constants in LUTs can give its word at once.
     pub fn is_clocked(self, device: &Device) -> bool {
         self.depth > 1 && (self.is_loaded || self.is_block(device))

@@ -10,7 +10,7 @@ from driver.process import Failure, run
 NETLIST = "netlist.v"
 # Synthesis leaves CARRY4 without its delays, and `sta` would end every path there; so the library is read again.
 SCRIPT = """\
-synth_xilinx -family xc7 -flatten -noiopad -top {top}
+synth_xilinx -family xc7 -flatten -noiopad -noclkbuf -top {top}
 tee -q -o cells.json stat -json
 write_verilog -noattr {netlist}
 read_verilog -overwrite -lib -specify +/xilinx/cells_sim.v

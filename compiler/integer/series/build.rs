@@ -1,8 +1,9 @@
 //! Series from lists and from other series, with their repeats kept as repeats.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::periods::repeating;
 use super::store::{Piece, Repeat, Series, Value};
@@ -31,7 +32,7 @@ impl Series {
     ) -> Self {
         let steps: Vec<_> = rows.windows(2).map(|pair| (pair[1].0 - pair[0].0, pair[0].1, pair[1].1)).collect();
         let mut stretches = repeating(&steps, 2).into_iter().peekable();
-        let mut first_rows: HashMap<Shape, usize> = HashMap::new();
+        let mut first_rows: FxHashMap<Shape, usize> = FxHashMap::default();
         let mut series = Self::default();
         while let Some(&(offset, shape)) = rows.get(series.len() / width) {
             let row = series.len() / width;

@@ -1,7 +1,8 @@
 //! Dense and convolutional layers.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+
+use rustc_hash::FxHashMap;
 
 use super::abreast;
 use super::lowering::{Context, Lowering};
@@ -168,7 +169,7 @@ struct MatrixLowering<'a> {
     weights: WeightSet,
     windows: Option<Windows>,
     /// The circuits that have been built.
-    dots: RefCell<HashMap<DotKey, Dot>>,
+    dots: RefCell<FxHashMap<DotKey, Dot>>,
     unrolled: OnceCell<Unrolled>,
 }
 

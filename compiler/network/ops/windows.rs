@@ -1,8 +1,9 @@
 //! The units that give a layer the pixels under its window: a line buffer, and tap registers where they pay.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::lowering::Context;
 use crate::integer::window::{Axis, Window};
@@ -65,7 +66,7 @@ pub struct Windows {
     direct: Rc<Steering>,
     has_fixed_padding: bool,
     /// By the number of windows that leave together.
-    feeds: RefCell<HashMap<usize, Vec<Feed>>>,
+    feeds: RefCell<FxHashMap<usize, Vec<Feed>>>,
 }
 
 impl Windows {

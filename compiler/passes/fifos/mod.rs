@@ -11,4 +11,4 @@ mod sizer;
 mod tests;
 
 pub use assumed::bits_to_assume;
-pub use size::{least_interval, size, slowest_block};
+pub use size::{least_interval, resize, size, slowest_block};

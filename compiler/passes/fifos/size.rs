@@ -101,3 +101,11 @@ pub fn size(design: &Design, settings: &Settings, warnings: &mut Vec<Error>) -> 
     }
     Ok((sizer.depths(), interval))
 }
+
+/// The depths that keep the `interval` now that the design's slices have changed, if they are near its present ones. That
+/// takes far fewer sweeps than `size`. No depth may be set.
+pub fn resize(design: &Design, interval: Interval) -> Option<Vec<usize>> {
+    let model = &Model::new(design);
+    let mut sizer = Sizer::new(Judge::new(model, Need::Interval(interval)), &[]);
+    sizer.resize_all().then(|| sizer.depths())
+}

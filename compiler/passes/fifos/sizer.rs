@@ -25,6 +25,8 @@ use crate::design::Design;
 const MOST_EXACT_WORK: usize = 1 << 25;
 /// A rough search goes in steps of a depth over this, and its margin is as much again.
 const TOLERANCE_DIVISOR: usize = 50;
+/// The places that are added to each FIFO, one trial after the other, to make up for the cycles of new slices.
+const SLICE_MARGINS: [usize; 2] = [0, 2];
 
 /// A depth that was set, and is too shallow.
 pub struct Shortfall {
@@ -173,10 +175,42 @@ impl<'a> Sizer<'a> {
         }
     }
 
+    fn is_huge(&self) -> bool {
+        runs::beats(self.design, &self.judge.model.all_units()) * self.diamonds.len() > MOST_EXACT_WORK
+    }
+
+    /// Takes places from a link for as long as the whole design can spare them.
+    fn lower(&mut self, link: usize) {
+        let all = self.judge.model.all_units();
+        while let Some(depth @ 1..) = self.depths[link] {
+            self.depths[link] = Some(depth - 1);
+            if !self.suffices_nearby(link, &all) || !self.suffices(&all) {
+                self.depths[link] = Some(depth);
+                return;
+            }
+        }
+    }
+
+    /// Starts from the design's own depths, which were sized for other slices. Says whether those FIFOs can do.
+    pub fn resize_all(&mut self) -> bool {
+        let design = self.design;
+        let all = self.judge.model.all_units();
+        let mut links: Vec<usize> = design.fifo_links().collect();
+        let can_do = SLICE_MARGINS.into_iter().any(|margin| {
+            links.iter().for_each(|&link| self.depths[link] = Some(design.links[link].depth + margin));
+            self.suffices(&all)
+        });
+        if can_do && !self.is_huge() {
+            links.sort_by_key(|&link| Reverse(design.links[link].format.width()));
+            links.into_iter().for_each(|link| self.lower(link));
+        }
+        can_do
+    }
+
     /// Gives all free links their depths.
     pub fn size_all(&mut self) {
         let all = self.judge.model.all_units();
-        self.is_rough = runs::beats(self.design, &all) * self.diamonds.len() > MOST_EXACT_WORK;
+        self.is_rough = self.is_huge();
         if self.is_rough {
             // Mostly these are all that need FIFOs, and one check of the whole then confirms them.
             for diamond in runs::innermost(&self.diamonds) {

@@ -160,6 +160,10 @@ impl Settings {
         self.layers.iter().any(Pinned::sets_lanes)
     }
 
+    pub fn leaves_fifos_to_sizer(&self) -> bool {
+        self.sizes_fifos && self.fifos.is_empty()
+    }
+
     /// Holds every layer at one pixel. That is what a file means that sets lanes and knows nothing of `pixels`.
     pub fn pin_one_pixel(&mut self, layers: &[Layer]) {
         for (pinned, layer) in self.layers.iter_mut().zip(layers) {

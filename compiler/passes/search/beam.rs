@@ -3,8 +3,9 @@
 //! The layers are taken in turn. A partial design is carried on unless another that ends in the same format is
 //! as cheap and uses no more of any limited resource, or it leaves too little for the layers to come.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::budget::{Amounts, Budget, NAMES, sum, weighed};
 use super::catalog::{Catalog, Cost, LayerOption};
@@ -104,7 +105,7 @@ fn extended(
     lanes.extend(partials.iter().map(|partial| offered(partial)[0].map_or(1, |format| format.lanes)));
     let options = catalog.options(layer, target, &lanes.into_iter().take(OFFERED_FORMATS).collect::<Vec<_>>());
 
-    let mut with_gearboxes: HashMap<Vec<Option<Format>>, Vec<Cost>> = HashMap::new();
+    let mut with_gearboxes: FxHashMap<Vec<Option<Format>>, Vec<Cost>> = FxHashMap::default();
     let mut pairs = Vec::new();
     for partial in partials {
         let costs = with_gearboxes.entry(offered(partial)).or_insert_with_key(|offered| {

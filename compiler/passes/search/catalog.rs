@@ -1,10 +1,11 @@
 //! Each layer's options for a target, with their costs. What has been worked out once is kept.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::iter::Sum;
 use std::ops::{Add, Mul, RangeInclusive};
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::budget::{Amounts, amounts, sum};
 use crate::network::folding::{Folding, MOST_SEARCHED_PIXELS, useful_lanes};
@@ -72,9 +73,9 @@ pub struct Catalog<'a> {
     /// The most `pixels` for a layer that the folding file leaves open.
     most_pixels: Cell<usize>,
     /// Of a layer with all its lanes, by the layer and its pixels.
-    least_cycles: RefCell<HashMap<(usize, usize), usize>>,
-    options: RefCell<HashMap<(usize, Folding), Rc<LayerOption>>>,
-    gearboxes: RefCell<HashMap<(Format, Format), Cost>>,
+    least_cycles: RefCell<FxHashMap<(usize, usize), usize>>,
+    options: RefCell<FxHashMap<(usize, Folding), Rc<LayerOption>>>,
+    gearboxes: RefCell<FxHashMap<(Format, Format), Cost>>,
 }
 
 impl<'a> Catalog<'a> {

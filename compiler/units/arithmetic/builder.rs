@@ -3,11 +3,9 @@
 //! A gate floats: it has no LUT and no stage of its own, and is made wherever it is read, from delayed operands if need
 //! be. So it can join the LUT of an adder's bit.
 
-use std::collections::HashMap;
-
 use super::circuit::{Circuit, Net, Op, Row, Wire, is_difference, needs_inverter, whole};
 use super::cost::{Tally, code_cost, cost};
-use super::formula::{Product, number, with_formulas};
+use super::formula::{Formulas, Product, number};
 use super::registers::with_registers;
 use crate::target::{Delays, Device, Family};
 use crate::units::paths::Paths;
@@ -61,8 +59,8 @@ pub struct Builder<'a> {
     surroundings: Surroundings,
     nets: Vec<Net>,
     timings: Vec<Timing>,
-    /// For each bit that comes out of a compressor tree, the same bit of its formula.
-    formulas: HashMap<Wire, Wire>,
+    /// Each bit that comes out of a compressor tree, with the same bit of its formula.
+    formulas: Vec<(Wire, Wire)>,
     pub tally: Tally,
 }
 
@@ -87,7 +85,7 @@ impl<'a> Builder<'a> {
             surroundings,
             nets: Vec::new(),
             timings: Vec::new(),
-            formulas: HashMap::new(),
+            formulas: Vec::new(),
             tally: Tally::default(),
         };
         builder.push(Op::Copy, Vec::new(), 0, vec![0.0]);
@@ -326,17 +324,16 @@ impl<'a> Builder<'a> {
         let floating: Vec<bool> = self.timings.iter().map(|timing| timing.floats).collect();
         let output = words.concat();
         let structural = with_registers(&self.nets, &floating, &output, cycles);
-        let (nets, output) = with_formulas(&self.nets, &self.formulas, &output, cycles);
         Circuit {
             family: self.family(),
             cost: cost(&structural, self.tally, self.device),
             code_cost: code_cost(&structural, self.device),
             structural,
-            behavioural: with_registers(&nets, &floating, &output, cycles),
             word_bits: words[0].len(),
             cycles,
             paths,
             longest_path: latest(stages).max(beyond),
+            formulas: Formulas { nets: self.nets, floating, equal_bits: self.formulas, output },
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Not;
 
+use super::formula::Formulas;
 use crate::target::{CarryChain, Family, Resources};
 use crate::units::paths::Paths;
 
@@ -134,8 +135,8 @@ pub struct Circuit {
     pub family: &'static Family,
     /// With compressor trees. The cost and the paths are those of this one.
     pub structural: Netlist,
-    /// With formulas in their place, and registers behind those.
-    pub behavioural: Netlist,
+    /// What the behavioural netlist is made from. Most circuits are only compared, and never need it.
+    pub formulas: Formulas,
     /// Of each word of the output.
     pub word_bits: usize,
     /// The registers between the inputs and the output.
@@ -147,6 +148,13 @@ pub struct Circuit {
     pub paths: Paths,
     /// From a register to the next, with the circuit's surroundings.
     pub longest_path: f64,
+}
+
+impl Circuit {
+    /// With formulas in the place of the compressor trees, and registers behind those.
+    pub fn behavioural(&self) -> Netlist {
+        self.formulas.netlist(self.cycles)
+    }
 }
 
 impl Netlist {

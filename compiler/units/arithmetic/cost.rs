@@ -1,6 +1,6 @@
 //! What a circuit is expected to become.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::circuit::{Net, Netlist, Op, Wire, is_difference, needs_inverter};
 use crate::target::{Device, Resources, Term};
@@ -32,15 +32,15 @@ fn product_registers(nets: &[Net], output: &[Wire], device: &Device) -> usize {
         _ => 0,
     };
     let read = nets.iter().flat_map(|net| &net.operands).flatten().chain(output);
-    let bits: HashSet<Wire> =
+    let bits: FxHashSet<Wire> =
         read.filter(|wire| registers(wire) > 0).map(|&wire| Wire { inverted: false, ..wire }).collect();
     bits.iter().map(registers).sum()
 }
 
 /// The bits that are inverted in LUTs of their own, on their way into adders.
-fn inverters(nets: &[Net], device: &Device) -> HashSet<Wire> {
+fn inverters(nets: &[Net], device: &Device) -> FxHashSet<Wire> {
     let chain = device.family.carry_chain;
-    let mut inverters = HashSet::new();
+    let mut inverters = FxHashSet::default();
     for adder in nets.iter().filter(|net| net.op == Op::Add) {
         let is_difference = is_difference(&adder.operands[1], chain);
         for (operand, row) in adder.operands.iter().enumerate() {

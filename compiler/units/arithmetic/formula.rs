@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::circuit::{Net, Row, Wire, constant};
+use super::circuit::{Net, Netlist, Row, Wire, constant};
+use super::registers::with_registers;
 use crate::bits::signed_bits;
 
 /// The product of two words in two's complement.
@@ -23,9 +24,28 @@ pub fn value_of(row: &[Wire]) -> Option<i128> {
     row.iter().rev().try_fold(sign, |value, wire| wire.is_constant().then(|| value << 1 | i128::from(wire.inverted)))
 }
 
+/// A circuit's nets without their registers, with both its compressor trees and their formulas.
+#[derive(Debug)]
+pub struct Formulas {
+    pub(super) nets: Vec<Net>,
+    /// For each net, whether it is a floating gate.
+    pub(super) floating: Vec<bool>,
+    /// Each bit that comes out of a compressor tree, with the same bit of its formula.
+    pub(super) equal_bits: Vec<(Wire, Wire)>,
+    pub(super) output: Row,
+}
+
+impl Formulas {
+    pub(super) fn netlist(&self, cycles: usize) -> Netlist {
+        let formulas = self.equal_bits.iter().copied().collect();
+        let (nets, output) = with_formulas(&self.nets, &formulas, &self.output, cycles);
+        with_registers(&nets, &self.floating, &output, cycles)
+    }
+}
+
 /// The nets and the output, with the bits of each tree's result replaced by those of its formula. The trees are then
 /// left without a reader. A bit that is read in an earlier stage than its formula's stays as it is.
-pub fn with_formulas(nets: &[Net], formulas: &HashMap<Wire, Wire>, output: &[Wire], cycles: usize) -> (Vec<Net>, Row) {
+fn with_formulas(nets: &[Net], formulas: &HashMap<Wire, Wire>, output: &[Wire], cycles: usize) -> (Vec<Net>, Row) {
     let replace = |row: &[Wire], reader: usize, stage: usize| -> Row {
         let is_there = |bit: &Wire| (bit.net as usize) < reader && nets[bit.net as usize].stage <= stage;
         let formula = |wire: Wire| formulas.get(&wire).copied().or_else(|| Some(!*formulas.get(&!wire)?));

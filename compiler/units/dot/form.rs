@@ -1,6 +1,5 @@
 //! The ways to make a product, and what each makes of a weight.
 
-use num_integer::Integer;
 use serde::{Deserialize, Serialize};
 
 use super::digits::{CodeDigits, WeightDigits};
@@ -115,30 +114,34 @@ impl Form {
         self.stored_bits(0, 0)
     }
 
+    #[inline]
     pub fn stored_bits(&self, output: usize, lane: usize) -> u32 {
-        match self {
+        match self.of_lane(lane) {
             Self::WeightDigits(digits) => digits.weight_bits(),
             Self::CodeDigits(digits) => digits.weight_bits,
             Self::Packed(packed) => packed.weight_bits,
             Self::Tiled(tiled) => tiled.weight_bits,
             Self::Constant(_) => 1,
             Self::Fields(fields) => fields.weight_bits(output),
-            Self::Split { .. } => self.of_lane(lane).stored_bits(output, lane),
+            Self::Split { .. } => unreachable!("a lane has one of its parts"),
         }
     }
 
-    /// `below` is what is stored for the same lane of the output before.
-    fn encode(&self, output: usize, lane: usize, weight: i64, below: i64) -> i64 {
+    /// For the form of one lane. `below` is what is stored for that lane of the output before.
+    #[inline]
+    fn encode(&self, output: usize, weight: i64, below: i64) -> i64 {
         match self {
             Self::WeightDigits(digits) => digits.encode(weight),
             Self::CodeDigits(_) | Self::Tiled(_) => weight,
             Self::Packed(packed) => packed.encode(output, weight, below),
             Self::Constant(_) => 0,
             Self::Fields(fields) => fields.encode(output, weight, below),
-            Self::Split { .. } => self.of_lane(lane).encode(output, lane, weight, below),
+            Self::Split { .. } => unreachable!("a lane has one of its parts"),
         }
     }
 
+    /// Likewise.
+    #[inline]
     fn lift(&self, lane: usize, weight: i64, code_bits: u32) -> i128 {
         match self {
             Self::WeightDigits(digits) => digits.lift(weight, code_bits),
@@ -147,7 +150,7 @@ impl Form {
             Self::Tiled(tiled) => tiled.lift(weight),
             Self::Constant(_) => 0,
             Self::Fields(fields) => fields.lift(lane, weight, code_bits),
-            Self::Split { .. } => self.of_lane(lane).lift(lane, weight, code_bits),
+            Self::Split { .. } => unreachable!("a lane has one of its parts"),
         }
     }
 }
@@ -176,17 +179,20 @@ impl WeightCode {
 
     /// Appends the weights of some outputs, given with all the lanes of one output after another.
     pub fn encode(&self, weights: &mut [i64], word: &mut Bits) {
-        for index in 0..weights.len() {
-            let (output, lane) = index.div_rem(&self.lanes);
-            let below = if output == 0 { 0 } else { weights[index - self.lanes] };
-            weights[index] = self.form.encode(output, lane, weights[index], below);
-            word.push(weights[index].into(), self.form.stored_bits(output, lane));
+        let mut before: &[i64] = &[];
+        for (output, weights) in weights.chunks_mut(self.lanes).enumerate() {
+            for (lane, weight) in weights.iter_mut().enumerate() {
+                let form = self.form.of_lane(lane);
+                *weight = form.encode(output, *weight, before.get(lane).copied().unwrap_or(0));
+                word.push((*weight).into(), form.stored_bits(output, lane));
+            }
+            before = weights;
         }
     }
 
     /// What the hardware adds to `code · weight` in a lane.
     pub fn lift_in(&self, lane: usize, weight: i64) -> i128 {
-        self.form.lift(lane, weight, self.code_bits)
+        self.form.of_lane(lane).lift(lane, weight, self.code_bits)
     }
 
     /// That of the first lane. Only the forms of a matrix have lanes that differ in this.

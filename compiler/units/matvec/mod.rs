@@ -81,9 +81,9 @@ impl MatVec<'_> {
     fn datapath(&self) -> Datapath<'_> {
         Datapath {
             dot: &self.dot,
-            weights: (!self.is_external).then(|| self.weight_memory()),
-            buffer: self.is_buffered().then(|| self.buffer()),
-            biases: (!self.merges_biases()).then(|| self.bias_memory()),
+            weights: (!self.is_external).then(|| self.weight_memory().settled(self.device)),
+            buffer: self.is_buffered().then(|| self.buffer().settled(self.device)),
+            biases: (!self.merges_biases()).then(|| self.bias_memory().settled(self.device)),
             steps: self.steps(),
             folds: self.folds(),
             groups: self.groups().min(self.passes()),

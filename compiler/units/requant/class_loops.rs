@@ -1,9 +1,10 @@
 //! The classes of a map's rows, seen as an image whose lines and columns repeat apart from the borders.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use crate::bits::divisors;
 use crate::integer::RowClasses;
@@ -24,7 +25,7 @@ pub struct ClassLoops {
 
 /// For each key, the first position that has it.
 fn first_alike<Key: Eq + Hash>(keys: impl Iterator<Item = Key>) -> Looped<usize> {
-    let mut firsts = HashMap::new();
+    let mut firsts = FxHashMap::default();
     Looped::new(keys.enumerate().map(|(position, key)| *firsts.entry(key).or_insert(position)).collect())
 }
 
@@ -52,7 +53,7 @@ impl ClassLoops {
 
 /// The loops of one map, by the groups that the folding search has tried.
 #[derive(Default)]
-pub struct KnownLoops(RefCell<HashMap<PixelGroups, Option<Rc<ClassLoops>>>>);
+pub struct KnownLoops(RefCell<FxHashMap<PixelGroups, Option<Rc<ClassLoops>>>>);
 
 impl KnownLoops {
     /// `None` where a plain table is as good.

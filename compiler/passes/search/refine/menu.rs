@@ -1,10 +1,11 @@
 //! The options among which a layer's moves choose.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+
+use rustc_hash::FxHashMap;
 
 use super::response::Response;
 use crate::network::folding::Folding;
@@ -81,7 +82,7 @@ impl<'a> Menu<'a> {
         }
         let price = |entry: usize| self.option(entry).cost.price;
         entries.sort_by_key(|&entry| (self.option(entry).cycles, price(entry) as u64));
-        let mut cheapest: HashMap<Kind, f64> = HashMap::new();
+        let mut cheapest: FxHashMap<Kind, f64> = FxHashMap::default();
         entries.retain(|&entry| {
             let least = cheapest.entry(self.kind(entry)).or_insert(f64::INFINITY);
             *least = least.min(price(entry));

@@ -4,11 +4,11 @@
 //! so one operand can be any small function for nothing: a partial product, or a digit of the count of five bits.
 //! Then three LUTs remove five bits.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::counters::{Shape, count};
-use super::heap::{Bit, BitHeap, Kind};
+use super::heap::{BitHeap, Kind};
 use super::senses::Senses;
 use crate::units::arithmetic::builder::Builder;
 use crate::units::arithmetic::circuit::{Row, Wire, inverse, is_difference};
@@ -32,26 +32,27 @@ pub struct Level<'a, 'd> {
     heap: &'a mut BitHeap,
     circuit: &'a mut Builder<'d>,
     number: usize,
-    /// For each column and kind. A serial number tells equal wires apart.
-    columns: Vec<[BTreeSet<(Wire, usize)>; 5]>,
-    serial: usize,
+    /// For each column and kind, in falling order, since the least is mostly taken.
+    columns: Vec<[Row; 5]>,
 }
 
 impl<'a, 'd> Level<'a, 'd> {
     pub fn open(heap: &'a mut BitHeap, circuit: &'a mut Builder<'d>, number: usize) -> Self {
-        let (ready, later): (Vec<Bit>, _) = heap.bits.iter().partition(|bit| bit.level <= number);
-        heap.bits = later;
-        let mut level = Self { columns: vec![Default::default(); heap.width], heap, circuit, number, serial: 0 };
-        ready.into_iter().for_each(|bit| level.put(bit.column, bit.wire, bit.kind));
-        level
+        let mut columns: Vec<[Row; 5]> = vec![Default::default(); heap.width];
+        for bit in heap.bits.extract_if(.., |bit| bit.level <= number) {
+            columns[bit.column][bit.kind as usize].push(bit.wire);
+        }
+        columns.iter_mut().flatten().for_each(|wires| wires.sort_unstable_by_key(|&wire| Reverse(wire)));
+        Self { heap, circuit, number, columns }
     }
 
     pub fn close(self) {
         // A function can wait for the LUT of a later level's adder.
         let may_wait = self.circuit.family().carry_chain.merges_logic;
-        for (column, kinds) in self.columns.iter().enumerate() {
+        for (column, mut kinds) in self.columns.into_iter().enumerate() {
             for mut kind in ALL {
-                let mut wires: Row = kinds[kind as usize].iter().map(|&(wire, _)| wire).collect();
+                let mut wires = std::mem::take(&mut kinds[kind as usize]);
+                wires.reverse();
                 if FUNCTIONS.contains(&kind) && !may_wait {
                     self.circuit.tally.gate_luts += wires.len();
                     wires = self.circuit.built(wires);
@@ -63,26 +64,28 @@ impl<'a, 'd> Level<'a, 'd> {
     }
 
     fn put(&mut self, column: usize, wire: Wire, kind: Kind) {
-        self.serial += 1;
         if let Some(kinds) = self.columns.get_mut(column) {
-            kinds[kind as usize].insert((wire, self.serial));
+            let wires = &mut kinds[kind as usize];
+            wires.insert(wires.partition_point(|&other| other > wire), wire);
         }
     }
 
     fn count(&self, column: usize, kinds: &[Kind]) -> usize {
-        self.columns.get(column).map_or(0, |sets| kinds.iter().map(|&kind| sets[kind as usize].len()).sum())
+        self.columns.get(column).map_or(0, |wires| kinds.iter().map(|&kind| wires[kind as usize].len()).sum())
     }
 
     /// Extends `row` by a bit of the first kind that there is: if it can, by the next bit of the same word.
     fn take(&mut self, column: usize, kinds: &[Kind], row: &mut Row) -> Option<Kind> {
         let kind = kinds.iter().copied().find(|&kind| self.count(column, &[kind]) > 0);
         let taken = kind.and_then(|kind| {
-            let set = &mut self.columns[column][kind as usize];
+            let wires = &mut self.columns[column][kind as usize];
             let wanted = row.last().map_or(Wire::ZERO, |wire| wire.next());
-            let found = *set.range((wanted, 0)..).next().filter(|found| found.0 == wanted).or(set.first())?;
-            set.take(&found)
+            match wires.binary_search_by(|wire| wanted.cmp(wire)) {
+                Ok(place) => Some(wires.remove(place)),
+                Err(_) => wires.pop(),
+            }
         });
-        row.push(taken.map_or(Wire::ZERO, |taken| taken.0));
+        row.push(taken.unwrap_or(Wire::ZERO));
         kind
     }
 
