@@ -7,7 +7,7 @@ use askama::Template;
 use super::concatenation;
 use crate::bits::{Bits, index_bits};
 use crate::units::bank::Bank;
-use crate::units::instance::Table;
+use crate::units::instance::{MOST_MERGED_WORDS, Table};
 
 /// Tools limit the length of a literal.
 const MAX_LITERAL_BITS: usize = 4096;
@@ -15,9 +15,6 @@ const MAX_LITERAL_BITS: usize = 4096;
 const MAX_LISTED_WORDS: usize = 256;
 const PAGE_BITS: usize = 2048;
 
-/// A table in LUTs with more words than this gets a module that synthesis keeps apart. Amid slower logic, Yosys
-/// maps it for the least area by a heuristic that comes out at three times the LUTs.
-const MOST_MERGED_WORDS: usize = 16;
 pub const KEPT_SUFFIX: &str = "_luts";
 
 /// Words that one statement of the source fills.

@@ -6,9 +6,8 @@
 pub struct Delays {
     /// The part of a clock period that these delays may fill. The rest is left for the wires that they do not count.
     pub period_share: f64,
-    /// The part of that which a unit fills by choice. Routed paths vary, and the worst of many full stages is longer than
-    /// the model says.
-    pub stage_share: f64,
+    /// What a unit leaves of that by choice. Wires vary, and the worst of many full stages is longer than the model says.
+    pub margin: f64,
     /// What every path pays: a register's clock to its output, and the setup of the next.
     pub register: f64,
     pub lut: f64,
@@ -16,6 +15,10 @@ pub struct Delays {
     pub adder: f64,
     /// Each bit along a carry chain.
     pub carry_bit: f64,
+    /// The bits that a carry passes in one step.
+    pub lookahead_bits: usize,
+    /// What `adder` comes to for a path that stays among those.
+    pub within_lookahead: f64,
     /// From the clock to the word, for a memory in LUTs whose address comes from a register.
     pub lut_memory_read: f64,
     /// What a path pays beyond `register` if it ends at the data of a memory in LUTs, such as a credit queue's.
@@ -26,8 +29,8 @@ pub struct Delays {
     pub block_ram_read: f64,
     /// The whole path from a block RAM into a register that follows it at once. Synthesis may move that into the block.
     pub block_ram_to_register: f64,
-    /// From the clock to the reader of that register, which is far away if the register is in the block.
-    pub block_ram_held: f64,
+    /// From the clock to the reader of that register, or of a hard multiplier's. A register in a block is far away.
+    pub block_held: f64,
     /// Through a hard multiplier without registers.
     pub multiplier: f64,
     /// The part of `multiplier` that lies behind its register for the product.
@@ -47,17 +50,19 @@ impl Delays {
     pub const fn scaled(self, factor: f64) -> Self {
         Self {
             period_share: self.period_share,
-            stage_share: self.stage_share,
+            margin: factor * self.margin,
             register: factor * self.register,
             lut: factor * self.lut,
             adder: factor * self.adder,
             carry_bit: factor * self.carry_bit,
+            lookahead_bits: self.lookahead_bits,
+            within_lookahead: factor * self.within_lookahead,
             lut_memory_read: factor * self.lut_memory_read,
             lut_memory_write: factor * self.lut_memory_write,
             enable: factor * self.enable,
             block_ram_read: factor * self.block_ram_read,
             block_ram_to_register: factor * self.block_ram_to_register,
-            block_ram_held: factor * self.block_ram_held,
+            block_held: factor * self.block_held,
             multiplier: factor * self.multiplier,
             post_adder: factor * self.post_adder,
         }
@@ -65,6 +70,21 @@ impl Delays {
 
     pub fn of_adder(&self, bits: usize) -> f64 {
         self.adder + self.carry_bit * bits as f64
+    }
+
+    /// When the bits of a sum are there, given when those of its operands are.
+    pub fn rippled(&self, columns: impl Iterator<Item = f64>) -> Vec<f64> {
+        let mut carry = f64::NEG_INFINITY;
+        let mut latest_near = f64::NEG_INFINITY;
+        let bit = |(place, column): (usize, f64)| {
+            if place.is_multiple_of(self.lookahead_bits) {
+                carry = carry.max(latest_near) + self.carry_bit * self.lookahead_bits as f64;
+                latest_near = column;
+            }
+            latest_near = latest_near.max(column);
+            (latest_near + self.within_lookahead).max(carry + self.adder)
+        };
+        columns.enumerate().map(bit).collect()
     }
 
     pub fn of_luts(&self, levels: usize) -> f64 {

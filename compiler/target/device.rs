@@ -100,7 +100,7 @@ impl Device {
 
     /// The longest path that a unit leaves where it can put a register.
     pub fn stage_ns(&self) -> f64 {
-        self.delays().stage_share * self.allowed_path_ns()
+        self.allowed_path_ns() - self.delays().margin
     }
 
     /// Why `pleat synth` ends before routing, if it does.

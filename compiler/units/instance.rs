@@ -9,6 +9,10 @@ use super::encoding::{Encoding, HostTable};
 use crate::bits::Bits;
 use crate::integer::Range;
 
+/// A table in LUTs with more words than this gets a module that synthesis keeps apart. Amid slower logic, Yosys
+/// maps it for the least area by a heuristic that comes out at three times the LUTs.
+pub const MOST_MERGED_WORDS: usize = 16;
+
 /// Copies of a circuit, behind a module's ports `dot_INPUT` and `dot_sums`.
 pub struct Arithmetic {
     pub circuit: Rc<Circuit>,

@@ -45,7 +45,7 @@ module pleat_line_buffer #(
     parameter ADDRESS_BITS = $clog2(DEPTH),  // derived: bits of an address in the ring
     parameter [ADDRESS_BITS-1:0] FIRST_BASE = 0,  // `base` after a reset
     parameter [MARK_BITS-1:0] FIRST_LEAD = 0,  // `lead` after a reset
-    parameter [MARK_BITS-1:0] FIRST_ROOM = 0,  // `room` after a reset
+    parameter [MARK_BITS-1:0] FIRST_EXCESS = 0,  // `excess` after a reset
     parameter CREDITS = 5,  // results that may be under way or waiting, as in pleat_credit_queue
     parameter ROW_BITS = ROW_ENTRIES > 1 ? $clog2(ROW_ENTRIES) : 1,  // derived: bits of rows_address
     parameter COLUMN_BITS = COLUMN_ENTRIES > 1 ? $clog2(COLUMN_ENTRIES) : 1,  // derived: bits of columns_address
@@ -62,9 +62,9 @@ module pleat_line_buffer #(
     output wire padding_address,  // of a table with one word
     input wire [CODE_BITS-1:0] padding_data,
     output wire [ROW_BITS-1:0] rows_address,
-    input wire [KERNEL_ROWS+MOVE_BITS:0] rows_data,  // {keep moves along the row, inside, keep, need, base}
+    input wire [KERNEL_ROWS+MOVE_BITS:0] rows_data,  // {keep moves along the row, inside, -keep, -need, base}
     output wire [COLUMN_BITS-1:0] columns_address,
-    input wire [KERNEL_COLUMNS+MOVE_BITS-1:0] columns_data  // {inside, keep, need, base}
+    input wire [KERNEL_COLUMNS+MOVE_BITS-1:0] columns_data  // {inside, -keep, -need, base}
 );
   // A parameter outside its limits stops elaboration at a missing module, whose name is the message.
   generate
@@ -169,15 +169,15 @@ module pleat_line_buffer #(
     end
   endfunction
 
-  // Both are two's complement: `lead` words have come beyond `need`, and one more than `room` may still come.
-  reg [MARK_BITS-1:0] lead, room;
+  // Both are two's complement: `lead` words have come beyond `need`, and -`excess` more fit into the ring.
+  reg [MARK_BITS-1:0] lead, excess;
   reg [ADDRESS_BITS-1:0] base;
   wire can_start, last_turn, last_fold, last_column;
   wire push = in_valid && in_ready;
   wire reads = can_start && !lead[MARK_BITS-1];
   wire fold_done = reads && last_turn;
   wire pixel_done = fold_done && last_fold;
-  assign in_ready = !room[MARK_BITS-1];
+  assign in_ready = excess[MARK_BITS-1];
 
   wire [ADDRESS_BITS-1:0] tail;
   generate
@@ -218,19 +218,20 @@ module pleat_line_buffer #(
       .ENTRIES(ROW_ENTRIES), .LOOP_FIRST(ROW_LOOP_FIRST), .LOOP_LAST(ROW_LOOP_LAST), .TRIPS(ROW_TRIPS)
   ) row_counter (.clk(clk), .rst_n(rst_n), .advance(pixel_done && last_column), .next(rows_address), .last(unused_last_row));
 
-  wire [MARK_BITS-1:0] keep_move, need_move;
+  // The tables hold these moves negated, so that each sum takes one carry chain, with `push` as its carry.
+  wire [MARK_BITS-1:0] minus_keep_move, minus_need_move;
   wire [ADDRESS_BITS-1:0] base_move;
   wire keep_moves = last_column || rows_data[KERNEL_ROWS+MOVE_BITS];
   wire [MOVE_BITS-1:0] moves = last_column ? rows_data[MOVE_BITS-1:0] : columns_data[MOVE_BITS-1:0];
-  assign {keep_move, need_move, base_move} = moves[2*MARK_BITS+ADDRESS_BITS-1:0];
+  assign {minus_keep_move, minus_need_move, base_move} = moves[2*MARK_BITS+ADDRESS_BITS-1:0];
   wire [ADDRESS_BITS-1:0] step = last_fold ? base_move : ONE_WORD;
   wire [ADDRESS_BITS-1:0] wrapped_step = last_fold ? moves[MOVE_BITS-1-:ADDRESS_BITS] : ONE_WORD - LAP;
 
   always @(posedge clk) begin
-    lead <= lead - (pixel_done ? need_move : NO_MOVE) + {NO_MOVE[MARK_BITS-1:1], push};
-    room <= room + (pixel_done && keep_moves ? keep_move : NO_MOVE) - {NO_MOVE[MARK_BITS-1:1], push};
+    lead <= lead + (pixel_done ? minus_need_move : NO_MOVE) + {NO_MOVE[MARK_BITS-1:1], push};
+    excess <= excess + (pixel_done && keep_moves ? minus_keep_move : NO_MOVE) + {NO_MOVE[MARK_BITS-1:1], push};
     if (fold_done) base <= WRAPPED_MOVES != 0 ? moved(base, step, wrapped_step) : wrapped({1'b0, base} + {1'b0, step});
-    if (!rst_n) {lead, room, base} <= {FIRST_LEAD, FIRST_ROOM, FIRST_BASE};
+    if (!rst_n) {lead, excess, base} <= {FIRST_LEAD, FIRST_EXCESS, FIRST_BASE};
   end
 
   wire [MEMORIES*WORD_BITS-1:0] words;

@@ -13,17 +13,19 @@ static COSTS: LazyLock<CostFactors> = LazyLock::new(|| CostFactors::fitted("ecp5
 /// From paths that nextpnr routed.
 const GRADE_6: Delays = Delays {
     period_share: 1.0,
-    stage_share: 0.93,
+    margin: 0.9,
     register: 1.7,
     lut: 1.05,
     adder: 1.95,
     carry_bit: 0.036,
+    lookahead_bits: 1,
+    within_lookahead: 1.95,
     lut_memory_read: 2.75,
     lut_memory_write: 0.6,
     enable: 0.6,
     block_ram_read: 6.4,
     block_ram_to_register: 4.0,
-    block_ram_held: 2.8,
+    block_held: 2.8,
     multiplier: 4.6,
     post_adder: 0.0,
 };

@@ -13,17 +13,19 @@ static COSTS: LazyLock<CostFactors> = LazyLock::new(|| CostFactors::fitted("ice4
 /// From paths that nextpnr routed.
 const ULTRA_PLUS: Delays = Delays {
     period_share: 1.0,
-    stage_share: 0.93,
+    margin: 1.75,
     register: 3.2,
     lut: 3.0,
     adder: 4.0,
     carry_bit: 0.35,
+    lookahead_bits: 1,
+    within_lookahead: 4.0,
     lut_memory_read: 9.0,
     lut_memory_write: 0.0,
     enable: 2.0,
     block_ram_read: 3.5,
     block_ram_to_register: 6.0,
-    block_ram_held: 3.2,
+    block_held: 3.2,
     multiplier: 10.0,
     post_adder: 0.0,
 };

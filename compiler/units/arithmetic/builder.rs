@@ -12,7 +12,7 @@ use crate::units::paths::Paths;
 
 /// Logic that joins the LUT of an adder's bit slows it by this share of a LUT's delay. The latest input gets the fastest
 /// pin, but inputs from registers all come at once.
-const MERGED_LOGIC_SHARE: f64 = 0.6;
+const MERGED_LOGIC_SHARE: f64 = 0.35;
 const MERGED_LOGIC_SHARE_FROM_REGISTERS: f64 = 1.15;
 
 /// What shares the first and the last stage with a circuit, in the nanoseconds of the delay model.
@@ -66,16 +66,6 @@ pub struct Builder<'a> {
 
 fn latest(times: impl IntoIterator<Item = f64>) -> f64 {
     times.into_iter().fold(0.0, f64::max)
-}
-
-/// When the bits of a sum are there, given when those of its operands are.
-fn rippled(columns: impl Iterator<Item = f64>, delays: &Delays) -> Vec<f64> {
-    let mut carry = 0.0;
-    let bit = |column: f64| {
-        carry = column.max(carry + delays.carry_bit);
-        carry + delays.adder
-    };
-    columns.map(bit).collect()
 }
 
 impl<'a> Builder<'a> {
@@ -207,7 +197,7 @@ impl<'a> Builder<'a> {
         let column = |place: usize| {
             latest(operands.iter().enumerate().filter_map(|(operand, row)| Some(at_adder(operand, *row.get(place)?))))
         };
-        rippled((0..width).map(column), delays)
+        delays.rippled((0..width).map(column))
     }
 
     /// Two words of one length and a carry. Where carry chains merge logic, that of the second word joins their LUTs.
@@ -288,7 +278,7 @@ impl<'a> Builder<'a> {
     /// From the clock, through a word of the output and what follows it.
     fn path_beyond(&self, word: &[Wire], stage: usize) -> f64 {
         let arrivals = word.iter().map(|&wire| self.arrival(wire, stage));
-        let end = if self.surroundings.is_added { latest(rippled(arrivals, self.delays())) } else { latest(arrivals) };
+        let end = if self.surroundings.is_added { latest(self.delays().rippled(arrivals)) } else { latest(arrivals) };
         end + self.surroundings.output_ns
     }
 

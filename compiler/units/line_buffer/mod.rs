@@ -128,8 +128,8 @@ impl LineBuffer<'_> {
         let encode = |entry: &Entry, word: &mut Bits| {
             let base_move = self.in_ring(self.distance(entry.base, entry.rows) - (folds - 1));
             word.push(base_move.into(), address_bits);
-            word.push((entry.need * folds).into(), mark_bits);
-            word.push((entry.keep * folds).into(), mark_bits);
+            word.push((-entry.need * folds).into(), mark_bits);
+            word.push((-entry.keep * folds).into(), mark_bits);
             if self.has_wrapped_moves() {
                 word.push((base_move - self.depth() as i64).into(), address_bits);
             }
@@ -192,7 +192,7 @@ impl Unit for LineBuffer<'_> {
             + self.steering.rows.counter_cost(device)
             + self.steering.columns.counter_cost(device)
             + self.credit_queue().cost(self.output.width(), device)
-            + device.logic(Term::Windows, 4.0 * address + 6.0 * marks, address + 2.0 * marks)
+            + device.logic(Term::Windows, 4.0 * address + 3.0 * marks, address + 2.0 * marks)
             + registers(2 * self.banks.shift as usize, device)
     }
 
@@ -241,7 +241,7 @@ impl Unit for LineBuffer<'_> {
             .attach(instance, *is_padded, device)
             .sized("FIRST_BASE", first_base, index_bits(self.depth()))
             .sized("FIRST_LEAD", -(first.need + 1) * folds, self.mark_bits())
-            .sized("FIRST_ROOM", first.keep * folds + self.capacity() as i64 - 1, self.mark_bits())
+            .sized("FIRST_EXCESS", -first.keep * folds - self.capacity() as i64, self.mark_bits())
             .rom("rows", row_table, 1)
             .rom("columns", column_table, 1)
     }

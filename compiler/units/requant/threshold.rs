@@ -5,7 +5,7 @@ use crate::bits::{bits_for, index_bits};
 use crate::target::{Device, Resources, Term};
 use crate::units::bank::Bank;
 use crate::units::encoding::{Encoding, SearchLayout};
-use crate::units::instance::{Instance, Sharing};
+use crate::units::instance::{Instance, MOST_MERGED_WORDS, Sharing};
 use crate::units::max_plus::Timing;
 use crate::units::memory::Memory;
 use crate::units::parts::{delay, registers};
@@ -16,6 +16,8 @@ use crate::units::{Format, Unit};
 
 pub const MAX_STAGES: u32 = 17;
 const MAX_TABLE_INPUT_BITS: u32 = 12;
+/// A table that joins the LUTs of a comparator slows them by this share of its own delay.
+const MERGED_TABLE_SHARE: f64 = 0.2;
 
 pub struct Threshold<'a> {
     sets: Sets<'a>,
@@ -30,7 +32,8 @@ fn read(stages: &mut Stages, memory: Memory, follows_input: bool, device: &Devic
     if memory.is_clocked(device) {
         stages.clocked_step(memory.lookup_ns(device), memory.word_after_ns(1, device));
     } else if follows_input {
-        stages.step(table_ns(memory.depth, device));
+        let joins_comparator = device.family.carry_chain.merges_logic && memory.depth <= MOST_MERGED_WORDS;
+        stages.step(table_ns(memory.depth, device) * if joins_comparator { MERGED_TABLE_SHARE } else { 1.0 });
     } else {
         stages.step_beside(table_ns(memory.depth, device));
     }
