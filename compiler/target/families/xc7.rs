@@ -52,7 +52,7 @@ pub static FAMILY: Family = Family {
     },
     delays: Delays {
         period_share: 0.55,
-        margin: 0.0,
+        margin: 0.2,
         register: 0.3,
         lut: 0.45,
         adder: 0.875,
