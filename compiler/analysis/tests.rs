@@ -100,7 +100,7 @@ impl Layers {
         let reads = self.image(window.rows.positions(), window.columns.positions(), input.beats * turns);
         let schedule = Schedule::new(Cow::Owned(window), input.height * input.width);
         let capacity = schedule.capacity * input.beats + 2;
-        for rule in add_ring_rules(Timing::default(), &schedule, input.beats, reads.beats, capacity).rules {
+        for rule in add_ring_rules(Timing::default(), &schedule, input.beats, turns, capacity).rules {
             let [later, earlier] = if rule.later == Events::Step { [reads, input] } else { [input, reads] };
             self.wait(later, earlier, rule.delay, rule.pattern);
         }

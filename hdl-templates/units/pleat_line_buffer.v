@@ -4,7 +4,8 @@
 // For each output pixel it sends each fold of the channels, and for each fold the taps, PORTS at a time. The geometry
 // is in two short tables, for the rows and for the columns, through which counters loop. An entry says which taps are
 // inside the image, and how far three marks move on to the next pixel. `base` is the address of the first tap, `need`
-// the last word that the pixel reads, and `keep` the first word that it or a later pixel reads.
+// the last word that the fold reads, and `keep` the first word that the pixel or a later one reads. From fold to fold,
+// the first two move by one word.
 //
 // Some bits of an address name its bank. They are chosen so that the taps of a beat lie in different banks, for which
 // a gap may follow each row. Without banks, each port has a copy of the ring.
@@ -224,11 +225,12 @@ module pleat_line_buffer #(
   wire keep_moves = last_column || rows_data[KERNEL_ROWS+MOVE_BITS];
   wire [MOVE_BITS-1:0] moves = last_column ? rows_data[MOVE_BITS-1:0] : columns_data[MOVE_BITS-1:0];
   assign {minus_keep_move, minus_need_move, base_move} = moves[2*MARK_BITS+ADDRESS_BITS-1:0];
+  wire [MARK_BITS-1:0] minus_need_step = last_fold ? minus_need_move : ~NO_MOVE;
   wire [ADDRESS_BITS-1:0] step = last_fold ? base_move : ONE_WORD;
   wire [ADDRESS_BITS-1:0] wrapped_step = last_fold ? moves[MOVE_BITS-1-:ADDRESS_BITS] : ONE_WORD - LAP;
 
   always @(posedge clk) begin
-    lead <= lead + (pixel_done ? minus_need_move : NO_MOVE) + {NO_MOVE[MARK_BITS-1:1], push};
+    lead <= lead + (fold_done ? minus_need_step : NO_MOVE) + {NO_MOVE[MARK_BITS-1:1], push};
     excess <= excess + (pixel_done && keep_moves ? minus_keep_move : NO_MOVE) + {NO_MOVE[MARK_BITS-1:1], push};
     if (fold_done) base <= WRAPPED_MOVES != 0 ? moved(base, step, wrapped_step) : wrapped({1'b0, base} + {1'b0, step});
     if (!rst_n) {lead, excess, base} <= {FIRST_LEAD, FIRST_EXCESS, FIRST_BASE};

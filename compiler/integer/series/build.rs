@@ -117,6 +117,38 @@ impl Series {
         series
     }
 
+    /// For a series that never falls: each value `v` as the `parts` numbers from `v · parts` on. The result never falls
+    /// either, so a value that comes again stays at the last of them.
+    pub fn in_parts(&self, parts: usize) -> Self {
+        if parts == 1 {
+            return self.clone();
+        }
+        let mut series = Self::default();
+        let add_value = |series: &mut Self| {
+            let index = series.len() / parts;
+            let first = self.get(index) * parts as Value;
+            let end = series.len() + parts;
+            if index > 0 && self.get(index - 1) == self.get(index) {
+                series.fill(first + parts as Value - 1, end);
+            } else {
+                let listed = if parts < SHORTEST_REPEAT { parts } else { 1 };
+                series.listed.extend((first..).take(listed));
+                series.repeat(1, 1, end);
+            }
+        };
+        for piece in self.pieces() {
+            match piece {
+                Piece::Listed(values) => values.iter().for_each(|_| add_value(&mut series)),
+                Piece::Repeated(Repeat { period, gain, end, .. }) => {
+                    // The first value of a repeat may follow another step than its source does.
+                    add_value(&mut series);
+                    series.repeat(if gain == 0 { 1 } else { period * parts }, gain * parts as Value, end * parts);
+                }
+            }
+        }
+        series
+    }
+
     /// For a series that never falls: at each number from 0 to below its last value, the first index with a greater value.
     pub fn inverse(&self) -> Self {
         let mut series = Self::default();

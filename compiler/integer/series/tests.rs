@@ -53,6 +53,13 @@ proptest! {
     }
 
     #[test]
+    fn a_series_in_parts_counts_through_each_new_value(given in rising(), parts in 1..40i64) {
+        let mut expected: Vec<i64> = given.iter().flat_map(|&value| value * parts..(value + 1) * parts).collect();
+        (1..expected.len()).for_each(|index| expected[index] = expected[index].max(expected[index - 1]));
+        prop_assert_eq!(values(&series_of(&given).in_parts(parts as usize)), expected);
+    }
+
+    #[test]
     fn the_inverse_and_the_search_find_the_first_greater_value(given in rising()) {
         let series = series_of(&given);
         let bounds = 0..given[given.len() - 1];

@@ -16,9 +16,11 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Registers count for half their usual price, since most of those beside a circuit's LUTs stay unused.
+    /// Most registers beside a circuit's LUTs stay unused. So they count for half their usual price, or for a quarter
+    /// beside LUTs of six inputs, which have two.
     pub fn price(self, device: &Device) -> f64 {
-        device.price(Resources::logic((self.adder_luts + self.gate_luts) as f64, self.registers / 2.0))
+        let share = if device.family.lut_inputs >= 6 { 0.25 } else { 0.5 };
+        device.price(Resources::logic((self.adder_luts + self.gate_luts) as f64, self.registers * share))
     }
 }
 

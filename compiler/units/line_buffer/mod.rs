@@ -128,7 +128,7 @@ impl LineBuffer<'_> {
         let encode = |entry: &Entry, word: &mut Bits| {
             let base_move = self.in_ring(self.distance(entry.base, entry.rows) - (folds - 1));
             word.push(base_move.into(), address_bits);
-            word.push((-entry.need * folds).into(), mark_bits);
+            word.push((folds - 1 - entry.need * folds).into(), mark_bits);
             word.push((-entry.keep * folds).into(), mark_bits);
             if self.has_wrapped_moves() {
                 word.push((base_move - self.depth() as i64).into(), address_bits);
@@ -164,7 +164,7 @@ impl Unit for LineBuffer<'_> {
 
     fn timing(&self) -> Timing {
         let timing = self.credit_queue().rules(Timing::with_steps(self.output.beats()), Events::Step);
-        timing::add_ring_rules(timing, self.schedule(), self.folds(), self.folds() * self.turns(), self.capacity())
+        timing::add_ring_rules(timing, self.schedule(), self.folds(), self.turns(), self.capacity())
     }
 
     fn paths(&self, _: &Device) -> Paths {
@@ -240,7 +240,7 @@ impl Unit for LineBuffer<'_> {
         padding
             .attach(instance, *is_padded, device)
             .sized("FIRST_BASE", first_base, index_bits(self.depth()))
-            .sized("FIRST_LEAD", -(first.need + 1) * folds, self.mark_bits())
+            .sized("FIRST_LEAD", -first.need * folds - 1, self.mark_bits())
             .sized("FIRST_EXCESS", -first.keep * folds - self.capacity() as i64, self.mark_bits())
             .rom("rows", row_table, 1)
             .rom("columns", column_table, 1)

@@ -4,23 +4,18 @@ use super::schedule::Schedule;
 use crate::integer::series::Value;
 use crate::units::max_plus::{Events, Pattern, Timing};
 
-/// The steps are the reads. An input pixel is `folds` words, an output pixel takes `pixel_reads`, and the ring holds
-/// `capacity` words.
-pub fn add_ring_rules(
-    timing: Timing,
-    schedule: &Schedule,
-    folds: usize,
-    pixel_reads: usize,
-    capacity: usize,
-) -> Timing {
+/// The steps are the reads. An input pixel is `folds` words, an output pixel takes so many `turns` for each of those, and
+/// the ring holds `capacity` words.
+pub fn add_ring_rules(timing: Timing, schedule: &Schedule, folds: usize, turns: usize, capacity: usize) -> Timing {
+    let pixel_reads = folds * turns;
     let reads = schedule.window.pixels() * pixel_reads;
     let words = schedule.input_pixels as usize * folds;
-    let folds = folds as Value;
-    let written = schedule.needs().scaled(folds, folds - 1).stretched(pixel_reads);
+    // The reads of a fold need only that fold's word of the last pixel.
+    let written = schedule.needs().in_parts(folds).stretched(turns);
 
     // While an output pixel is read, the words below its limit fit into the ring. A word waits for the last read ahead
     // of the first pixel whose limit is above it. That may lie some frames back, so both are counted from there.
-    let mut limits = schedule.keeps().scaled(folds, capacity as Value);
+    let mut limits = schedule.keeps().scaled(folds as Value, capacity as Value);
     let frames_back = (limits.get(0) as usize).div_ceil(words);
     limits.repeat(limits.len(), words as Value, (frames_back + 2) * limits.len());
     let first_pixels = limits.inverse().part(frames_back * words..(frames_back + 1) * words);
@@ -58,8 +53,8 @@ mod tests {
             mut rows in axis(),
             mut columns in axis(),
             is_transposed: bool,
-            folds in 1..4i64,
-            pixel_reads in 1..20i64,
+            folds in prop::sample::select(&[1i64, 2, 3, 33][..]),
+            turns in 1..20i64,
         ) {
             let inputs = rows.extent * columns.extent;
             if is_transposed { columns.pitch = rows.extent } else { rows.pitch = columns.extent }
@@ -71,8 +66,9 @@ mod tests {
             prop_assert_eq!(schedule.capacity as i64, (0..outputs).map(held).max().unwrap());
 
             let capacity = schedule.capacity as i64 * folds + 2;
+            let pixel_reads = folds * turns;
             let [reads, words] = [outputs * pixel_reads, inputs * folds].map(|count| count as usize);
-            let written = Pattern::new(reads, words, |read| Some((schedule.marks(read / pixel_reads).need + 1) * folds - 1));
+            let written = Pattern::new(reads, words, |read| Some(schedule.marks(read / pixel_reads).need * folds + read / turns % folds));
             let mut pixel = -5 * outputs;
             let freed = Pattern::new(words, reads, |word| {
                 while word >= schedule.marks(pixel).keep * folds + capacity {
@@ -80,7 +76,7 @@ mod tests {
                 }
                 Some(pixel * pixel_reads - 1)
             });
-            let timing = add_ring_rules(Timing::default(), &schedule, folds as usize, pixel_reads as usize, capacity as usize);
+            let timing = add_ring_rules(Timing::default(), &schedule, folds as usize, turns as usize, capacity as usize);
             for (rule, expected) in timing.rules.iter().zip([written, freed]) {
                 let listed = |pattern: &Pattern| (0..pattern.period).map(|event| pattern.awaited(event)).collect::<Vec<_>>();
                 prop_assert_eq!((listed(&rule.pattern), rule.pattern.advance), (listed(&expected), expected.advance));
