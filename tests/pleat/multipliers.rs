@@ -201,3 +201,25 @@ fn the_netlist_for_ecp5_is_exact() {
 fn the_netlist_for_ice40_is_exact() {
     netlist_is_exact(FEW, "--device ice40-up5k --clock-mhz 60");
 }
+
+#[test]
+fn a_requantizer_adds_its_offset_in_a_post_adder_and_its_netlist_is_exact() {
+    let mut net = Net::new(9, &[8], 20);
+    let x = net.quantized_input(8);
+    let sums = net.dense(&x, 24, narrow(8), true);
+    let sums = net.batch_norm(&sums);
+    let levels = net.quant(&sums, Quantizer::signed(8));
+    let project = net.project(&levels);
+    for clock_mhz in [50, 200] {
+        let flags = format!("--device xc7z020 --clock-mhz {clock_mhz}");
+        project.build_with("defaults: {pe: 1, simd: 8, res_type: dsp}", &flags).succeeds();
+        project.pleat("synth out --no-route").succeeds();
+        let netlist = project.json("out/synth/work/netlist.json");
+        let cells = netlist["modules"]["pleat_top_dense_0"]["cells"].as_object().unwrap();
+        let adds_port_c = |cell: &Value| cell["connections"]["OPMODE"].as_array().unwrap()[4..] == ["1", "1", "0"];
+        let mut slices = cells.iter().filter(|(name, cell)| name.contains("requant") && cell["type"] == "DSP48E1");
+        assert!(slices.any(|(_, cell)| adds_port_c(cell)), "at {clock_mhz} MHz");
+        let command = format!("sim out --netlist --stall 0.2 {}", project.frames_flags());
+        project.pleat(&command).succeeds().prints("are as expected");
+    }
+}
