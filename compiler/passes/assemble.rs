@@ -87,11 +87,16 @@ fn size_with_slices(
     settings: &Settings,
     warnings: &mut Vec<Error>,
 ) -> Result<Interval> {
+    // A depth that is set may count on the place in a slice that it brings with it.
+    let mut depths = vec![0; design.links.len()];
+    for (link, depth) in fifos::set_depths(design, settings, &mut Vec::new())? {
+        depths[link] = depth;
+    }
+    add_fifos(design, depths);
     place_slices(design, units);
-    let mut resized = None;
+    let mut own_warnings = Vec::new();
+    let (mut needed, mut interval) = fifos::size(design, settings, &mut own_warnings)?;
     loop {
-        let mut own_warnings = Vec::new();
-        let (needed, interval) = resized.map_or_else(|| fifos::size(design, settings, &mut own_warnings), Ok)?;
         let depths = design.links.iter().zip(&needed).map(|(link, &needed)| link.depth.max(needed)).collect();
         add_fifos(design, depths);
         if !place_slices(design, units) {
@@ -99,8 +104,11 @@ fn size_with_slices(
             warnings.extend(own_warnings);
             return Ok(interval);
         }
-        let depths = settings.leaves_fifos_to_sizer().then(|| fifos::resize(design, interval)).flatten();
-        resized = depths.map(|depths| (depths, interval));
+        own_warnings.clear();
+        match settings.leaves_fifos_to_sizer().then(|| fifos::resize(design, interval)).flatten() {
+            Some(depths) => needed = depths,
+            None => (needed, interval) = fifos::size(design, settings, &mut own_warnings)?,
+        }
     }
 }
 

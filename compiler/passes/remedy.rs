@@ -41,7 +41,7 @@ impl Variant<'_> {
             return None;
         }
         // Set depths and a latency can be judged only with the FIFOs of a build.
-        let may_assume = self.settings.sizes_fifos && self.settings.fifos.is_empty() && self.goal.latency.is_none();
+        let may_assume = self.settings.leaves_fifos_to_sizer() && self.goal.latency.is_none();
         let assumed_fifo_bits = too_big.filter(|_| may_assume).and_then(fifos::bits_to_assume);
         let settings = Settings { assumed_fifo_bits, ..self.settings.clone() };
         let device = Device { speed_grade: plans.device.speed_grade, ..self.device.at_clock(plans.device.clock_mhz) };

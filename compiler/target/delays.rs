@@ -17,8 +17,8 @@ pub struct Delays {
     pub carry_bit: f64,
     /// The bits that a carry passes in one step.
     pub lookahead_bits: usize,
-    /// What `adder` comes to for a path that stays among those.
-    pub within_lookahead: f64,
+    /// What a path saves of `adder` if it stays among those.
+    pub lookahead_saving: f64,
     /// From the clock to the word, for a memory in LUTs whose address comes from a register.
     pub lut_memory_read: f64,
     /// What a path pays beyond `register` if it ends at the data of a memory in LUTs, such as a credit queue's.
@@ -30,7 +30,7 @@ pub struct Delays {
     /// The whole path from a block RAM into a register that follows it at once. Synthesis may move that into the block.
     pub block_ram_to_register: f64,
     /// From the clock to the reader of that register, or of a hard multiplier's. A register in a block is far away.
-    pub block_held: f64,
+    pub hard_register: f64,
     /// Through a hard multiplier without registers.
     pub multiplier: f64,
     /// The part of `multiplier` that lies behind its register for the product.
@@ -56,13 +56,13 @@ impl Delays {
             adder: factor * self.adder,
             carry_bit: factor * self.carry_bit,
             lookahead_bits: self.lookahead_bits,
-            within_lookahead: factor * self.within_lookahead,
+            lookahead_saving: factor * self.lookahead_saving,
             lut_memory_read: factor * self.lut_memory_read,
             lut_memory_write: factor * self.lut_memory_write,
             enable: factor * self.enable,
             block_ram_read: factor * self.block_ram_read,
             block_ram_to_register: factor * self.block_ram_to_register,
-            block_held: factor * self.block_held,
+            hard_register: factor * self.hard_register,
             multiplier: factor * self.multiplier,
             post_adder: factor * self.post_adder,
         }
@@ -82,7 +82,7 @@ impl Delays {
                 latest_near = column;
             }
             latest_near = latest_near.max(column);
-            (latest_near + self.within_lookahead).max(carry + self.adder)
+            (latest_near - self.lookahead_saving).max(carry) + self.adder
         };
         columns.enumerate().map(bit).collect()
     }

@@ -243,7 +243,7 @@ impl Memory {
         let delays = device.delays();
         match cycles {
             1 => self.word_ns(device) + self.block_choice_ns(device),
-            _ if self.has_register_at_blocks(device) => delays.block_held + self.block_choice_ns(device),
+            _ if self.has_register_at_blocks(device) => delays.hard_register + self.block_choice_ns(device),
             _ => delays.register,
         }
     }

@@ -80,6 +80,23 @@ fn the_depth_that_a_deadlock_error_names_is_the_least_that_runs() {
     hangs_at(&project, skip, least, least - 1);
 }
 
+/// The slow first layer leaves the skip connection a FIFO that only just runs, with the beat that its slice holds.
+#[test]
+fn the_depths_that_a_build_has_written_give_the_same_design() {
+    let project = Project::example("digits_resnet");
+    let folding =
+        "layers: {conv_0: {pe: 1, simd: 1}, conv_1: {pe: 6, simd: 54}, conv_2: {pe: 6, simd: 54}, add_0: {pe: 1}}";
+    project.build_with(folding, "--clock-mhz 160").succeeds();
+    let design = project.read("out/report/design.txt");
+    assert!(design.lines().any(|line| line.contains("FIFO of") && line.contains("register slice")), "{design}");
+
+    let with_depths = project.read("out/folding.yaml").replace("\n  # ", "\n  ");
+    for sizing in ["fifo_sizing: auto", "fifo_sizing: off"] {
+        project.build_with(&with_depths.replace("fifo_sizing: auto", sizing), "").succeeds();
+        assert_eq!(project.read("out/report/design.txt"), design, "{sizing}");
+    }
+}
+
 #[test]
 fn with_sizing_off_a_skip_connection_is_refused_and_a_chain_is_not() {
     let (project, _) = sized(TIGHT);

@@ -11,4 +11,5 @@ mod sizer;
 mod tests;
 
 pub use assumed::bits_to_assume;
+pub use set::set_depths;
 pub use size::{least_interval, resize, size, slowest_block};

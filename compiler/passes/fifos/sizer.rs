@@ -196,11 +196,16 @@ impl<'a> Sizer<'a> {
         let design = self.design;
         let all = self.judge.model.all_units();
         let mut links: Vec<usize> = design.fifo_links().collect();
+        let is_huge = self.is_huge();
         let can_do = SLICE_MARGINS.into_iter().any(|margin| {
-            links.iter().for_each(|&link| self.depths[link] = Some(design.links[link].depth + margin));
+            for &link in &links {
+                let depth = design.links[link].depth;
+                // A huge design keeps the margin, which must then be small beside the depth.
+                self.depths[link] = Some(depth + if is_huge { margin.min(depth / TOLERANCE_DIVISOR) } else { margin });
+            }
             self.suffices(&all)
         });
-        if can_do && !self.is_huge() {
+        if can_do && !is_huge {
             links.sort_by_key(|&link| Reverse(design.links[link].format.width()));
             links.into_iter().for_each(|link| self.lower(link));
         }

@@ -152,7 +152,7 @@ impl Settings {
     /// Tap registers change a window's timing. So depths that a file sets are meant for windows without them, unless it
     /// says otherwise.
     pub fn decide_tap_registers(&mut self) {
-        let are_allowed = self.tap_registers.unwrap_or(self.sizes_fifos && self.fifos.is_empty());
+        let are_allowed = self.tap_registers.unwrap_or(self.leaves_fifos_to_sizer());
         self.layers.iter_mut().for_each(|pinned| pinned.reads_each_tap = !are_allowed);
     }
 

@@ -31,14 +31,14 @@ impl Step {
     /// Adds registers until `following_ns` fit into the stage of its result, or no more help.
     fn make_time_for(&mut self, following_ns: f64, device: &Device) {
         let delays = device.delays();
-        while self.output_ns + following_ns > device.stage_ns() && self.output_ns > delays.block_held {
+        while self.output_ns + following_ns > device.stage_ns() && self.output_ns > delays.hard_register {
             // Synthesis takes a lone register behind a product for the product's, and the post-adder then follows it.
             if self.has_addend || self.has_product_register {
                 self.has_sum_register = true;
-                self.output_ns = delays.block_held;
+                self.output_ns = delays.hard_register;
             } else {
                 self.has_product_register = true;
-                self.output_ns = delays.block_held + delays.post_adder;
+                self.output_ns = delays.hard_register + delays.post_adder;
             }
         }
     }
@@ -61,7 +61,7 @@ fn schedule(length: usize, has_addend: bool, input_ns: f64, device: &Device) -> 
             addend_ns = before.output_ns;
         }
         let has_product_register = first_stage > least_wait;
-        let own_ns = if has_product_register { delays.block_held } else { product_ns };
+        let own_ns = if has_product_register { delays.hard_register } else { product_ns };
         steps.push(Step {
             wait: first_stage - usize::from(has_product_register),
             has_product_register,

@@ -140,7 +140,7 @@ impl Form {
         }
     }
 
-    /// Likewise.
+    /// For the form of one lane.
     #[inline]
     fn lift(&self, lane: usize, weight: i64, code_bits: u32) -> i128 {
         match self {

@@ -128,6 +128,7 @@ impl LineBuffer<'_> {
         let encode = |entry: &Entry, word: &mut Bits| {
             let base_move = self.in_ring(self.distance(entry.base, entry.rows) - (folds - 1));
             word.push(base_move.into(), address_bits);
+            // Like `base`, `need` has moved on with each fold but the last. The Verilog adds both marks' moves negated.
             word.push((folds - 1 - entry.need * folds).into(), mark_bits);
             word.push((-entry.keep * folds).into(), mark_bits);
             if self.has_wrapped_moves() {

@@ -5,13 +5,11 @@
 
 use fastrand::Rng;
 
-use super::aim::{Excesses, Judge, Totals};
+use super::aim::{Excesses, Judge, Objective, Totals};
 use super::menu::Pick;
 use super::moves;
 use super::sketch::Model;
 
-/// The moves at one temperature, for each layer.
-const STAGE_MOVES: usize = 6;
 /// The penalty's curvature, times the temperature.
 const STIFFNESS: f64 = 0.02;
 /// The share of the penalty's slope by which a multiplier follows it in each stage.
@@ -30,12 +28,16 @@ pub struct Annealer {
     rng: Rng,
     /// What all of each limit is worth, in score.
     multipliers: Excesses,
+    /// The moves at one temperature, for each layer.
+    stage_moves: usize,
 }
 
 impl Annealer {
-    pub fn new() -> Self {
+    pub fn new(objective: Objective) -> Self {
+        // The latency depends on the pace of all layers together, so it takes a longer walk.
+        let stage_moves = if objective == Objective::Latency { 48 } else { 6 };
         // A fixed seed, so that the same command gives the same design.
-        Self { rng: Rng::with_seed(0), multipliers: Excesses::default() }
+        Self { rng: Rng::with_seed(0), multipliers: Excesses::default(), stage_moves }
     }
 
     fn energy(&self, judge: &Judge, totals: &Totals, curvature: f64) -> f64 {
@@ -63,7 +65,7 @@ impl Annealer {
                 *multiplier = (*multiplier + ADAPTATION * curvature * excess).max(0.0);
             }
             let mut energy = self.energy(judge, &totals, curvature);
-            for _ in 0..STAGE_MOVES * layers {
+            for _ in 0..self.stage_moves * layers {
                 let first = moves::make(model, &mut moved, &mut self.rng);
                 model.time_from(&mut moved, first);
                 let new_totals = model.totals(&moved);

@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-
 use rustc_hash::FxHashMap;
 
 use super::response::Response;

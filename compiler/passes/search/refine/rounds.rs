@@ -126,7 +126,7 @@ pub fn refine(fitter: &Fitter, start: Trial, aim: Aim) -> Trial {
     let mut refiner = Refiner { catalog, aim, model: Model::new(catalog, overlap) };
     let judge = Judge::new(aim, fitter.budget, totals_of(&start, aim));
     let rank = |trial: &Trial| (trial.interval.max(aim.interval as f64), judge.rank(&totals_of(trial, aim)));
-    let mut annealer = Annealer::new();
+    let mut annealer = Annealer::new(aim.objective);
     let mut kept_back = Excesses::default();
     let mut best = start.clone();
     let mut last = start;

@@ -222,8 +222,8 @@ impl<'a, 'd> Level<'a, 'd> {
         self.heap.add_at(&sum, start, Kind::Plain, self.number + 1);
     }
 
-    /// Counts three functions of two bits at a time, which takes LUTs of six inputs. Yosys holds those
-    /// dear, and gives one of the functions a further LUT.
+    /// Counts three functions of two bits at a time, which takes LUTs of six inputs. Yosys avoids
+    /// those, and gives one of the functions a further LUT.
     fn count_pairs(&mut self) {
         for start in 0..self.heap.width {
             while self.count(start, &[Kind::Pair]) >= 3 {
