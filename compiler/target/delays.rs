@@ -6,7 +6,10 @@
 pub struct Delays {
     /// The part of a clock period that these delays may fill. The rest is left for the wires that they do not count.
     pub period_share: f64,
-    /// What a unit leaves of that by choice. Wires vary, and the worst of many full stages is longer than the model says.
+    /// The part of that which a unit fills by choice. Routed wires vary, and the worst of many full stages is longer than
+    /// the model says.
+    pub stage_share: f64,
+    /// What it leaves of that in turn, for the slow pins that synthesis gives to some of a path's cells.
     pub margin: f64,
     /// What every path pays: a register's clock to its output, and the setup of the next.
     pub register: f64,
@@ -50,6 +53,7 @@ impl Delays {
     pub const fn scaled(self, factor: f64) -> Self {
         Self {
             period_share: self.period_share,
+            stage_share: self.stage_share,
             margin: factor * self.margin,
             register: factor * self.register,
             lut: factor * self.lut,

@@ -100,7 +100,8 @@ impl Device {
 
     /// The longest path that a unit leaves where it can put a register.
     pub fn stage_ns(&self) -> f64 {
-        self.allowed_path_ns() - self.delays().margin
+        let delays = self.delays();
+        delays.stage_share * self.allowed_path_ns() - delays.margin
     }
 
     /// Why `pleat synth` ends before routing, if it does.

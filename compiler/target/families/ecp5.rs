@@ -13,7 +13,8 @@ static COSTS: LazyLock<CostFactors> = LazyLock::new(|| CostFactors::fitted("ecp5
 /// From paths that nextpnr routed.
 const GRADE_6: Delays = Delays {
     period_share: 1.0,
-    margin: 0.9,
+    stage_share: 0.865,
+    margin: 0.0,
     register: 1.7,
     lut: 1.05,
     adder: 1.95,

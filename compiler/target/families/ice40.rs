@@ -13,7 +13,8 @@ static COSTS: LazyLock<CostFactors> = LazyLock::new(|| CostFactors::fitted("ice4
 /// From paths that nextpnr routed.
 const ULTRA_PLUS: Delays = Delays {
     period_share: 1.0,
-    margin: 1.75,
+    stage_share: 0.93,
+    margin: 0.0,
     register: 3.2,
     lut: 3.0,
     adder: 4.0,

@@ -52,6 +52,7 @@ pub static FAMILY: Family = Family {
     },
     delays: Delays {
         period_share: 0.55,
+        stage_share: 1.0,
         margin: 0.2,
         register: 0.3,
         lut: 0.45,
