@@ -10,7 +10,7 @@ use crate::target::CarryChain;
 use crate::units::arithmetic::circuit::{
     MultiplierRegisters, Net, Netlist, Op, Row, Wire, extended, inverse, is_difference,
 };
-use crate::units::arithmetic::formula::value_of;
+use crate::units::arithmetic::formula::{behavioural, value_of};
 use crate::units::instance::Arithmetic;
 
 /// Tools recurse as deep as a sum is long, so its terms are bracketed in groups of so many.
@@ -264,7 +264,7 @@ impl CircuitModule {
         let circuit = &*arithmetic.circuit;
         let copies = arithmetic.copies;
         let is_structural = style == ArithmeticStyle::Structural;
-        let netlist = if is_structural { &circuit.structural } else { &circuit.behavioural() };
+        let netlist = if is_structural { &circuit.structural } else { &behavioural(circuit) };
         let keeps = is_structural && circuit.family.shift_register.is_some();
         let printer = Printer {
             netlist,

@@ -3,9 +3,9 @@
 //! A gate floats: it has no LUT and no stage of its own, and is made wherever it is read, from delayed operands if need
 //! be. So it can join the LUT of an adder's bit.
 
-use super::circuit::{Circuit, Net, Op, Row, Wire, is_difference, needs_inverter, whole};
+use super::circuit::{Circuit, Formulas, Net, Op, Row, Wire, is_difference, needs_inverter, whole};
 use super::cost::{Tally, code_cost, cost};
-use super::formula::{Formulas, Product, number};
+use super::formula::{Product, number};
 use super::registers::with_registers;
 use crate::target::{Delays, Device, Family};
 use crate::units::paths::Paths;

@@ -2,7 +2,6 @@
 
 use std::ops::Not;
 
-use super::formula::Formulas;
 use crate::target::{CarryChain, Family, Resources};
 use crate::units::paths::Paths;
 
@@ -130,6 +129,17 @@ pub struct Netlist {
     pub output: Row,
 }
 
+/// A circuit's nets without their registers, with both its compressor trees and their formulas.
+#[derive(Debug)]
+pub struct Formulas {
+    pub(super) nets: Vec<Net>,
+    /// For each net, whether it is a floating gate.
+    pub(super) floating: Vec<bool>,
+    /// Each bit that comes out of a compressor tree, with the same bit of its formula.
+    pub(super) equal_bits: Vec<(Wire, Wire)>,
+    pub(super) output: Row,
+}
+
 #[derive(Debug)]
 pub struct Circuit {
     pub family: &'static Family,
@@ -148,13 +158,6 @@ pub struct Circuit {
     pub paths: Paths,
     /// From a register to the next, with the circuit's surroundings.
     pub longest_path: f64,
-}
-
-impl Circuit {
-    /// With formulas in the place of the compressor trees, and registers behind those.
-    pub fn behavioural(&self) -> Netlist {
-        self.formulas.netlist(self.cycles)
-    }
 }
 
 impl Netlist {

@@ -1,6 +1,7 @@
 //! What a circuit gives for steady inputs.
 
 use super::circuit::{Circuit, Netlist, Op, Row, Wire};
+use super::formula::behavioural;
 use crate::bits::Bits;
 
 fn number(bits: &[bool]) -> i128 {
@@ -10,7 +11,7 @@ fn number(bits: &[bool]) -> i128 {
 /// The words of `width` bits in the output, on which both its netlists must agree.
 pub fn evaluate(circuit: &Circuit, inputs: &[Bits], width: u32) -> Vec<i128> {
     let words = evaluate_netlist(&circuit.structural, circuit.cycles, inputs, width);
-    assert_eq!(evaluate_netlist(&circuit.behavioural(), circuit.cycles, inputs, width), words, "the formulas differ");
+    assert_eq!(evaluate_netlist(&behavioural(circuit), circuit.cycles, inputs, width), words, "the formulas differ");
     words
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::circuit::{Net, Netlist, Row, Wire, constant};
+use super::circuit::{Circuit, Formulas, Net, Netlist, Row, Wire, constant};
 use super::registers::with_registers;
 use crate::bits::signed_bits;
 
@@ -24,23 +24,11 @@ pub fn value_of(row: &[Wire]) -> Option<i128> {
     row.iter().rev().try_fold(sign, |value, wire| wire.is_constant().then(|| value << 1 | i128::from(wire.inverted)))
 }
 
-/// A circuit's nets without their registers, with both its compressor trees and their formulas.
-#[derive(Debug)]
-pub struct Formulas {
-    pub(super) nets: Vec<Net>,
-    /// For each net, whether it is a floating gate.
-    pub(super) floating: Vec<bool>,
-    /// Each bit that comes out of a compressor tree, with the same bit of its formula.
-    pub(super) equal_bits: Vec<(Wire, Wire)>,
-    pub(super) output: Row,
-}
-
-impl Formulas {
-    pub(super) fn netlist(&self, cycles: usize) -> Netlist {
-        let formulas = self.equal_bits.iter().copied().collect();
-        let (nets, output) = with_formulas(&self.nets, &formulas, &self.output, cycles);
-        with_registers(&nets, &self.floating, &output, cycles)
-    }
+/// The circuit with formulas in the place of its compressor trees, and registers behind those.
+pub fn behavioural(circuit: &Circuit) -> Netlist {
+    let Formulas { nets, floating, equal_bits, output } = &circuit.formulas;
+    let (nets, output) = with_formulas(nets, &equal_bits.iter().copied().collect(), output, circuit.cycles);
+    with_registers(&nets, floating, &output, circuit.cycles)
 }
 
 /// The nets and the output, with the bits of each tree's result replaced by those of its formula. The trees are then
