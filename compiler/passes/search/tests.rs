@@ -56,25 +56,26 @@ fn every_choice(plan: &LayerPlan, device: &Device) -> Vec<Choice> {
     choices
 }
 
+/// At a clock that is out of reach, the cheapest design would be one whose long paths make slices pointless.
 #[test]
 fn on_ice40() {
-    is_within_two_percent_of_exhaustive_enumeration("ice40-up5k", [0.15, 0.4, 0.8]);
+    is_within_two_percent_of_exhaustive_enumeration("ice40-up5k", 40.0, [0.15, 0.4, 0.8]);
 }
 
 #[test]
 fn on_ecp5() {
-    is_within_two_percent_of_exhaustive_enumeration("ecp5-25k", [0.04, 0.1, 0.2]);
+    is_within_two_percent_of_exhaustive_enumeration("ecp5-25k", 100.0, [0.04, 0.1, 0.2]);
 }
 
 #[test]
 fn on_7_series() {
-    is_within_two_percent_of_exhaustive_enumeration("xc7z020", [0.01, 0.03, 0.06]);
+    is_within_two_percent_of_exhaustive_enumeration("xc7z020", 100.0, [0.01, 0.03, 0.06]);
 }
 
-fn is_within_two_percent_of_exhaustive_enumeration(name: &str, shares: [f64; 3]) {
+fn is_within_two_percent_of_exhaustive_enumeration(name: &str, clock_mhz: f64, shares: [f64; 3]) {
     let model = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/digits_mlp/model.onnx");
     let network = frontend::import(model.as_ref(), &ImportOptions::default()).unwrap().network;
-    let device = Device::named(name).unwrap();
+    let device = &Device::named(name).unwrap().at_clock(clock_mhz);
     let plans = NetworkPlan::new(&network, device);
     let settings = Settings::open(2);
     let [first, second] = [0, 1].map(|layer| every_choice(&plans[layer], device));
