@@ -8,7 +8,7 @@ use super::resources::Resources;
 
 /// With this argument, nextpnr writes its report even if the design misses its clock.
 pub const ALLOW_MISSED_CLOCK: &str = "--timing-allow-fail";
-/// Four times nextpnr's own weight for critical wires. It gains about 5% of the clock, and takes no longer.
+/// Four times nextpnr's own weight for critical wires. Its gain varies with the design and the seed, and can be a loss.
 const FAVOUR_TIMING: &str = "--placer-heap-timingweight 40";
 
 pub trait Toolchain: Sync {
