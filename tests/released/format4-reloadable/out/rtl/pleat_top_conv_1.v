@@ -1,0 +1,164 @@
+// Block conv_1 (from node "Conv_6"): matvec_gearbox, matvec, requant.
+`default_nettype none
+
+module pleat_top_conv_1 (
+    input wire clk,
+    input wire rst_n,
+    input wire [11:0] in_data,
+    input wire in_valid,
+    output wire in_ready,
+    input wire [3:0] weights_data,
+    input wire weights_valid,
+    output wire weights_ready,
+    output wire [3:0] out_data,
+    output wire out_valid,
+    input wire out_ready,
+    input wire [49:0] load
+);
+  wire [5:0] to_matvec_data;
+  wire to_matvec_valid, to_matvec_ready;
+  wire [7:0] to_requant_data;
+  wire to_requant_valid, to_requant_ready;
+  wire [0:0] matvec_busy;
+  wire [0:0] matvec_blocked;
+  wire [0:0] matvec_lacks_weights;
+  wire [0:0] matvec_weights_address;
+  wire [0:0] matvec_biases_address;
+  wire [7:0] matvec_biases_data;
+  wire [5:0] matvec_dot_codes;
+  wire [3:0] matvec_dot_weights;
+  wire [7:0] matvec_dot_sums;
+  wire [0:0] requant_rows_address;
+  wire [0:0] requant_rows_data;
+  wire [4:0] requant_thresholds_address;
+  wire [4:0] requant_thresholds_data;
+  wire [9:0] requant_levels_address;
+  wire [3:0] requant_levels_data;
+  wire unused = &{1'b0, matvec_busy, matvec_blocked, matvec_lacks_weights, matvec_weights_address};
+
+  pleat_top_downsizer #(
+      .IN_WIDTH(12),
+      .OUT_WIDTH(6),
+      .LAST_PARTS(1),
+      .BEATS(2)
+  ) matvec_gearbox (
+      .clk(clk),
+      .rst_n(rst_n),
+      .in_data(in_data),
+      .in_valid(in_valid),
+      .in_ready(in_ready),
+      .out_data(to_matvec_data),
+      .out_valid(to_matvec_valid),
+      .out_ready(to_matvec_ready)
+  );
+
+  pleat_top_conv_1_matvec_biases matvec_biases (
+      .clk(clk),
+      .address(matvec_biases_address),
+      .data(matvec_biases_data),
+      .load(load)
+  );
+
+  pleat_top_conv_1_matvec_dot matvec_dot (
+      .clk(clk),
+      .codes(matvec_dot_codes),
+      .weights(matvec_dot_weights),
+      .sums(matvec_dot_sums)
+  );
+
+  pleat_top_matvec #(
+      .PE(2),
+      .SIMD(2),
+      .STEPS(1),
+      .LAST_LANES(2),
+      .PASSES(1),
+      .FOLDS(1),
+      .GROUPS(1),
+      .GROUP_OUTPUTS(2),
+      .CODE_BITS(3),
+      .SUM_BITS(4),
+      .BUFFERED(0),
+      .BUFFER_STYLE(0),
+      .FIXED_BIASES(0),
+      .EXTERNAL_WEIGHTS(1),
+      .DOT_CYCLES(0),
+      .WEIGHTS_BITS(4),
+      .READ_CYCLES(1),
+      .OPERAND_CYCLES(0),
+      .MERGED_BIASES(0),
+      .CREDITS(3),
+      .CHAINED(0)
+  ) matvec (
+      .clk(clk),
+      .rst_n(rst_n),
+      .in_data(to_matvec_data),
+      .in_valid(to_matvec_valid),
+      .in_ready(to_matvec_ready),
+      .out_data(to_requant_data),
+      .out_valid(to_requant_valid),
+      .out_ready(to_requant_ready),
+      .busy(matvec_busy),
+      .blocked(matvec_blocked),
+      .lacks_weights(matvec_lacks_weights),
+      .weights_address(matvec_weights_address),
+      .weights_data(weights_data),
+      .weights_valid(weights_valid),
+      .weights_ready(weights_ready),
+      .biases_address(matvec_biases_address),
+      .biases_data(matvec_biases_data),
+      .dot_codes(matvec_dot_codes),
+      .dot_weights(matvec_dot_weights),
+      .dot_sums(matvec_dot_sums)
+  );
+
+  pleat_top_conv_1_requant_rows requant_rows (
+      .clk(clk),
+      .address(requant_rows_address),
+      .data(requant_rows_data)
+  );
+
+  pleat_top_conv_1_requant_thresholds requant_thresholds (
+      .clk(clk),
+      .address(requant_thresholds_address),
+      .data(requant_thresholds_data)
+  );
+
+  pleat_top_conv_1_requant_levels requant_levels (
+      .clk(clk),
+      .address(requant_levels_address),
+      .data(requant_levels_data),
+      .load(load)
+  );
+
+  pleat_top_threshold #(
+      .LANES(2),
+      .IN_BITS(4),
+      .OUT_BITS(2),
+      .FOLDS(1),
+      .ROWS(1),
+      .SET_BITS(1),
+      .CREDITS(3),
+      .REGISTERS(2'h0),
+      .CLOCKED(1'h1),
+      .STAGES(0),
+      .THRESHOLD_BITS(5),
+      .LOOKUP(1)
+  ) requant (
+      .clk(clk),
+      .rst_n(rst_n),
+      .in_data(to_requant_data),
+      .in_valid(to_requant_valid),
+      .in_ready(to_requant_ready),
+      .out_data(out_data),
+      .out_valid(out_valid),
+      .out_ready(out_ready),
+      .rows_address(requant_rows_address),
+      .rows_data(requant_rows_data),
+      .thresholds_address(requant_thresholds_address),
+      .thresholds_data(requant_thresholds_data),
+      .levels_address(requant_levels_address),
+      .levels_data(requant_levels_data)
+  );
+endmodule
+
+`default_nettype wire
