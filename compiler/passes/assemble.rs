@@ -95,7 +95,7 @@ fn size_with_slices(
     add_fifos(design, depths);
     place_slices(design, units);
     let mut own_warnings = Vec::new();
-    let (mut needed, mut interval) = fifos::size(design, settings, &mut own_warnings)?;
+    let (mut needed, mut interval) = fifos::size(design, units, settings, &mut own_warnings)?;
     loop {
         let depths = design.links.iter().zip(&needed).map(|(link, &needed)| link.depth.max(needed)).collect();
         add_fifos(design, depths);
@@ -107,7 +107,7 @@ fn size_with_slices(
         own_warnings.clear();
         match settings.leaves_fifos_to_sizer().then(|| fifos::resize(design, interval)).flatten() {
             Some(depths) => needed = depths,
-            None => (needed, interval) = fifos::size(design, settings, &mut own_warnings)?,
+            None => (needed, interval) = fifos::size(design, units, settings, &mut own_warnings)?,
         }
     }
 }

@@ -6,10 +6,10 @@
 pub struct Delays {
     /// The part of a clock period that these delays may fill. The rest is left for the wires that they do not count.
     pub period_share: f64,
-    /// The part of that which a unit fills by choice. Routed wires vary, and the worst of many full stages is longer than
-    /// the model says.
+    /// A unit fills `stage_share` × `period_share` × period − `margin` by choice. Routed wires vary, and the worst of many
+    /// full stages is longer than the model says.
     pub stage_share: f64,
-    /// What it leaves of that in turn, for the slow pins that synthesis gives to some of a path's cells.
+    /// The time that a stage leaves for the slow pins that synthesis gives to some of a path's cells.
     pub margin: f64,
     /// What every path pays: a register's clock to its output, and the setup of the next.
     pub register: f64,

@@ -270,7 +270,7 @@ module pleat_line_buffer #(
           .clk(clk), .rst_n(1'b1), .now(early_offset), .later(offset));
       pleat_delay #(.WIDTH(ADDRESS_BITS + 1), .CYCLES(SUM_CYCLES)) after_sum (
           .clk(clk), .rst_n(1'b1), .now({1'b0, late_base} + {1'b0, offset}), .later(unwrapped));
-      // Synthesis makes a long, slow chain of two constant adders in a row, so they work side by side instead.
+      // With one turn and no banks the offset is a constant, and Yosys makes a slow chain of two constant adders in a row.
       if (TURNS == 1 && BANKS == 1 && SUM_CYCLES == 0) begin : side_by_side
         wire unused = &{1'b0, unwrapped};
         assign in_ring = moved(late_base, offset, offset - LAP);

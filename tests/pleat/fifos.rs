@@ -80,13 +80,32 @@ fn the_depth_that_a_deadlock_error_names_is_the_least_that_runs() {
     hangs_at(&project, skip, least, least - 1);
 }
 
-/// The slow first layer leaves the skip connection a FIFO that only just runs, with the beat that its slice holds.
+/// The slow first layer leaves the skip connection a FIFO that only just runs, with the beats that its slice holds.
+const SLOW_START: &str =
+    "layers: {conv_0: {pe: 1, simd: 1}, conv_1: {pe: 6, simd: 54}, conv_2: {pe: 6, simd: 54}, add_0: {pe: 1}}";
+
+#[test]
+fn advised_depths_hold_although_they_change_the_slices() {
+    let project = Project::example("digits_resnet");
+    let flags = "--device ecp5-85k --clock-mhz 200";
+    let with_depth = |depth: &str| {
+        project.build_with(&format!("{SLOW_START}\ntap_registers: on\nfifos: {{add_0.combine0: {depth}}}\n"), flags)
+    };
+    let error = with_depth("3").exits(1, &["deadlocks below ", "for the full throughput"]).err;
+    let number_after = |words: &str| {
+        error.split_once(words).unwrap().1.trim_start().chars().take_while(char::is_ascii_digit).collect::<String>()
+    };
+
+    with_depth(&number_after("deadlocks below")).succeeds();
+    let warnings = with_depth(&number_after("`add_0.combine0:")).succeeds().err;
+    assert!(!warnings.contains("raise the interval"), "{warnings}");
+    project.hardware_is_exact("--frames 4");
+}
+
 #[test]
 fn the_depths_that_a_build_has_written_give_the_same_design() {
     let project = Project::example("digits_resnet");
-    let folding =
-        "layers: {conv_0: {pe: 1, simd: 1}, conv_1: {pe: 6, simd: 54}, conv_2: {pe: 6, simd: 54}, add_0: {pe: 1}}";
-    project.build_with(folding, "--clock-mhz 160").succeeds();
+    project.build_with(SLOW_START, "--clock-mhz 160").succeeds();
     let design = project.read("out/report/design.txt");
     assert!(design.lines().any(|line| line.contains("FIFO of") && line.contains("register slice")), "{design}");
 

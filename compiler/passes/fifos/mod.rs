@@ -1,5 +1,6 @@
 //! Sizes the FIFOs on the timing model.
 
+mod advised;
 mod assumed;
 mod bracket;
 mod judge;

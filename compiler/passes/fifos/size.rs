@@ -1,5 +1,6 @@
 //! The depths of a design's FIFOs, and what to say of set depths that are too shallow.
 
+use super::advised::advised_depths;
 use super::judge::{Judge, Need};
 use super::set::set_depths;
 use super::sizer::{Shortfall, Sizer};
@@ -8,6 +9,7 @@ use crate::analysis::interval::{self, Interval};
 use crate::analysis::performance::{block_cycles, bottleneck};
 use crate::design::Design;
 use crate::error::{Code, Error, Result};
+use crate::passes::clock::Stop;
 use crate::passes::folding_file::{SET_DEPTHS, SetDepths, Settings};
 
 pub fn slowest_block(design: &Design) -> Interval {
@@ -46,6 +48,7 @@ fn raised_depths(design: &Design, shortfalls: &[Shortfall]) -> Error {
 /// The interval that the `set` depths allow, where `least` is that of FIFOs without limit.
 fn interval_with(
     model: &Model,
+    units: &[Stop],
     set: &[(usize, usize)],
     least: Interval,
     warnings: &mut Vec<Error>,
@@ -59,7 +62,7 @@ fn interval_with(
     if reached == Some(least) {
         return Ok(least);
     }
-    let too_shallow = |need: Need| Sizer::new(Judge::new(model, need), &[]).too_shallow(set);
+    let too_shallow = |need: Need| advised_depths(design, units, set, need);
     let remedy = remedy(design, &too_shallow(Need::Interval(least)));
     let Some(reached) = reached else {
         let errors = too_shallow(Need::NoDeadlock).into_iter().map(|Shortfall { link, depth, needed }| {
@@ -75,7 +78,12 @@ fn interval_with(
 }
 
 /// The depth of every link, and the interval that results.
-pub fn size(design: &Design, settings: &Settings, warnings: &mut Vec<Error>) -> Result<(Vec<usize>, Interval)> {
+pub fn size(
+    design: &Design,
+    units: &[Stop],
+    settings: &Settings,
+    warnings: &mut Vec<Error>,
+) -> Result<(Vec<usize>, Interval)> {
     let model = &Model::new(design);
     let mut set = set_depths(design, settings, warnings)?;
     let mut interval = slowest_block(design);
@@ -93,7 +101,7 @@ pub fn size(design: &Design, settings: &Settings, warnings: &mut Vec<Error>) -> 
             warnings.push(raised_depths(design, &shortfalls));
         }
     } else if !set.is_empty() {
-        interval = interval_with(model, &set, interval, warnings)?;
+        interval = interval_with(model, units, &set, interval, warnings)?;
     }
     let mut sizer = Sizer::new(Judge::new(model, Need::Interval(interval)), &set);
     if settings.sizes_fifos {

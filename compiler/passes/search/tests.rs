@@ -56,7 +56,8 @@ fn every_choice(plan: &LayerPlan, device: &Device) -> Vec<Choice> {
     choices
 }
 
-/// At a clock that is out of reach, the cheapest design would be one whose long paths make slices pointless.
+/// At 40 MHz, because the search does not price slices: at a clock that is out of reach, the cheapest design is one
+/// whose long paths make them pointless.
 #[test]
 fn on_ice40() {
     is_within_two_percent_of_exhaustive_enumeration("ice40-up5k", 40.0, [0.15, 0.4, 0.8]);

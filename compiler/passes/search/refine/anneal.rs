@@ -10,6 +10,10 @@ use super::menu::Pick;
 use super::moves;
 use super::sketch::Model;
 
+/// The moves at one temperature, for each layer.
+const STAGE_MOVES: usize = 6;
+/// The latency depends on the pace of all layers together, so it takes a longer walk.
+const STAGE_MOVES_FOR_LATENCY: usize = 48;
 /// The penalty's curvature, times the temperature.
 const STIFFNESS: f64 = 0.02;
 /// The share of the penalty's slope by which a multiplier follows it in each stage.
@@ -28,14 +32,12 @@ pub struct Annealer {
     rng: Rng,
     /// What all of each limit is worth, in score.
     multipliers: Excesses,
-    /// The moves at one temperature, for each layer.
     stage_moves: usize,
 }
 
 impl Annealer {
     pub fn new(objective: Objective) -> Self {
-        // The latency depends on the pace of all layers together, so it takes a longer walk.
-        let stage_moves = if objective == Objective::Latency { 48 } else { 6 };
+        let stage_moves = if objective == Objective::Latency { STAGE_MOVES_FOR_LATENCY } else { STAGE_MOVES };
         // A fixed seed, so that the same command gives the same design.
         Self { rng: Rng::with_seed(0), multipliers: Excesses::default(), stage_moves }
     }
