@@ -260,6 +260,7 @@ module pleat_top_line_buffer #(
       wire [BANKS*ADDRESS_BITS-1:0] by_bank;
       wire [ADDRESS_BITS-1:0] early_offset, offset;
       wire [ADDRESS_BITS:0] unwrapped;
+      wire [ADDRESS_BITS-1:0] in_ring;
       wire [ADDRESS_BITS-BANK_BITS-1:0] address;
       wire [WORD_BITS-1:0] early_word;
       pleat_top_mux #(.WIDTH(BANKS * ADDRESS_BITS), .COUNT(TURNS)) of_turn (.options(by_turn), .index(turn), .chosen(by_bank));
@@ -269,8 +270,15 @@ module pleat_top_line_buffer #(
           .clk(clk), .rst_n(1'b1), .now(early_offset), .later(offset));
       pleat_top_delay #(.WIDTH(ADDRESS_BITS + 1), .CYCLES(SUM_CYCLES)) after_sum (
           .clk(clk), .rst_n(1'b1), .now({1'b0, late_base} + {1'b0, offset}), .later(unwrapped));
+      // With one turn and no banks the offset is a constant, and Yosys makes a slow chain of two constant adders in a row.
+      if (TURNS == 1 && BANKS == 1 && SUM_CYCLES == 0) begin : side_by_side
+        wire unused = &{1'b0, unwrapped};
+        assign in_ring = moved(late_base, offset, offset - LAP);
+      end else begin : in_series
+        assign in_ring = wrapped(unwrapped);
+      end
       pleat_top_delay #(.WIDTH(ADDRESS_BITS - BANK_BITS), .CYCLES(WRAP_CYCLES)) after_wrap (
-          .clk(clk), .rst_n(1'b1), .now(within_bank(wrapped(unwrapped))), .later(address));
+          .clk(clk), .rst_n(1'b1), .now(within_bank(in_ring)), .later(address));
       pleat_top_ram #(.WIDTH(WORD_BITS), .DEPTH(DEPTH / BANKS), .STYLE(STYLE)) ring (
           .clk(clk), .write(push && bank_of(tail) == NUMBER[BANK_INDEX_BITS-1:0]), .write_address(within_bank(tail)),
           .write_data(in_data), .read_address(address), .read_data(early_word));
