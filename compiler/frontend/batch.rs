@@ -63,6 +63,9 @@ fn works_along(node: &Node, axis: usize) -> Result<bool> {
         let first = shape::axis(ops::softmax_axis(node, opset)?, rank)?;
         return Ok(axis == first || opset < 13 && axis > first);
     }
+    if let Some(axes) = ops::norm_axes(node)? {
+        return Ok(axes.contains(&axis));
+    }
     if op.contains("Conv") || op.contains("Pool") || op.contains("Space") {
         return Ok(axis != 0);
     }

@@ -23,6 +23,8 @@ pub struct Builder {
     pub warnings: Vec<Error>,
     /// See `ImportOptions`.
     pub keeps_types: bool,
+    /// Whether two quantizers in a row may get a map each. Models that earlier releases could build keep their layers.
+    pub splits_quantizers: bool,
     pub large_images: LargeImages,
     /// Whether `large_images` has decided any layer.
     pub has_large_images: bool,
@@ -48,6 +50,7 @@ impl Builder {
             shared: HashSet::new(),
             warnings: Vec::new(),
             keeps_types: false,
+            splits_quantizers: false,
             large_images: LargeImages::default(),
             has_large_images: false,
             bordered: HashSet::new(),
@@ -84,6 +87,13 @@ impl Builder {
             _ if tensor.is_ahead_of_port() => Err(refuse(
                 "its data comes from the model's input through no quantizer",
                 "quantize the model; if only the input lacks a quantizer, state its type with --input-datatype",
+            )),
+            Origin::Host(ref tail) if tail.row_node.is_some() => Err(refuse(
+                format!(
+                    "its data comes from node {:?} through no quantizer",
+                    tail.row_node.as_deref().unwrap_or_default()
+                ),
+                "put a quantizer behind every Softmax and every norm within the model",
             )),
             Origin::RealInput | Origin::Host(_) => Err(refuse(
                 "it follows a Softmax or a top-k that runs on the host",

@@ -32,6 +32,15 @@ pub struct GraphOutput {
     pub scalar: Option<Scalar>,
 }
 
+/// A LayerNorm or an RMSNorm that the model spells out in several nodes.
+pub struct SpeltNorm {
+    pub axes: Vec<usize>,
+    pub centres: bool,
+    pub epsilon: f64,
+    pub gain: Constant,
+    pub bias: Constant,
+}
+
 pub struct Graph {
     pub nodes: Vec<NodeProto>,
     pub initializers: HashMap<String, TensorProto>,
@@ -45,6 +54,8 @@ pub struct Graph {
     pub path: PathBuf,
     /// How many values the stored constants have.
     pub stored_values: usize,
+    /// By the tensor that each gives. That tensor's node has the norm's input as its only one.
+    pub spelt_norms: HashMap<String, SpeltNorm>,
     readers: HashMap<String, Vec<usize>>,
 }
 
@@ -89,12 +100,24 @@ impl Graph {
             opset,
             path: path.to_path_buf(),
             stored_values,
+            spelt_norms: HashMap::new(),
             readers: HashMap::new(),
         };
         graph.index_readers();
         graph.quantize_ahead_of_max_pools();
         graph.index_readers();
         Ok(graph)
+    }
+
+    /// Lets each of some nodes stand for a whole norm of a tensor, and drops the nodes that only served those.
+    pub fn replace_by_norms(&mut self, norms: Vec<(usize, String, SpeltNorm)>) -> Result<()> {
+        for (node, input, norm) in norms {
+            self.nodes[node].input = vec![input];
+            self.spelt_norms.insert(self.nodes[node].output[0].clone(), norm);
+        }
+        self.nodes = needed_nodes(std::mem::take(&mut self.nodes), &self.outputs)?;
+        self.index_readers();
+        Ok(())
     }
 
     fn index_readers(&mut self) {
@@ -143,6 +166,30 @@ impl Graph {
             }
         }
         true
+    }
+
+    /// Whether a matrix product or a convolution depends on a tensor. Only the hardware can do those.
+    pub fn reaches_a_matrix(&self, tensor: &str) -> bool {
+        let mut pending = vec![tensor];
+        let mut seen = HashSet::new();
+        while let Some(tensor) = pending.pop() {
+            for node in self.readers(tensor).iter().filter(|&&at| seen.insert(at)).map(|&at| &self.nodes[at]) {
+                if ["MatMul", "Gemm", "Einsum", "Conv"].iter().any(|word| node.op_type.contains(word)) {
+                    return true;
+                }
+                pending.extend(node.output.iter().map(String::as_str));
+            }
+        }
+        false
+    }
+
+    /// Whether a Softmax or a norm lies within the model, as in a transformer.
+    pub fn has_rows_ahead_of_a_matrix(&self) -> bool {
+        let works_on_rows = |node: &&NodeProto| {
+            ["Softmax", "LayerNormalization", "RMSNormalization"].iter().any(|name| node.op_type.ends_with(name))
+                || self.spelt_norms.contains_key(&node.output[0])
+        };
+        self.nodes.iter().filter(works_on_rows).any(|node| self.reaches_a_matrix(&node.output[0]))
     }
 
     /// Whether a node is a non-decreasing function of its first input that is the same for all elements.

@@ -10,7 +10,7 @@ use super::graph::{Graph, GraphInput};
 use super::options::{ImportOptions, LargeImages};
 use super::tensor::Tensor;
 use super::walk::Walk;
-use super::{batch, printable};
+use super::{batch, causal, printable, spelt_norms};
 use crate::error::{Code, Error, Result};
 use crate::limits::{LAYERS, LISTED_ELEMENTS, PICKED_CHANNELS};
 use crate::network::datatype::{Datatype, Element};
@@ -98,14 +98,17 @@ fn imported(mut network: Network, builder: Builder) -> Imported {
 
 pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
     let ImportOptions { keeps_types, large_images, .. } = *options;
-    let graph = Graph::load(path, options)?;
+    let mut graph = Graph::load(path, options)?;
+    spelt_norms::recognize(&mut graph)?;
     let asked = Asked::new(&graph, options)?;
+    let splits_quantizers = graph.has_rows_ahead_of_a_matrix();
     let mut plans = vec![InputPlan::default(); graph.inputs.len()];
     let mut walk = Walk::new(&graph);
     walk.frame_shapes = batch::frame_shapes(&graph)?;
     walk.survey(&mut Builder::new(entries(&graph, plans.clone(), large_images)))?;
     loop {
-        let mut builder = Builder { keeps_types, large_images, ..Builder::new(entries(&graph, plans, large_images)) };
+        let blank = Builder::new(entries(&graph, plans, large_images));
+        let mut builder = Builder { keeps_types, splits_quantizers, large_images, ..blank };
         let inputs = builder.entries.iter_mut().zip(&asked.raw_types).map(|(entry, &raw)| entry.tensor(raw));
         let inputs = inputs.zip(&graph.inputs).map(|(tensor, input)| Ok(in_own_type(tensor?, input)));
         let inputs = inputs.collect::<Result<_>>()?;
@@ -175,7 +178,8 @@ fn finish(graph: &Graph, builder: &mut Builder, tensors: Vec<Tensor>, asked: &As
             stream: entry.stream.clone(),
         });
     }
-    let network = Network { inputs, layers: finished.layers, outputs };
+    let mut network = Network { inputs, layers: finished.layers, outputs };
+    causal::skip_masked_work(&mut network);
     assert_eq!(network.verify(), Ok(()));
     Ok(network)
 }

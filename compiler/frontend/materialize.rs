@@ -16,6 +16,9 @@ use crate::integer::{Classes, Range, RowClasses};
 use crate::network::datatype::PortType;
 use crate::network::function::{Function, Step};
 
+/// From so many levels on, a table of thresholds for each channel is dearer than a second requantizer.
+const MANY_LEVELS: i64 = 63;
+
 /// A tensor whose stream has exactly one function for each element, ready for a map.
 pub struct Mappable {
     pub tensor: Tensor,
@@ -106,14 +109,34 @@ impl Builder {
         }
     }
 
+    /// The tensor with its first quantizer in a map of its own, if another follows and the functions differ. Together they
+    /// would make uneven steps, which take a table of thresholds for each function. Apart, each is mostly a multiplier.
+    fn after_first_quantizer(&mut self, tensor: &Tensor) -> Result<Option<Tensor>> {
+        let split = |function: &Function| {
+            let first = function.0.iter().position(Step::is_quantizer)?;
+            let has_many_levels =
+                declared_levels(&function.0[first]).is_some_and(|levels| levels.span() >= MANY_LEVELS);
+            let (head, rest) = function.split_after(first);
+            (has_many_levels && rest.0.iter().any(Step::is_quantizer)).then_some((head, rest))
+        };
+        let may_split = self.splits_quantizers && tensor.functions.len() > 1;
+        let parts: Option<(Vec<Function>, Vec<Function>)> = tensor.functions.iter().map(split).collect();
+        let Some((heads, rests)) = parts.filter(|_| may_split) else { return Ok(None) };
+        let levels = self.materialize(&tensor.with_functions(heads))?;
+        levels.refined(&tensor.choices, |level, choice| level.clone().then(rests[choice].0.iter().cloned())).map(Some)
+    }
+
     /// For a port, the codes keep the last quantizer's own type, which is returned. Otherwise they are packed tightly.
     pub fn materialize_for(&mut self, tensor: &Tensor, for_port: bool) -> Result<(Tensor, Option<PortType>)> {
-        let tensor = if tensor.is_ahead_of_port() { self.enter(tensor)? } else { tensor.clone() };
+        let tensor = if tensor.is_ahead_of_port() { self.enter(tensor)? } else { self.rows_in_hardware(tensor)? };
         self.stream_of(&tensor)?;
         if !tensor.functions.iter().any(|function| function.0.iter().any(Step::is_quantizer)) {
             return Ok((tensor, None));
         }
         let aligned = self.align_biases(&tensor, false).unwrap_or(tensor);
+        if let Some(rest) = self.after_first_quantizer(&aligned)? {
+            return self.materialize_for(&rest, for_port);
+        }
         let from = self.mappable(&aligned)?;
         let mut heads = Vec::new();
         let mut tails = Vec::new();

@@ -7,7 +7,7 @@ use super::graph::Graph;
 use super::proto::{AttributeProto, NodeProto};
 use super::tensor::Tensor;
 use super::value::Value;
-use super::{damaged, refuse};
+use super::{damaged, printable, refuse};
 use crate::error::{Error, Result};
 
 pub struct Node<'a> {
@@ -21,6 +21,11 @@ pub struct Node<'a> {
 impl Node<'_> {
     pub fn op(&self) -> &str {
         &self.proto.op_type
+    }
+
+    /// As the reports show it.
+    pub fn name(&self) -> String {
+        printable(if self.proto.name.is_empty() { &self.proto.output[0] } else { &self.proto.name })
     }
 
     pub fn has_input(&self, index: usize) -> bool {

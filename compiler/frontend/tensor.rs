@@ -19,6 +19,8 @@ pub struct Tail {
     pub start: Tensor,
     pub stages: Vec<Stage>,
     pub elements: usize,
+    /// The node of the last stage, if that is a Softmax or a norm, which a quantizer can take into the hardware.
+    pub row_node: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -217,9 +219,18 @@ impl Tensor {
 
     /// Runs one more stage on the host, which gives a tensor of `shape`.
     pub fn on_host(&self, stage: Stage, shape: Vec<usize>) -> Self {
+        self.with_stage(stage, shape, None)
+    }
+
+    /// The same for a Softmax or a norm, which stays with the host only until a quantizer and a layer follow.
+    pub fn over_rows(&self, stage: Stage, node: String) -> Self {
+        self.with_stage(stage, self.shape.clone(), Some(node))
+    }
+
+    fn with_stage(&self, stage: Stage, shape: Vec<usize>, row_node: Option<String>) -> Self {
         let mut stages = self.host_stages();
         stages.push(stage);
-        let tail = Tail { start: self.ahead_of_host().clone(), stages, elements: shape.iter().product() };
+        let tail = Tail { start: self.ahead_of_host().clone(), stages, elements: shape.iter().product(), row_node };
         Self::over(Origin::Host(Rc::new(tail)), shape, vec![Function::default()])
     }
 }

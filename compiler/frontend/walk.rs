@@ -133,10 +133,13 @@ impl<'a> Walk<'a> {
             self.failed.extend(proto.output.iter().map(String::as_str));
             return weights;
         }
-        builder.node = printable(if proto.name.is_empty() { &proto.output[0] } else { &proto.name });
+        builder.node = node.name();
         let values = match self.frame_shapes.get(proto.output[0].as_str()) {
             Some(shape) => vec![node.input(0)?.reshaped(shape.clone())?],
-            None => operator.import(builder, &node)?,
+            None => match self.graph.spelt_norms.get(&proto.output[0]) {
+                Some(norm) => vec![ops::spelt_norm(builder, &node, norm)?],
+                None => operator.import(builder, &node)?,
+            },
         };
         let typed = |(index, value): (usize, Value)| {
             let scalar = result_type(&node, index)?;
@@ -178,6 +181,7 @@ impl<'a> Walk<'a> {
             Value::Tensor(tensor) => {
                 debug_assert!(self.surveyed.get(name).is_none_or(|shape| *shape == tensor.shape), "{name}");
                 tensor.functions.iter().try_for_each(check_function)?;
+                let tensor = builder.with_rows_settled(tensor, || self.graph.reaches_a_matrix(name))?;
                 Value::Tensor(if self.graph.uses(name) > 1 { builder.share(&tensor)? } else { tensor })
             }
         };

@@ -100,6 +100,12 @@ pub enum Stage {
         row: usize,
         logarithm: bool,
     },
+    /// Divides each row by the root of its mean square plus `epsilon`. If it `centres`, it first takes the mean away.
+    Normalize {
+        row: usize,
+        centres: bool,
+        epsilon: f64,
+    },
     /// The `k` greatest of each row, or their indices. The lowest index wins a tie.
     TopK {
         row: usize,
@@ -148,6 +154,14 @@ fn softmax(row: &[f64], logarithm: bool) -> impl Iterator<Item = f64> + '_ {
     row.iter().map(move |value| if logarithm { value - peak - total.ln() } else { (value - peak).exp() / total })
 }
 
+fn normalize(row: &[f64], centres: bool, epsilon: f64) -> impl Iterator<Item = f64> + '_ {
+    let count = row.len() as f64;
+    let mean = if centres { row.iter().sum::<f64>() / count } else { 0.0 };
+    let squares: f64 = row.iter().map(|value| (value - mean) * (value - mean)).sum();
+    let root = (squares / count + epsilon).sqrt();
+    row.iter().map(move |value| (value - mean) / root)
+}
+
 fn reduce(row: &[f64], reduction: Reduction) -> f64 {
     // Unlike `max`, this lets no number win over a value that is none.
     let greater = |best: f64, &value: &f64| if value > best || value.is_nan() { value } else { best };
@@ -165,7 +179,7 @@ impl Stage {
             Self::Parts(parts) => {
                 parts.iter_mut().flat_map(|part| &mut part.stages).flat_map(Self::indices_mut).collect()
             }
-            Self::Softmax { .. } | Self::TopK { .. } | Self::Reduce { .. } => Vec::new(),
+            Self::Softmax { .. } | Self::Normalize { .. } | Self::TopK { .. } | Self::Reduce { .. } => Vec::new(),
         }
     }
 
@@ -176,6 +190,9 @@ impl Stage {
                 .map(|(&value, choice)| functions[choice as usize].at(value))
                 .collect(),
             Self::Softmax { row, logarithm } => values.chunks(*row).flat_map(|row| softmax(row, *logarithm)).collect(),
+            Self::Normalize { row, centres, epsilon } => {
+                values.chunks(*row).flat_map(|row| normalize(row, *centres, *epsilon)).collect()
+            }
             Self::TopK { row, k, indices } => (values.chunks(*row))
                 .flat_map(|row| top_indices(row, *k).into_iter().map(|at| if *indices { at as f64 } else { row[at] }))
                 .collect(),
@@ -193,6 +210,7 @@ impl Stage {
             }
             Self::Apply { .. } => "activation",
             Self::Softmax { .. } => "softmax",
+            Self::Normalize { .. } => "norm",
             Self::TopK { .. } => "top-k",
             Self::Reduce { reduction: Reduction::Max, .. } => "maximum",
             Self::Reduce { reduction: Reduction::Sum, .. } => "sum",

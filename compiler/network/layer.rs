@@ -64,11 +64,16 @@ impl Layer {
 
     /// The multiply-accumulate operations of a frame.
     pub fn macs(&self) -> usize {
-        self.weight_count() * self.result.rows
+        self.op.macs(self.result.rows)
+    }
+
+    /// Whether its lanes multiply and accumulate, be it by weights or by another stream.
+    pub fn has_macs(&self) -> bool {
+        self.macs() > 0
     }
 
     pub fn can_multiply(&self) -> bool {
-        self.has_weights() || self.requant.is_some()
+        self.has_macs() || self.requant.is_some()
     }
 
     pub fn constants(&self) -> Constants<'_> {

@@ -24,6 +24,9 @@ fn of_layer(network: &Network, id: usize, row_elements: &ByStream<Option<usize>>
     if let Some(window) = layer.op.window() {
         return Some(of_window(window, pixels));
     }
+    if !layer.op.works_on_pixels() {
+        return None;
+    }
     let keeps_pixels = layer.result.rows == pixels;
     let in_pixels = |elements: Option<usize>, channels: usize| {
         elements.filter(|elements| elements.is_multiple_of(channels)).map(|elements| elements / channels)

@@ -56,7 +56,7 @@ pub fn instances(design: &Design) -> impl Iterator<Item = (&str, Resources)> {
 }
 
 pub fn mac_lanes(layer: &Layer, folding: Folding) -> usize {
-    if layer.has_weights() { folding.lanes() } else { 0 }
+    if layer.has_macs() { folding.lanes() } else { 0 }
 }
 
 fn shape(stream: &Stream) -> String {

@@ -35,12 +35,13 @@ fn disorder(output: &Output) -> Option<&'static str> {
         Stage::Softmax { row, .. } => *row == classes,
         Stage::Apply { .. } => true,
         Stage::Gather(_) => !rest.contains(stage),
-        Stage::TopK { .. } | Stage::Reduce { .. } | Stage::Parts(_) => false,
+        Stage::Normalize { .. } | Stage::TopK { .. } | Stage::Reduce { .. } | Stage::Parts(_) => false,
     });
     let of_stage = |stage: &Stage| match stage {
         Stage::Apply { functions, .. } => disorder_of_functions(functions, values),
         Stage::Gather(_) => Some("the classes come in another order"),
-        Stage::Softmax { .. } | Stage::TopK { .. } | Stage::Reduce { .. } | Stage::Parts(_) => None,
+        Stage::Softmax { .. } | Stage::Normalize { .. } => None,
+        Stage::TopK { .. } | Stage::Reduce { .. } | Stage::Parts(_) => None,
     };
     steps.iter().rev().find_map(of_stage).filter(|_| can_be_ranked)
 }

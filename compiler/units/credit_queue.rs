@@ -55,6 +55,11 @@ impl CreditQueue {
         let first = idle as i64;
         let credit = Pattern::from_event(idle, period, count, |event| Some(event - first - self.credits as i64));
         let start = Pattern::new(count, period, |result| Some(first + result));
+        self.rules_by(timing, starts, credit, start)
+    }
+
+    /// The rules where `credit` gives each of `starts` the result whose place it takes, and `start` each result its start.
+    pub fn rules_by(self, timing: Timing, starts: Events, credit: Pattern, start: Pattern) -> Timing {
         let passage = if self.is_chained { self.credits } else { 1 };
         let timing = timing.wait(starts, Events::Out(0), 1, credit);
         let timing = timing.wait(Events::Out(0), starts, self.delay + passage, start);

@@ -143,7 +143,7 @@ impl Instance {
     }
 
     /// A parameter of a stated width, in two's complement if it is negative.
-    pub fn sized(mut self, name: &'static str, value: i64, width: u32) -> Self {
+    pub fn sized(mut self, name: &'static str, value: impl Into<i128>, width: u32) -> Self {
         let mut bits = Bits::default();
         bits.push(value.into(), width);
         self.parameters.push((name, format!("{width}'h{}", bits.hex(0, bits.len()))));

@@ -9,6 +9,12 @@ pub fn counters<const N: usize>(counts: [usize; N], device: &Device) -> Resource
     bits.map(|bits| device.logic(Term::Counters, 1.0 + 1.5 * bits, 1.0 + bits)).sum()
 }
 
+/// `pleat_strided_address`, for three loops of so many `turns`, the innermost first.
+pub fn strided_address(bits: u32, turns: [usize; 3], device: &Device) -> Resources {
+    let bits = f64::from(bits) * turns.into_iter().filter(|&turns| turns > 1).count() as f64;
+    device.logic(Term::Counters, 2.0 * bits, bits)
+}
+
 pub fn registers(bits: usize, device: &Device) -> Resources {
     device.logic(Term::Registers, 0.0, bits as f64)
 }

@@ -48,6 +48,19 @@ impl Pattern {
         Self::repeating(series, advance)
     }
 
+    /// From the few events of a period that wait, in their order, each with what it waits for.
+    pub fn at_events(period: usize, advance: usize, waits: impl IntoIterator<Item = (usize, i64)>) -> Self {
+        let waits: Vec<(usize, i64)> = waits.into_iter().collect();
+        let mut awaited = waits.last().expect("an event waits").1 - advance as i64;
+        let mut series = Series::default();
+        for (event, next) in waits {
+            series.fill(awaited.into(), event);
+            awaited = next;
+        }
+        series.fill(awaited.into(), period);
+        Self::repeating(series, advance)
+    }
+
     /// From one period, which must not fall, nor rise by more than `advance`.
     pub fn repeating(mut awaited: Series, advance: usize) -> Self {
         let period = awaited.len();

@@ -27,7 +27,7 @@ pub fn softmax_of(node: &Node, data: &Value, opset: i64) -> Result<Value> {
     let data = data.tensor()?;
     let axis = shape::axis(softmax_axis(node, opset)?, data.shape.len())?;
     let over_rows = |data: &Tensor, row: usize| {
-        data.on_host(Stage::Softmax { row, logarithm: node.op() == "LogSoftmax" }, data.shape.clone())
+        data.over_rows(Stage::Softmax { row, logarithm: node.op() == "LogSoftmax" }, node.name())
     };
     Ok(Value::Tensor(match opset {
         ..13 => over_rows(data, data.shape[axis..].iter().product()),

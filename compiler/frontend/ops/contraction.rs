@@ -1,86 +1,16 @@
 //! Products of tensors that are summed along some axes, which is what Einsum and MatMul come to.
 
-use super::{arithmetic, conv, matrix, pool};
+use super::factor::{Factor, Label, batch_labels};
+use super::{arithmetic, conv, matrix, pool, stream_product};
 use crate::error::Result;
 use crate::frontend::builder::Builder;
 use crate::frontend::constant::{Constant, Scalar};
+use crate::frontend::damaged;
 use crate::frontend::node::Node;
 use crate::frontend::value::Value;
-use crate::frontend::{damaged, shape};
-use crate::integer::Separable;
 use crate::network::function::Join;
 
-/// The name of an axis. Axes of one name run together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Label {
-    /// One of the axes that broadcast, counted from the last of them.
-    Batch(usize),
-    Letter(char),
-}
-
-/// The labels of so many axes that broadcast.
-pub fn batch_labels(count: usize) -> Vec<Label> {
-    (0..count).rev().map(Label::Batch).collect()
-}
-
-/// A value with a different label on each axis. It has no axis of length 1, since such an axis broadcasts.
-struct Factor {
-    value: Value,
-    labels: Vec<Label>,
-}
-
 impl Factor {
-    /// Where several axes have one label, their diagonal is taken.
-    fn new(value: &Value, of_axes: &[Label]) -> Result<Self> {
-        let mut labels = Vec::new();
-        let mut counts = Vec::new();
-        let mut strides = Vec::new();
-        for ((&label, &extent), stride) in of_axes.iter().zip(value.shape()).zip(shape::strides(value.shape())) {
-            match labels.iter().position(|&seen| seen == label) {
-                _ if extent == 1 => {}
-                Some(axis) => strides[axis] += stride,
-                None => {
-                    labels.push(label);
-                    counts.push(extent);
-                    strides.push(stride);
-                }
-            }
-        }
-        let size = shape::size(value.shape())?;
-        if shape::size(&counts)? == size {
-            return Ok(Self { value: value.reshaped(counts)?, labels });
-        }
-        Ok(Self { value: value.gathered(counts, |counts| Separable::strided(counts, &strides))?, labels })
-    }
-
-    fn axis(&self, label: Label) -> Option<usize> {
-        self.labels.iter().position(|&own| own == label)
-    }
-
-    fn extents(&self, labels: &[Label]) -> Vec<usize> {
-        labels.iter().map(|&label| self.axis(label).map_or(1, |axis| self.value.shape()[axis])).collect()
-    }
-
-    fn labels_where(&self, holds: impl Fn(&Label) -> bool) -> Vec<Label> {
-        self.labels.iter().copied().filter(holds).collect()
-    }
-
-    /// The value with one axis for each of the `labels`, which include all of its own.
-    fn arranged(&self, labels: &[Label]) -> Result<Value> {
-        let order: Vec<usize> = labels.iter().filter_map(|&label| self.axis(label)).collect();
-        self.value.transposed(&order)?.reshaped(self.extents(labels))
-    }
-
-    /// The value with one axis for each of the `groups` of labels.
-    fn merged(&self, groups: &[&[Label]]) -> Result<Value> {
-        let extents = groups.iter().map(|group| self.extents(group).iter().product()).collect();
-        self.arranged(&groups.concat())?.reshaped(extents)
-    }
-
-    fn is_constant(&self) -> bool {
-        matches!(self.value, Value::Constant(_))
-    }
-
     /// Sums along all axes but the `kept` ones.
     fn summed(self, builder: &mut Builder, node: &Node, kept: &[Label]) -> Result<Self> {
         let dropped = self.labels_where(|label| !kept.contains(label));
@@ -143,6 +73,9 @@ fn product(builder: &mut Builder, node: &Node, left: Factor, right: Factor, kept
     let inner = first.labels_where(|label| !kept.contains(label));
     if !first.is_constant() && second.is_constant() && !inner.is_empty() {
         return matrix_product(builder, node, &first, &second, &inner);
+    }
+    if let Some(product) = stream_product::multiply(builder, &first, &second, &inner)? {
+        return Ok(product);
     }
     let labels = [first.labels.clone(), second.labels_where(|label| !first.labels.contains(label))].concat();
     let value =

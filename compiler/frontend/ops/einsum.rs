@@ -1,6 +1,7 @@
 //! Einsum's equation, as a label for each axis.
 
-use super::contraction::{Label, batch_labels, contract};
+use super::contraction::contract;
+use super::factor::{Label, batch_labels};
 use crate::error::Result;
 use crate::frontend::builder::Builder;
 use crate::frontend::damaged;

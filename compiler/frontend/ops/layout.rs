@@ -2,9 +2,11 @@
 
 use crate::error::Result;
 use crate::frontend::builder::Builder;
+use crate::frontend::constant::{Constant, Scalar};
 use crate::frontend::node::{Node, required};
 use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse, shape};
+use crate::network::function::{Function, Join, Step};
 
 pub fn identity(node: &Node) -> Result<Value> {
     node.input(0).cloned()
@@ -148,4 +150,24 @@ pub fn split(builder: &mut Builder, node: &Node) -> Result<Vec<Value>> {
         data.selected(&coordinates)
     };
     lengths.into_iter().map(part).collect()
+}
+
+/// Trilu, with which exporters make a causal mask.
+pub fn triangle(node: &Node) -> Result<Value> {
+    let data = node.input(0)?;
+    let [.., rows, columns] = *data.shape() else {
+        return Err(damaged(format!("its input has the shape {:?}, which is no matrix", data.shape())));
+    };
+    let diagonal = node.constant_or(1, 0.0)?.values.first().copied().unwrap_or(0.0);
+    let is_upper = node.flag("upper", true)?;
+    Constant::check_growth(&[rows, columns], [])?;
+    let is_kept = |place: usize| {
+        let offset = (place % columns) as f64 - (place / columns) as f64;
+        f64::from(u8::from(if is_upper { offset >= diagonal } else { offset <= diagonal }))
+    };
+    let kept = Constant::new(vec![rows, columns], (0..rows * columns).map(is_kept).collect(), Scalar::Bool);
+    // A gate, since a mask may be infinite.
+    let cleared = Step::Both(Join::Gate, Function::affine(0.0, 0.0), Function::default());
+    let steps = if let Value::Constant(_) = data { vec![cleared] } else { vec![Step::affine(0.0, 0.0)] };
+    data.mapped(&[&kept], |kept| Ok(if kept[0] == 0.0 { steps.clone() } else { Vec::new() }))
 }

@@ -10,6 +10,7 @@ mod contraction;
 mod conv;
 mod einsum;
 mod elementwise;
+mod factor;
 mod fold;
 mod geometry;
 mod interpolate;
@@ -18,6 +19,7 @@ mod logic;
 mod lookup;
 mod matrix;
 mod minifloat;
+mod norm;
 mod on_host;
 mod partial_sums;
 mod pool;
@@ -26,10 +28,12 @@ mod quantize;
 mod real_matrix;
 mod resample;
 mod resize;
+mod stream_product;
 mod weighted_sum;
 
 use channels::CHANNELS_LAST_DOMAIN;
 pub use classify::softmax_axis;
+pub use norm::{norm_axes, spelt_norm};
 pub use real_matrix::check_weights;
 
 use super::builder::Builder;
@@ -81,6 +85,8 @@ const OPERATORS: &[Operator] = &[
     Operator("Mean", STANDARD, "", Layer(arithmetic::mean)),
     Operator("Pow", STANDARD, "", Pure(arithmetic::pow)),
     Operator("BatchNormalization", IMAGE, "epsilon momentum spatial training_mode", Pure(arithmetic::batch_normalization)),
+    Operator("LayerNormalization RMSNormalization", STANDARD, "axis epsilon stash_type", Layer(norm::norm)),
+    Operator("SimplifiedLayerNormalization", RUNTIME, "axis epsilon stash_type", Layer(norm::norm)),
     Operator("Cast", STANDARD, "to saturate round_mode", Layer(arithmetic::cast)),
     Operator("CastLike", STANDARD, "saturate round_mode", Layer(arithmetic::cast)),
     Operator("Relu Sigmoid Tanh HardSwish Softplus Softsign Mish Erf", STANDARD, "", Pure(activation::activation)),
@@ -128,6 +134,7 @@ const OPERATORS: &[Operator] = &[
     Operator("Shape", STANDARD, "start end", Pure(fold::shape_of)),
     Operator("Size", STANDARD, "", Pure(fold::size_of)),
     Operator("Range", STANDARD, "stash_type", Pure(fold::range)),
+    Operator("Trilu", STANDARD, "upper", Pure(layout::triangle)),
     Operator("ReduceProd", STANDARD, "axes keepdims noop_with_empty_axes", Pure(fold::product)),
 
     Operator("Equal Less Greater LessOrEqual GreaterOrEqual Xor", STANDARD, "", Layer(logic::compare)),

@@ -5,6 +5,7 @@ mod abreast;
 mod lowering;
 mod operator;
 mod product;
+mod row_statistic;
 mod windows;
 
 use std::ops::{Deref, DerefMut};
@@ -47,18 +48,24 @@ macro_rules! operators {
 
 mod elementwise;
 mod gather;
+mod matmul;
 mod matrix;
+mod norm;
 mod pass;
 mod pick;
 mod pool;
+mod softmax;
 mod top_k;
 
 operators! {
     elementwise::Elementwise,
     gather::Gather,
+    matmul::MatMul,
     matrix::Matrix,
+    norm::Norm,
     pass::Pass,
     pick::Pick,
     pool::Pool,
+    softmax::Softmax,
     top_k::TopK,
 }

@@ -92,12 +92,22 @@ pub trait Operator {
         None
     }
 
+    /// Whether the rows of its streams are the pixels of images, of which it can handle several at once.
+    fn works_on_pixels(&self) -> bool {
+        true
+    }
+
     /// The greatest `pixels`, if there is such a setting.
     fn max_pixels(&self, result_rows: usize) -> Option<usize> {
         match self.window() {
             Some(window) => Some(wider_side(window)),
-            None => (result_rows > 1).then_some(result_rows),
+            None => (result_rows > 1 && self.works_on_pixels()).then_some(result_rows),
         }
+    }
+
+    /// The multiply-accumulate operations of a frame.
+    fn macs(&self, result_rows: usize) -> usize {
+        self.matrix().map_or(0, |matrix| matrix.weights.len() * result_rows)
     }
 
     /// How many copies of its arithmetic each lane has.

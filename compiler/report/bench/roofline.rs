@@ -138,7 +138,7 @@ impl Plot {
             }
         };
         let layers = built.network.layers.iter().zip(&built.design.foldings);
-        let layers = layers.filter(|(layer, _)| layer.has_weights()).map(|(layer, &folding)| {
+        let layers = layers.filter(|(layer, _)| layer.has_macs()).map(|(layer, &folding)| {
             let peak = peak_tops(mac_lanes(layer, folding) as f64, built.clock_mhz);
             (layer.name.clone(), point(OPERATIONS_PER_MAC * layer.macs() as f64, layer_bytes(built, layer), peak))
         });

@@ -103,7 +103,7 @@ fn idle_lanes(plan: &LayerPlan, folding: Folding, now: &Outline) -> Option<(f64,
     ];
     let fit: f64 =
         splits.iter().map(|Split { size, lanes, .. }| *size as f64 / size.next_multiple_of(*lanes) as f64).product();
-    if fit >= GOOD_FIT || !layer.has_weights() {
+    if fit >= GOOD_FIT || !layer.has_macs() {
         return None;
     }
     let misfits = splits.iter().filter(|split| !split.size.is_multiple_of(split.lanes));

@@ -183,7 +183,7 @@ impl Unit for Threshold<'_> {
         let clocked = self.memories().zip(0..).map(|(memory, place)| i64::from(memory.is_clocked(device)) << place);
         let cycles = usize::from(self.sets.is_loaded);
         (self.pipeline.configure(self.end.configure(self.sets.instance("threshold", device))))
-            .sized("CLOCKED", clocked.sum(), self.stages + 1)
+            .sized("CLOCKED", clocked.sum::<i64>(), self.stages + 1)
             .numbers([
                 ("STAGES", self.stages as usize),
                 ("THRESHOLD_BITS", self.threshold_bits() as usize),

@@ -399,6 +399,14 @@ def _softmax(x: Values, stage: dict[str, Any]) -> Values:
     return result.reshape(x.shape)
 
 
+def _normalize(x: Values, stage: dict[str, Any]) -> Values:
+    rows = x.reshape(-1, stage["row"])
+    if stage["centres"]:
+        rows = rows - np.cumsum(rows, axis=1)[:, -1:] / stage["row"]
+    result: Values = rows / np.sqrt(np.cumsum(rows * rows, axis=1)[:, -1:] / stage["row"] + stage["epsilon"])
+    return result.reshape(x.shape)
+
+
 def _top_k(x: Values, stage: dict[str, Any]) -> Values:
     rows = x.reshape(-1, stage["row"])
     best = np.argsort(-rows, axis=1, kind="stable")[:, : stage["k"]]
@@ -425,6 +433,7 @@ _STAGES: dict[str, Callable[..., Values]] = {
     "gather": lambda x, indices: x[:, _indices(indices)],
     "apply": _apply,
     "softmax": _softmax,
+    "normalize": _normalize,
     "top_k": _top_k,
     "reduce": _reduce,
     "parts": _parts,

@@ -1,0 +1,171 @@
+//! Takes a Softmax or a norm from the host's steps into the hardware, once the quantizer behind it is known. That
+//! quantizer's step decides how many bits it needs. `docs/attention.md` has the error analysis.
+
+mod norm;
+mod softmax;
+mod steepness;
+
+use super::arrange::restored;
+use super::builder::Builder;
+use super::steps::declared_levels;
+use super::tensor::{Origin, Tail, Tensor};
+use super::{lattice, refuse};
+use crate::error::{Error, Result};
+use crate::integer::Separable;
+use crate::network::Op;
+use crate::network::function::{Function, Rounding, Step, TIE_TOLERANCE};
+use crate::network::host::Stage;
+
+/// A value within this share of a quantizer's step from a boundary may round either way.
+const STEP_TOLERANCE: f64 = 1.0 / (1 << 20) as f64;
+/// Values on wider codes have too many steps to look for a grid among them.
+const MOST_LEVELLED_BITS: u32 = 16;
+
+/// The host's work under a tensor, if that is one Softmax or norm of quantized data, and a quantizer follows it.
+fn quantized_rows(tensor: &Tensor) -> Option<&Tail> {
+    let Origin::Host(tail) = &tensor.origin else { return None };
+    let is_quantized = |function: &Function| function.as_constant().is_some() || first_quantizer(function).is_some();
+    let is_alone = tail.row_node.is_some() && tail.stages.len() == 1 && !tail.start.stays_with_host();
+    (is_alone && tensor.functions.iter().all(is_quantized)).then_some(tail)
+}
+
+fn first_quantizer(function: &Function) -> Option<usize> {
+    function.0.iter().position(|step| declared_levels(step).is_some())
+}
+
+/// The same function with all its ties rounded up. They may go either way, and its steps then lie on one line.
+fn without_ties(function: &Function) -> Function {
+    let Some(at) = first_quantizer(function) else { return function.clone() };
+    let Step::Round { mode: Rounding::HalfEven | Rounding::HalfUp | Rounding::HalfDown, zero_point, low, high } =
+        function.0[at]
+    else {
+        return function.clone();
+    };
+    let upwards = [Step::affine(1.0, 0.5), Step::Round { mode: Rounding::Floor, zero_point, low, high }];
+    Function::of([&function.0[..at], &upwards, &function.0[at + 1..]].concat())
+}
+
+fn too_wide() -> Error {
+    refuse(
+        "it would need too wide integers to be right within 2^-20 of its quantizer's step",
+        "put a quantizer of at most 16 bits right ahead of it, and one right behind it",
+    )
+}
+
+/// What one code is worth, if the same function with that slope serves all elements of a row.
+fn common_slope(tensor: &Tensor, needs_zero: bool) -> Result<Option<f64>> {
+    let lines: Option<Vec<(f64, f64)>> = tensor.functions.iter().map(Function::as_affine).collect();
+    let Some(lines) = lines.filter(|lines| lines.iter().all(|line| line.0 == lines[0].0 && line.0 > 0.0)) else {
+        return Ok(None);
+    };
+    let is_common = match lines[..] {
+        [(slope, offset)] => !needs_zero || lattice::zero_code(slope, offset).is_some(),
+        _ => {
+            !needs_zero
+                && tensor.choices.of_rows(tensor.shape[1])?.1.iter().all(|row| row.iter().all(|&at| at == row[0]))
+        }
+    };
+    Ok(is_common.then_some(lines[0].0))
+}
+
+impl Builder {
+    /// For a tensor that a node has just given. A quantized norm goes to the hardware at once. A Softmax at the model's
+    /// end stays with the host, and so does a norm there that the hardware cannot take.
+    pub fn with_rows_settled(&mut self, tensor: Tensor, reaches_a_matrix: impl Fn() -> bool) -> Result<Tensor> {
+        let Some(tail) = quantized_rows(&tensor) else { return Ok(tensor) };
+        if reaches_a_matrix() {
+            return self.rows_in_hardware(&tensor);
+        }
+        if !matches!(tail.stages[0], Stage::Normalize { .. }) {
+            return Ok(tensor);
+        }
+        self.rows_in_hardware(&tensor).or_else(|error| if self.must_start_again() { Err(error) } else { Ok(tensor) })
+    }
+
+    /// The same tensor on a stream, if it is a Softmax or a norm with its quantizer. Any other stays as it is.
+    pub fn rows_in_hardware(&mut self, tensor: &Tensor) -> Result<Tensor> {
+        let Some(tail) = quantized_rows(tensor) else { return Ok(tensor.clone()) };
+        let node = tail.row_node.clone().unwrap_or_default();
+        let reader = std::mem::replace(&mut self.node, node);
+        let built = self.build_rows(tensor, tail);
+        let node = std::mem::replace(&mut self.node, reader);
+        built.map_err(|error| error.at(format!("behind node {node:?}")))
+    }
+
+    fn build_rows(&mut self, tensor: &Tensor, tail: &Tail) -> Result<Tensor> {
+        if self.keeps_types {
+            let message =
+                "the scales around a Softmax or a norm are built into its hardware, so no host can load others";
+            return Err(refuse(message, "build without reloadable weights"));
+        }
+        let start = if tail.start.is_ahead_of_port() { self.enter(&tail.start)? } else { tail.start.clone() };
+        // The host's steps may have other readers, which start from the same codes.
+        self.keep_codes(&start);
+        let in_rows = |builder: &Self, row: usize| {
+            let order = builder.row_order(&start, row)?;
+            Ok::<_, Error>((start.gathered(vec![start.len() / row, row], &order)?, order))
+        };
+        let (results, order) = match tail.stages[0] {
+            Stage::Softmax { row, logarithm: false } => {
+                let (scores, order) = in_rows(self, row)?;
+                (softmax::build(self, &scores, &tensor.functions)?, order)
+            }
+            Stage::Normalize { row, centres, epsilon } => {
+                let (values, order) = in_rows(self, row)?;
+                (norm::build(self, &values, centres, epsilon, &tensor.functions)?, order)
+            }
+            _ => {
+                let remedy = "use a Softmax with a quantizer, and take the Log of that";
+                return Err(refuse("a LogSoftmax can only end a model", remedy));
+            }
+        };
+        let results = restored(&results, &order, &start.shape)?.gathered(tensor.shape.clone(), &tensor.sources)?;
+        results.refined(&tensor.choices, |decoding, choice| {
+            decoding.clone().then(without_ties(&tensor.functions[choice]).0)
+        })
+    }
+
+    /// The elements in the order of their stream if that keeps each `row` together, and else in their own.
+    fn row_order(&self, tensor: &Tensor, row: usize) -> Result<Separable> {
+        let on_stream = tensor.sources.inverse(self.stream(self.stream_of(tensor)?).elements())?;
+        Ok(match on_stream {
+            Some(order) if order.quotients(row)?.constant_run().is_multiple_of(row) => order,
+            _ => Separable::identity(tensor.len()),
+        })
+    }
+
+    /// Puts a matrix on a stream of its own rows, with one slope for all codes, which is returned. Values that lie on no
+    /// such grid are rounded, by no more than the `tolerance`.
+    fn on_one_grid(&mut self, rows: &Tensor, needs_zero: bool, tolerance: f64) -> Result<(Tensor, f64)> {
+        let mut rows = self.materialize(rows)?;
+        if common_slope(&rows, needs_zero)?.is_none() && self.stream(self.stream_of(&rows)?).bits <= MOST_LEVELLED_BITS
+        {
+            rows = self.level(&rows, needs_zero).unwrap_or(rows);
+        }
+        // Half of the tolerance is left for the roundings that went before.
+        let coarsest = (tolerance / 2.0).min(TIE_TOLERANCE);
+        if common_slope(&rows, needs_zero)?.is_none_or(|slope| slope < coarsest / 4.0) {
+            // With a power of two between a slope and the unit, a shift does for the multiplier.
+            let slopes = rows.functions.iter().filter_map(Function::as_affine).map(|line| line.0.abs());
+            let slope = slopes.filter(|&slope| slope > 0.0).reduce(f64::max).unwrap_or(1.0);
+            rows =
+                self.fixed_point_in(&rows, slope * (coarsest / slope).log2().floor().exp2()).map_err(|_| too_wide())?;
+            self.note_wide_sum()?;
+        }
+        let slope = common_slope(&rows, needs_zero)?.ok_or_else(too_wide)?;
+        let stream = self.stream_of(&rows)?;
+        if self.blur(stream) * self.stream(stream).range().span() as f64 * slope > tolerance {
+            return Err(too_wide());
+        }
+        Ok((self.arrange(&rows, rows.shape[1])?, slope))
+    }
+
+    /// Adds the layer that works on the `rows`. Its codes are worth what the `decoding` says.
+    fn add_rows(&mut self, kind: &str, rows: &Tensor, op: Op, decoding: Function) -> Result<Tensor> {
+        let operand = self.operand(rows, rows.shape[1])?.0;
+        let stream = self.add(kind, vec![operand], op)?;
+        // Its tolerance has taken in the roundings ahead of it.
+        self.blurs.remove(&stream);
+        Ok(Tensor::over(Origin::Stream(stream), rows.shape.clone(), vec![decoding]))
+    }
+}
