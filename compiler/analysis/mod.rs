@@ -7,6 +7,7 @@ mod forecast;
 pub mod formulas;
 pub mod interval;
 mod laps;
+pub mod loops;
 pub mod operations;
 pub mod pace;
 pub mod performance;

@@ -16,7 +16,8 @@ pub enum Work {
 impl Work {
     pub fn of(unit: &PlacedUnit) -> Self {
         let fills = |formats: &[Format]| formats.iter().all(|format| format.beats() == unit.cycles);
-        match (fills(&unit.inputs), fills(&unit.outputs)) {
+        let has_one_handshake = unit.inputs.len() == 1 || unit.timing.joins;
+        match (has_one_handshake && fills(&unit.inputs), fills(&unit.outputs)) {
             (true, _) => Self::AtInput,
             (_, true) => Self::AtOutput,
             _ => Self::Inside,

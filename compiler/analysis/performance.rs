@@ -3,6 +3,7 @@
 use super::events::{Graph, Model, NEVER, Times};
 use super::interval::{self, Interval};
 use super::laps::Bound;
+use super::loops;
 use super::slack::Slack;
 use super::sweep::{Ending, Sweep};
 use crate::design::{Design, Performance};
@@ -29,7 +30,9 @@ pub fn critical_path_cycles(design: &Design) -> usize {
     let mut longest: Vec<usize> = Vec::new();
     for block in 0..design.blocks.len() {
         let producers = design.links_into(block).filter_map(|link| design.block_of(design.links[link].from));
-        longest.push(producers.map(|producer| longest[producer]).max().unwrap_or(0) + block_cycles(design, block));
+        // A later producer is that of a carried value.
+        let before = producers.filter_map(|producer| longest.get(producer)).max();
+        longest.push(before.unwrap_or(&0) + block_cycles(design, block));
     }
     longest.into_iter().max().unwrap_or(0)
 }
@@ -150,5 +153,12 @@ pub fn predict(design: &Design, interval: Interval) -> Performance {
         .rev()
         .take_while(|&frame| history[frame].0 - history[frame - pattern_frames].0 == allowed);
     let frames_to_measure = steady.last().map_or(history.len(), |frame| frame + 1);
-    Performance { interval_cycles: interval.mean(), latency_cycles, frames_to_measure, pattern_frames, block_latencies }
+    Performance {
+        interval_cycles: interval.mean(),
+        latency_cycles,
+        frames_to_measure,
+        pattern_frames,
+        block_latencies,
+        limiting_loop: loops::limiting(design),
+    }
 }

@@ -20,6 +20,8 @@ const MODULES: &[Module] = &[
     module!("activity"),
     module!("axil"),
     module!("barrier"),
+    module!("blend"),
+    module!("carry"),
     module!("checksum"),
     module!("clamp"),
     module!("counter"),

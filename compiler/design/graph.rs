@@ -15,6 +15,7 @@ use crate::integer;
 use crate::network::LayerId;
 use crate::network::folding::Folding;
 use crate::target::{Device, Resources};
+use crate::units::carry::CARRY;
 use crate::units::encoding::HostTable;
 use crate::units::fifo::{Fifo, Storage};
 use crate::units::max_plus::Timing;
@@ -70,6 +71,12 @@ pub struct Link {
 impl Link {
     pub fn wire(from: Option<Pin>, to: Option<Pin>, format: Format) -> Self {
         Self { from, to, format, depth: 0, storage: Storage::default(), slice: None }
+    }
+
+    /// For a link that brings a carried value back, the units from its consumer to its producer.
+    pub fn way_back(&self) -> Option<Range<usize>> {
+        let (from, to) = self.from.zip(self.to)?;
+        (to.unit <= from.unit).then_some(to.unit..from.unit + 1)
     }
 
     pub fn fifo(&self) -> Option<Fifo> {
@@ -130,7 +137,7 @@ pub struct Design {
     /// In the order of the network's outputs.
     pub outputs: Vec<Port>,
     pub blocks: Vec<Block>,
-    /// Producers come first.
+    /// Producers come first, except of a value that is carried back.
     pub units: Vec<PlacedUnit>,
     /// In the order of their consumers, with those to the outputs last.
     pub links: Vec<Link>,
@@ -163,6 +170,23 @@ impl Design {
 
     pub fn block_of(&self, pin: Option<Pin>) -> Option<usize> {
         pin.map(|pin| self.units[pin.unit].block)
+    }
+
+    /// Whether a block carries a value to the next trip or frame.
+    pub fn carries(&self, block: usize) -> bool {
+        self.units_of(block).iter().any(|unit| unit.name == CARRY)
+    }
+
+    /// The runs of units that links lead back over. Those that overlap count as one.
+    pub fn loops(&self) -> Vec<Range<usize>> {
+        let mut loops: Vec<Range<usize>> = Vec::new();
+        for units in self.links.iter().filter_map(Link::way_back) {
+            match loops.last_mut() {
+                Some(last) if units.start < last.end => last.end = last.end.max(units.end),
+                _ => loops.push(units),
+            }
+        }
+        loops
     }
 
     /// The links that enter a block, in the order of the units that read them.

@@ -12,4 +12,4 @@ mod verify;
 
 pub use clock::ClockEstimate;
 pub use graph::{Block, Crossing, Design, Link, Pin, PlacedUnit, Port};
-pub use performance::Performance;
+pub use performance::{LimitingLoop, Performance};

@@ -1,6 +1,17 @@
 //! The predicted speed of a design.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
+
+/// A loop that takes a frame longer than any unit does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LimitingLoop {
+    /// From the first that carries a value to the last that gives one back.
+    pub blocks: Range<usize>,
+    /// Of all trips of a frame, with FIFOs that are deep enough.
+    pub cycles: f64,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Performance {
@@ -13,6 +24,8 @@ pub struct Performance {
     pub pattern_frames: usize,
     /// For each block, from the first frame's first beat in to its last beat out.
     pub block_latencies: Vec<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limiting_loop: Option<LimitingLoop>,
 }
 
 impl Performance {

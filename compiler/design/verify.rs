@@ -75,6 +75,10 @@ impl Design {
         require([0, blocks].contains(&self.performance.block_latencies.len()), || {
             "the blocks do not have one latency each".to_string()
         })?;
+        let limiting = self.performance.limiting_loop.as_ref().map(|limiting| &limiting.blocks);
+        require(limiting.is_none_or(|range| !range.is_empty() && range.end <= blocks), || {
+            "the limiting loop is on no blocks".to_string()
+        })?;
         let mut block_names = HashSet::new();
         for (index, block) in self.blocks.iter().enumerate() {
             let name = &block.name;
@@ -104,7 +108,11 @@ impl Design {
             let is_read = |pin: Pin| suits(pin, |unit| &unit.inputs) && read.insert((pin.unit, pin.index));
             require(to.is_none_or(is_read), || format!("link {index} has no input of its own in its format"))?;
             match from.zip(to) {
-                Some((from, to)) => require(from.unit < to.unit, || format!("link {index} leads backwards"))?,
+                Some((from, to)) => {
+                    let [from_block, to_block] = [from, to].map(|pin| self.units[pin.unit].block);
+                    let is_carried = to.index == 0 && from_block > to_block && self.carries(to_block);
+                    require(from.unit < to.unit || is_carried, || format!("link {index} leads backwards"))?;
+                }
                 None => {
                     let is_plain = depth == 0 && slice.is_none() && from.or(to).is_some();
                     require(is_plain, || format!("link {index} is no plain port"))?;

@@ -6,7 +6,7 @@ use crate::error::{Outcome, Result};
 use crate::folder::Folder;
 use crate::frames::{DataFiles, Frames, PortCodes, Results};
 use crate::network::host::ModelTensor;
-use crate::network::reference;
+use crate::network::reference::Reference;
 use crate::progress::{self, Extent};
 use crate::report::frames::Delivery;
 
@@ -24,8 +24,9 @@ pub struct Ran {
 /// The reference's output codes in so many of the frames, which repeat as needed.
 pub fn reference_outputs(frames: &Frames, count: usize) -> impl Iterator<Item = Result<PortCodes>> {
     let task = progress::begin("running the reference", Extent::Frames(count as u64));
+    let mut reference = Reference::new(frames.network);
     frames.codes(count).zip(1..).map(move |(inputs, done)| {
-        let outputs = reference::outputs(frames.network, inputs?);
+        let outputs = reference.outputs(inputs?);
         task.reach(done);
         Ok(outputs)
     })

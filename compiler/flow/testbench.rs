@@ -13,7 +13,8 @@ use crate::error::{Code, Error, Result};
 use crate::folder::output;
 use crate::folder::{DesignSummary, Folder};
 use crate::frames::{Difference, Frames, Packing, PortCodes, Results};
-use crate::network::{Network, reference};
+use crate::network::Network;
+use crate::network::reference::Reference;
 use crate::progress::{self, Extent};
 use crate::tools::testbench_log::{Beats, Log};
 use crate::tools::verilator;
@@ -208,7 +209,7 @@ impl Bench<'_> {
         let mut outputs = ProbedCodes::of_outputs(&mut log, self.design, network)?;
         for (output, codes) in outputs.iter().enumerate() {
             let found = codes.left();
-            let wanted = frames * network.stream(network.outputs[output].layer).elements();
+            let wanted = frames * network.frame_elements(network.outputs[output].layer);
             if found != wanted {
                 let message = format!("{found} values{} came out, not {wanted}", self.of_output(output));
                 return Err(Error::check(Code::Mismatch, message, remedy));
@@ -252,8 +253,9 @@ impl Bench<'_> {
             suspects.push((&block.name, layer, codes));
         }
         let mut in_layer = None;
+        let mut reference = Reference::new(self.frames.network);
         for (frame, inputs) in self.frames.codes(frames).enumerate() {
-            let streams = reference::run(self.frames.network, inputs?);
+            let streams = reference.streams(inputs?);
             for (place, (name, layer, codes)) in suspects.iter_mut().enumerate() {
                 if let Some(difference) = Difference::first(frame, &codes.frame()?, &streams[*layer]) {
                     in_layer = Some(mismatch_in(name, codes.packing.format.channels, difference));

@@ -23,7 +23,7 @@ impl<'a> Results<'a> {
         let writer = frames.files.output.as_ref().map(|path| Writer::new(path, output_tensors(network), frames.count));
         let mut right_answers = Vec::new();
         for (output, labels) in network.outputs.iter().zip(&frames.labels) {
-            right_answers.push(labels.is_some().then(|| RightAnswers::new(output, network.stream(output.layer))));
+            right_answers.push(labels.is_some().then(|| RightAnswers::new(output, &network.frame(output.layer))));
         }
         let deviations = frames.expected.iter().map(|_| Deviations::default()).collect();
         Self { frames, added: 0, writer: writer.transpose(), deviations, right_answers }

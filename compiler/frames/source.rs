@@ -133,7 +133,7 @@ impl<'a> Frames<'a> {
         }
         for (output, labels) in network.outputs.iter().zip(&labels) {
             let Some(labels) = labels else { continue };
-            check_labels(labels, score::classes(output, network.stream(output.layer)))?;
+            check_labels(labels, score::classes(output, &network.frame(output.layer)))?;
         }
         files.check_output(network)?;
         let count = stored.min(limit.unwrap_or(usize::MAX));

@@ -60,6 +60,9 @@ impl Builder {
             StreamId::Input(input) => return self.entries[input].image_width(),
             StreamId::Layer(layer) => &self.layers[layer],
         };
+        if layer.carry().is_some() {
+            return None;
+        }
         let window = if let Op::Gather(gather) = &layer.op { Some(&gather.window) } else { layer.op.kernel() };
         let source = layer.operands[0].stream;
         match window {

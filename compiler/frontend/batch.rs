@@ -66,7 +66,7 @@ fn works_along(node: &Node, axis: usize) -> Result<bool> {
     if let Some(axes) = ops::norm_axes(node)? {
         return Ok(axes.contains(&axis));
     }
-    if op.contains("Conv") || op.contains("Pool") || op.contains("Space") {
+    if op.contains("Conv") || op.contains("Pool") || op.contains("Space") || op.contains("LSTM") {
         return Ok(axis != 0);
     }
     // The entry for the axis in a list that follows the node's `axes`.
@@ -95,7 +95,7 @@ impl<'a> Walks<'a> {
     fn new(graph: &'a Graph, batch: usize) -> Self {
         let mut walks = Self { batch, whole: Walk::new(graph), single: Walk::new(graph), frames: HashMap::new() };
         let mut shapes = Vec::new();
-        for input in &graph.inputs {
+        for input in graph.all_inputs() {
             let mut shape = input.shape.clone();
             if input.has_batch() {
                 shape[0] = batch;
@@ -104,7 +104,7 @@ impl<'a> Walks<'a> {
             shapes.push(shape);
         }
         walks.whole.start(shapes.into_iter().map(Value::Outline));
-        walks.single.start(graph.inputs.iter().map(|input| Value::Outline(input.shape.clone())));
+        walks.single.start(graph.all_inputs().map(|input| Value::Outline(input.shape.clone())));
         walks
     }
 

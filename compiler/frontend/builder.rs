@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::deferred::Deferred;
 use super::entry::Entry;
 use super::options::LargeImages;
 use super::refuse;
@@ -32,6 +33,19 @@ pub struct Builder {
     pub bordered: HashSet<StreamId>,
     /// See `blur`.
     pub blurs: HashMap<StreamId, f64>,
+    /// See `Graph::is_recurrent`.
+    pub is_recurrent: bool,
+    /// Of the layers that are added now.
+    pub trips: usize,
+    /// Their elements are numbered behind those of the entries.
+    pub deferred: Vec<Deferred>,
+    /// How many elements of real tensors have their numbers.
+    pub real_elements: usize,
+    pub carried_values: usize,
+    /// What earlier walks have learnt: for some carried values the level of code zero, or that it is their quantizer's.
+    pub lowest_levels: HashMap<String, Option<i64>>,
+    /// Set when this walk has changed that.
+    pub has_recoded: bool,
 }
 
 /// What is left once the layers that no output needs are dropped.
@@ -44,6 +58,7 @@ pub struct Finished {
 impl Builder {
     pub fn new(entries: Vec<Entry>) -> Self {
         Self {
+            real_elements: entries.last().map_or(0, Entry::end),
             entries,
             layers: Vec::new(),
             node: String::new(),
@@ -55,6 +70,12 @@ impl Builder {
             has_large_images: false,
             bordered: HashSet::new(),
             blurs: HashMap::new(),
+            is_recurrent: false,
+            trips: 1,
+            deferred: Vec::new(),
+            carried_values: 0,
+            lowest_levels: HashMap::new(),
+            has_recoded: false,
         }
     }
 
@@ -75,9 +96,9 @@ impl Builder {
         self.blurs.get(&stream).copied().unwrap_or(0.0)
     }
 
-    /// Whether an input's stream has turned out to be another than this walk assumed.
+    /// Whether the stream of an input or of a carried value has turned out to be another than this walk assumed.
     pub fn must_start_again(&self) -> bool {
-        self.entries.iter().any(|entry| entry.must_start_again)
+        self.has_recoded || self.entries.iter().any(|entry| entry.must_start_again)
     }
 
     /// The stream under a tensor that the hardware is about to work on.
@@ -127,6 +148,7 @@ impl Builder {
             requant: None,
             output,
             reload_limits: None,
+            trips: self.trips,
         })
     }
 
@@ -143,6 +165,7 @@ impl Builder {
             requant: Some(map),
             output,
             reload_limits: None,
+            trips: self.trips,
         })
     }
 
@@ -173,11 +196,11 @@ impl Builder {
     /// How many of the `outputs`, and of the layers that they depend on, read each stream.
     fn readers(&self, outputs: &[Output]) -> ByStream<usize> {
         let mut readers = ByStream::filled(0, self.entries.len(), self.layers.len());
-        outputs.iter().for_each(|output| readers[output.layer] += 1);
-        for id in LayerId::all(self.layers.len()).rev() {
-            if readers[id] > 0 {
-                self.layers[id].operands.iter().for_each(|operand| readers[operand.stream] += 1);
-            }
+        let mut read: Vec<StreamId> = outputs.iter().map(|output| output.layer.into()).collect();
+        while let Some(stream) = read.pop() {
+            readers[stream] += 1;
+            let producer = self.producer(stream).filter(|_| readers[stream] == 1);
+            read.extend(producer.iter().flat_map(|layer| &layer.operands).map(|operand| operand.stream));
         }
         readers
     }
@@ -189,6 +212,7 @@ impl Builder {
         let mut new_ids = vec![LayerId(0); self.layers.len()];
         let mut counts: HashMap<String, usize> = HashMap::new();
         let mut layers: Vec<Layer> = Vec::new();
+        let mut ways_back = Vec::new();
         for (id, mut layer) in LayerId::all(self.layers.len()).zip(self.layers.drain(..)) {
             if readers[id] == 0 {
                 continue;
@@ -197,10 +221,14 @@ impl Builder {
             for operand in &mut layer.operands {
                 operand.stream = match operand.stream {
                     StreamId::Input(input) => InputId(used_inputs.partition_point(|&used| used < input)).into(),
+                    StreamId::Layer(later) if later >= id => {
+                        ways_back.push((layers.len(), later));
+                        later.into()
+                    }
                     StreamId::Layer(producer) => new_ids[producer].into(),
                 };
             }
-            if let Some(producer) = layer.operands[0].stream.layer()
+            if let Some(producer) = layer.operands[0].stream.layer().filter(|_| layer.carry().is_none())
                 && is_sole_reader
                 && takes_in(&layers[producer], &layer)
             {
@@ -215,6 +243,7 @@ impl Builder {
             new_ids[id] = LayerId(layers.len());
             layers.push(layer);
         }
+        ways_back.into_iter().for_each(|(carry, later)| layers[carry].operands[0].stream = new_ids[later].into());
         outputs.iter_mut().for_each(|output| output.layer = new_ids[output.layer]);
         Finished { layers, used_inputs }
     }
@@ -225,5 +254,6 @@ fn takes_in(producer: &Layer, reader: &Layer) -> bool {
     matches!(reader.op, Op::Pass(_))
         && producer.op.takes_requantizer()
         && producer.requant.is_none()
+        && producer.trips == reader.trips
         && producer.output.channels() == reader.operands[0].channels
 }

@@ -64,7 +64,7 @@ impl Builder {
 
     /// Whether a map has to follow a stream even if this model's values need none, since another model's may.
     pub fn keeps_map_after(&self, stream: StreamId) -> bool {
-        let Some(layer) = self.producer(stream) else { return false };
+        let Some(layer) = self.producer(stream).filter(|layer| layer.carry().is_none()) else { return false };
         let passes_on_sums = || layer.operands.iter().any(|operand| self.keeps_map_after(operand.stream));
         self.keeps_types && layer.requant.is_none() && (layer.op.makes_sums() || passes_on_sums())
     }

@@ -33,7 +33,7 @@ impl Builder {
     }
 
     /// A layer that hands on an input's codes, as a port can only stand on a layer.
-    fn passed_on(&mut self, input: StreamId) -> Result<StreamId> {
+    pub fn passed_on(&mut self, input: StreamId) -> Result<StreamId> {
         let channels = self.stream(input).channels();
         let picks = (0..channels).map(|channel| (0, channel)).collect();
         self.pick("select", &[Operand { stream: input, channels }], picks)

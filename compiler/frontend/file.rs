@@ -31,7 +31,7 @@ enum Holder {
 impl Holder {
     fn at(self, tag: u32) -> Option<Self> {
         Some(match (self, tag) {
-            (Self::Model, 7) => Self::Graph,
+            (Self::Model, 7) | (Self::Attribute, 6) => Self::Graph,
             (Self::Graph, 1) => Self::Node,
             (Self::Graph, 11 | 12) => Self::ValueInfo,
             (Self::Graph, 14) => Self::Annotation,
@@ -54,7 +54,9 @@ struct Census {
 
 impl Census {
     /// Ends early past the limit, and at damage, which is the decoder's to name.
-    fn count(&mut self, holder: Holder, mut bytes: &[u8]) -> Option<()> {
+    fn count(&mut self, holder: Holder, mut bytes: &[u8], depth: usize) -> Option<()> {
+        /// The decoder refuses messages that nest deeper.
+        const MOST_DEPTH: usize = 100;
         self.nodes += usize::from(holder == Holder::Node);
         while !bytes.is_empty() && self.records <= MODEL_RECORDS.most {
             let (tag, wire_type) = decode_key(&mut bytes).ok()?;
@@ -65,8 +67,8 @@ impl Census {
             let length = decode_varint(&mut bytes).ok()?;
             let record = bytes.split_off(..length as usize)?;
             self.records += 1;
-            if let Some(inner) = holder.at(tag) {
-                self.count(inner, record)?;
+            if let Some(inner) = holder.at(tag).filter(|_| depth < MOST_DEPTH) {
+                self.count(inner, record, depth + 1)?;
             }
         }
         Some(())
@@ -91,7 +93,7 @@ fn remedy_for(bytes: &[u8]) -> Option<&'static str> {
 pub fn read(path: &Path) -> Result<(GraphProto, i64)> {
     let bytes = MODEL_BYTES.read(path)?;
     let mut census = Census::default();
-    census.count(Holder::Model, &bytes);
+    census.count(Holder::Model, &bytes, 0);
     NODES.check(census.nodes).and(MODEL_RECORDS.check(census.records)).map_err(|error| error.at(path.display()))?;
     let not_onnx = |cause: String| {
         let mut error = damaged(format!("{} is not a whole ONNX model: {cause}", path.display()));
@@ -104,10 +106,12 @@ pub fn read(path: &Path) -> Result<(GraphProto, i64)> {
     Ok((graph, standard.map_or(13, |set| set.version)))
 }
 
-/// The initializers, and the tensors in attributes.
+/// The initializers, and the tensors in attributes and in the bodies of loops.
 pub fn stored_tensors(graph: &GraphProto) -> impl Iterator<Item = &TensorProto> {
     let attributes = graph.node.iter().flat_map(|node| &node.attribute);
-    graph.initializer.iter().chain(attributes.filter_map(|attribute| attribute.t.as_deref()))
+    let bodies = attributes.clone().filter_map(|attribute| attribute.g.as_deref());
+    let in_bodies: Vec<&TensorProto> = bodies.flat_map(stored_tensors).collect();
+    graph.initializer.iter().chain(attributes.filter_map(|attribute| attribute.t.as_deref())).chain(in_bodies)
 }
 
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use super::constant::{Constant, Scalar};
 use super::options::ImportOptions;
 use super::proto::{GraphProto, NodeProto, TensorProto, ValueInfo, lookup};
-use super::{axes, damaged, file, printable, refuse, shape};
+use super::{axes, blends, damaged, file, printable, refuse, shape};
 use crate::error::{Error, Result};
 use crate::limits::{ELEMENTS, PORTS};
 
 const QUANTIZERS: [&str; 6] = ["Quant", "IntQuant", "FloatQuant", "BipolarQuant", "QuantizeLinear", "MultiThreshold"];
 
 /// One of the model's inputs, with a batch of one frame.
+#[derive(Clone)]
 pub struct GraphInput {
     pub name: String,
     pub shape: Vec<usize>,
@@ -32,6 +33,22 @@ pub struct GraphOutput {
     pub scalar: Option<Scalar>,
 }
 
+/// An input that is an output of the trip or the frame before.
+pub struct Carried {
+    pub input: GraphInput,
+    pub output: String,
+}
+
+/// The parts of a loop's body, which are as in a `Graph`.
+pub struct Body {
+    pub nodes: Vec<NodeProto>,
+    pub initializers: Vec<TensorProto>,
+    pub constants: HashMap<String, Constant>,
+    pub inputs: Vec<GraphInput>,
+    pub carried: Vec<Carried>,
+    pub outputs: Vec<String>,
+}
+
 /// A LayerNorm or an RMSNorm that the model spells out in several nodes.
 pub struct SpeltNorm {
     pub axes: Vec<usize>,
@@ -44,8 +61,13 @@ pub struct SpeltNorm {
 pub struct Graph {
     pub nodes: Vec<NodeProto>,
     pub initializers: HashMap<String, TensorProto>,
+    /// Those that a body takes from the graph around it.
+    pub constants: HashMap<String, Constant>,
+    /// Neither side lists what is `carried`.
     pub inputs: Vec<GraphInput>,
     pub outputs: Vec<GraphOutput>,
+    pub carried: Vec<Carried>,
+    pub is_body: bool,
     /// The frames that the model was exported for. An open batch counts as one.
     pub batch: usize,
     /// Whether the user has fixed open axes, perhaps at sizes that the nodes cannot take.
@@ -67,6 +89,40 @@ pub fn describe(node: &NodeProto) -> String {
     }
 }
 
+pub fn is_loop(node: &NodeProto) -> bool {
+    matches!(node.op_type.as_str(), "Scan" | "QuantLSTMCell")
+}
+
+/// Whether the leading axis of the model's inputs can be a batch as far as this node goes. A loop may run along it.
+fn allows_batch(node: &NodeProto) -> bool {
+    !is_loop(node) || node.attribute.iter().any(|own| own.name == "batch_first" && own.i.is_some_and(|flag| flag != 0))
+}
+
+/// Lists what a body takes from the graph around it among its node's inputs, so that it is there in time.
+fn list_free_names(node: &mut NodeProto) {
+    let bodies = node.attribute.iter().filter_map(|attribute| attribute.g.as_deref());
+    node.input.extend(bodies.flat_map(GraphProto::free_names).map(str::to_string));
+}
+
+/// Takes the state out of the model's `inputs` and `outputs`.
+fn take_state(
+    inputs: &mut Vec<GraphInput>,
+    outputs: &mut Vec<GraphOutput>,
+    options: &ImportOptions,
+) -> Result<Vec<Carried>> {
+    let input_names: Vec<String> = inputs.iter().map(|input| printable(&input.name)).collect();
+    let output_names: Vec<String> = outputs.iter().map(|output| printable(&output.name)).collect();
+    let [of_outputs, of_inputs] =
+        [&output_names, &input_names].map(|names| names.iter().map(String::as_str).collect::<Vec<_>>());
+    let pairs = options.state_pairs(&of_outputs, &of_inputs)?.into_iter();
+    let carried: Vec<Carried> = pairs
+        .map(|(output, input)| Carried { input: inputs[input].clone(), output: outputs[output].name.clone() })
+        .collect();
+    inputs.retain(|input| carried.iter().all(|own| own.input.name != input.name));
+    outputs.retain(|output| carried.iter().all(|own| own.output != output.name));
+    Ok(carried)
+}
+
 impl Graph {
     pub fn load(path: &Path, options: &ImportOptions) -> Result<Self> {
         let (mut proto, opset) = file::read(path)?;
@@ -82,17 +138,22 @@ impl Graph {
             let at_input = |error: Error| error.at(format!("input {:?}", printable(&input.name)));
             inputs.push(read_input(input, shape, &proto).map_err(at_input)?);
         }
-        let batch = take_batch(&mut inputs);
+        let batch = if proto.node.iter().all(allows_batch) { take_batch(&mut inputs) } else { 1 };
         for input in &inputs {
             shape::size(&input.shape).map_err(|error| error.at(format!("input {:?}", printable(&input.name))))?;
         }
         // The walk numbers the elements of all inputs together.
         let elements = inputs.iter().map(|input| input.shape.iter().product::<usize>()).sum();
         ELEMENTS.check(elements).map_err(|error| error.at("the inputs together"))?;
-        let outputs: Vec<GraphOutput> = ports("output", proto.output.iter())?.into_iter().map(read_output).collect();
-        let mut graph = Self {
-            nodes: needed_nodes(std::mem::take(&mut proto.node), &outputs)?,
+        let mut outputs: Vec<GraphOutput> =
+            ports("output", proto.output.iter())?.into_iter().map(read_output).collect();
+        proto.node.iter_mut().for_each(list_free_names);
+        let graph = Self {
+            nodes: proto.node,
             initializers,
+            constants: HashMap::new(),
+            carried: take_state(&mut inputs, &mut outputs, options)?,
+            is_body: false,
             inputs,
             outputs,
             batch,
@@ -103,10 +164,67 @@ impl Graph {
             spelt_norms: HashMap::new(),
             readers: HashMap::new(),
         };
-        graph.index_readers();
-        graph.quantize_ahead_of_max_pools();
-        graph.index_readers();
-        Ok(graph)
+        graph.ordered()
+    }
+
+    /// The body of one of this graph's loops.
+    pub fn of_body(&self, Body { nodes, initializers, constants, inputs, carried, outputs }: Body) -> Result<Self> {
+        let graph = Self {
+            nodes,
+            initializers: initializers.into_iter().map(|tensor| (tensor.name.clone(), tensor)).collect(),
+            constants,
+            inputs,
+            outputs: outputs.into_iter().map(|name| GraphOutput { name, scalar: None }).collect(),
+            carried,
+            is_body: true,
+            batch: 1,
+            path: self.path.clone(),
+            spelt_norms: HashMap::new(),
+            readers: HashMap::new(),
+            ..*self
+        };
+        graph.ordered()
+    }
+
+    /// With only the nodes that are needed, in the order and the form in which they are imported.
+    fn ordered(mut self) -> Result<Self> {
+        self.keep_needed_nodes()?;
+        self.quantize_ahead_of_max_pools();
+        self.index_readers();
+        if self.is_recurrent() {
+            let mut nodes = std::mem::take(&mut self.nodes);
+            blends::join(&mut nodes, |tensor| self.uses(tensor) == 1);
+            self.nodes = nodes;
+            self.keep_needed_nodes()?;
+        }
+        Ok(self)
+    }
+
+    fn keep_needed_nodes(&mut self) -> Result<()> {
+        self.nodes = needed_nodes(std::mem::take(&mut self.nodes), self.all_outputs())?;
+        self.index_readers();
+        Ok(())
+    }
+
+    /// With the carried ones last.
+    pub fn all_inputs(&self) -> impl Iterator<Item = &GraphInput> {
+        self.inputs.iter().chain(self.carried.iter().map(|carried| &carried.input))
+    }
+
+    fn all_outputs(&self) -> impl Iterator<Item = &str> {
+        let own = self.outputs.iter().map(|output| output.name.as_str());
+        own.chain(self.carried.iter().map(|carried| carried.output.as_str()))
+    }
+
+    /// Whether it has state or a loop, or is the body of one. Earlier releases built no such graph, so it can get
+    /// cheaper layers than theirs, which other graphs must keep.
+    pub fn is_recurrent(&self) -> bool {
+        self.is_body || !self.carried.is_empty() || self.nodes.iter().any(is_loop)
+    }
+
+    /// Whether the name of some node's operator has one of these `words`.
+    pub fn has_operator(&self, words: &[&str]) -> bool {
+        self.nodes.iter().any(|node| words.iter().any(|word| node.op_type.contains(word)))
     }
 
     /// Lets each of some nodes stand for a whole norm of a tensor, and drops the nodes that only served those.
@@ -115,9 +233,7 @@ impl Graph {
             self.nodes[node].input = vec![input];
             self.spelt_norms.insert(self.nodes[node].output[0].clone(), norm);
         }
-        self.nodes = needed_nodes(std::mem::take(&mut self.nodes), &self.outputs)?;
-        self.index_readers();
-        Ok(())
+        self.keep_needed_nodes()
     }
 
     fn index_readers(&mut self) {
@@ -135,12 +251,12 @@ impl Graph {
     }
 
     pub fn is_output(&self, tensor: &str) -> bool {
-        self.outputs.iter().any(|output| output.name == tensor)
+        self.all_outputs().any(|output| output == tensor)
     }
 
     /// How often a tensor's values are read, by nodes and as an output.
     pub fn uses(&self, tensor: &str) -> usize {
-        self.readers(tensor).len() + usize::from(self.is_output(tensor))
+        self.readers(tensor).len() + self.all_outputs().filter(|&output| output == tensor).count()
     }
 
     pub fn is_used(&self, tensor: &str) -> bool {
@@ -160,6 +276,7 @@ impl Graph {
                     "Relu" | "Clip" | "LeakyRelu" | "Identity" | "BatchNormalization" | "Transpose" => {
                         pending.extend(node.output.iter().map(String::as_str))
                     }
+                    "Sigmoid" | "Tanh" if self.is_recurrent() => pending.extend(node.output.iter().map(String::as_str)),
                     op if QUANTIZERS.contains(&op) => {}
                     _ => return false,
                 }
@@ -174,7 +291,8 @@ impl Graph {
         let mut seen = HashSet::new();
         while let Some(tensor) = pending.pop() {
             for node in self.readers(tensor).iter().filter(|&&at| seen.insert(at)).map(|&at| &self.nodes[at]) {
-                if ["MatMul", "Gemm", "Einsum", "Conv"].iter().any(|word| node.op_type.contains(word)) {
+                if is_loop(node) || ["MatMul", "Gemm", "Einsum", "Conv"].iter().any(|word| node.op_type.contains(word))
+                {
                     return true;
                 }
                 pending.extend(node.output.iter().map(String::as_str));
@@ -295,7 +413,7 @@ fn read_input(input: &ValueInfo, shape: Vec<usize>, graph: &GraphProto) -> Resul
 }
 
 /// The nodes that the `outputs` depend on, in the file's order as far as that puts producers first.
-fn needed_nodes(mut nodes: Vec<NodeProto>, outputs: &[GraphOutput]) -> Result<Vec<NodeProto>> {
+fn needed_nodes<'a>(mut nodes: Vec<NodeProto>, outputs: impl Iterator<Item = &'a str>) -> Result<Vec<NodeProto>> {
     let mut producers: HashMap<&str, usize> = HashMap::new();
     for (index, node) in nodes.iter().enumerate() {
         for name in node.output.iter().filter(|name| !name.is_empty()) {
@@ -306,8 +424,7 @@ fn needed_nodes(mut nodes: Vec<NodeProto>, outputs: &[GraphOutput]) -> Result<Ve
     }
     let feeders = |node: usize| nodes[node].input.iter().filter_map(|name| producers.get(name.as_str()).copied());
     let mut needed = vec![false; nodes.len()];
-    let mut pending: Vec<usize> =
-        outputs.iter().filter_map(|output| producers.get(output.name.as_str()).copied()).collect();
+    let mut pending: Vec<usize> = outputs.filter_map(|output| producers.get(output).copied()).collect();
     while let Some(node) = pending.pop() {
         if !std::mem::replace(&mut needed[node], true) {
             pending.extend(feeders(node));

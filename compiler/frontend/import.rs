@@ -1,5 +1,6 @@
 //! Walks the graph until the layout of its inputs stays the same, and makes the network.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::builder::Builder;
@@ -8,9 +9,10 @@ use super::entry::{Assumption, Entry, InputPlan};
 use super::exit::Exit;
 use super::graph::{Graph, GraphInput};
 use super::options::{ImportOptions, LargeImages};
+use super::probe::Probe;
 use super::tensor::Tensor;
 use super::walk::Walk;
-use super::{batch, causal, printable, spelt_norms};
+use super::{batch, causal, printable, recurrence, refuse, spelt_norms};
 use crate::error::{Code, Error, Result};
 use crate::limits::{LAYERS, LISTED_ELEMENTS, PICKED_CHANNELS};
 use crate::network::datatype::{Datatype, Element};
@@ -55,7 +57,7 @@ impl Asked {
 
 /// Guesses from the model's operators whether an input will be read pixel by pixel.
 fn assumption(graph: &Graph, input: &GraphInput, large_images: LargeImages) -> Assumption {
-    let has = |words: &[&str]| graph.nodes.iter().any(|node| words.iter().any(|word| node.op_type.contains(word)));
+    let has = |words: &[&str]| graph.has_operator(words);
     if has(&["Conv", "Pool"]) {
         return Assumption::Image;
     }
@@ -101,21 +103,27 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
     let mut graph = Graph::load(path, options)?;
     spelt_norms::recognize(&mut graph)?;
     let asked = Asked::new(&graph, options)?;
-    let splits_quantizers = graph.has_rows_ahead_of_a_matrix();
+    let is_recurrent = graph.is_recurrent();
+    let splits_quantizers = is_recurrent || graph.has_rows_ahead_of_a_matrix();
     let mut plans = vec![InputPlan::default(); graph.inputs.len()];
     let mut walk = Walk::new(&graph);
     walk.frame_shapes = batch::frame_shapes(&graph)?;
     walk.survey(&mut Builder::new(entries(&graph, plans.clone(), large_images)))?;
+    let probe = (!graph.carried.is_empty()).then(|| Probe::of(&mut walk, &graph)).transpose()?;
+    let mut lowest_levels = HashMap::new();
     loop {
         let blank = Builder::new(entries(&graph, plans, large_images));
-        let mut builder = Builder { keeps_types, splits_quantizers, large_images, ..blank };
+        let mut builder =
+            Builder { keeps_types, splits_quantizers, large_images, is_recurrent, lowest_levels, ..blank };
         let inputs = builder.entries.iter_mut().zip(&asked.raw_types).map(|(entry, &raw)| entry.tensor(raw));
         let inputs = inputs.zip(&graph.inputs).map(|(tensor, input)| Ok(in_own_type(tensor?, input)));
         let inputs = inputs.collect::<Result<_>>()?;
-        let network = walk.run(&mut builder, inputs).and_then(|outputs| finish(&graph, &mut builder, outputs, &asked));
+        let outputs = recurrence::run_model(&mut builder, &mut walk, &graph, inputs, probe.as_ref());
+        let network = outputs.and_then(|outputs| finish(&graph, &mut builder, outputs, &asked));
         if !builder.must_start_again() {
             return Ok(imported(network?, builder));
         }
+        lowest_levels = builder.lowest_levels;
         plans = builder.entries.into_iter().map(|entry| entry.plan).collect();
     }
 }
@@ -157,7 +165,14 @@ fn outputs(graph: &Graph, builder: &mut Builder, tensors: Vec<Tensor>, asked: &A
 
 fn finish(graph: &Graph, builder: &mut Builder, tensors: Vec<Tensor>, asked: &Asked) -> Result<Network> {
     let mut outputs = outputs(graph, builder, tensors, asked)?;
+    if builder.is_recurrent {
+        builder.flatten(&mut outputs);
+    }
     let finished = builder.finish(&mut outputs);
+    if finished.used_inputs.is_empty() {
+        let message = "no output depends on an input that comes through a port";
+        return Err(refuse(message, "check the names that --state pairs, and that the right model was exported"));
+    }
     LAYERS.check(finished.layers.len())?;
     let mut inputs = Vec::new();
     for id in InputId::all(graph.inputs.len()) {

@@ -12,6 +12,7 @@ impl Builder {
     /// The input that an element of the real input belongs to.
     fn owner(&self, source: usize) -> usize {
         self.entries.partition_point(|entry| entry.end() <= source)
+            + self.deferred.partition_point(|deferred| deferred.end() <= source)
     }
 
     /// The input that all these elements belong to.
@@ -30,8 +31,16 @@ impl Builder {
 
     /// Puts a tensor over the real input on a stream, behind its first quantizer. Without one, it stays as it is.
     pub fn enter(&mut self, tensor: &Tensor) -> Result<Tensor> {
+        // A probe has no ports.
+        if self.entries.is_empty() {
+            return Ok(tensor.clone());
+        }
         if let Some(owner) = self.sole_owner(&tensor.ahead_of_host().sources) {
-            return self.entries[owner].open_at_quantizer(tensor);
+            return match owner.checked_sub(self.entries.len()) {
+                None => self.entries[owner].open_at_quantizer(tensor),
+                Some(deferred) if tensor.origin == Origin::RealInput => self.deferred[deferred].enter(tensor),
+                Some(_) => Ok(tensor.clone()),
+            };
         }
         if tensor.origin != Origin::RealInput {
             return Ok(tensor.clone());
@@ -72,7 +81,9 @@ impl Builder {
         loop {
             match stream {
                 StreamId::Input(input) => return self.entries[input].is_order_open().then_some(input),
-                StreamId::Layer(layer) if matches!(self.layers[layer].op, Op::Pass(_)) => {
+                StreamId::Layer(layer)
+                    if matches!(self.layers[layer].op, Op::Pass(_)) && self.viewed(stream) == stream =>
+                {
                     stream = self.layers[layer].operands[0].stream;
                 }
                 StreamId::Layer(_) => return None,

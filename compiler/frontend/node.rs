@@ -142,6 +142,13 @@ impl Node<'_> {
         import(&Node { proto: &proto, inputs: inputs.into_iter().map(Some).collect(), ..*self })
     }
 
+    /// Be it only for its shape.
+    pub fn output_is_read(&self, index: usize) -> bool {
+        let is_input =
+            |name: &String| !name.is_empty() && self.graph.nodes.iter().any(|node| node.input.contains(name));
+        self.output_is_used(index) || self.proto.output.get(index).is_some_and(is_input)
+    }
+
     pub fn output_is_used(&self, index: usize) -> bool {
         self.proto.output.get(index).is_some_and(|name| self.graph.is_used(name))
     }

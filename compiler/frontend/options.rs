@@ -40,6 +40,9 @@ pub struct ImportOptions {
     pub input_scales: Vec<ForTensor<f64>>,
     /// The outputs of which the hardware gives only the best classes.
     pub top_k: Vec<ForTensor<usize>>,
+    /// For each output that stays in the hardware, the input that it is in the next frame.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<ForTensor<String>>,
     /// Makes the layers and their widths follow from the model's types, so that a retrained model gives the same.
     pub keeps_types: bool,
     #[serde(default = "LargeImages::of_earlier_releases")]
@@ -57,6 +60,8 @@ pub(super) const INPUT_SHAPE: Wording = Wording { flag: "--input-shape", value: 
 const INPUT_DATATYPE: Wording = Wording { flag: "--input-datatype", value: "TYPE", side: "input" };
 const INPUT_SCALE: Wording = Wording { flag: "--input-scale", value: "S", side: "input" };
 const TOP_K: Wording = Wording { flag: "--top-k", value: "K", side: "output" };
+const STATE: Wording = Wording { flag: "--state", value: "INPUT", side: "output" };
+const STATE_INPUT: Wording = Wording { flag: "--state", value: "INPUT", side: "input" };
 
 impl Wording {
     /// How to set it for a tensor, ready to be copied into a shell or a file.
@@ -124,6 +129,40 @@ impl ImportOptions {
             }
         };
         (0..inputs.len()).map(scaled).collect()
+    }
+
+    /// Each output that is state, with its input. Both are given by their places, in the order of the outputs.
+    pub(super) fn state_pairs(&self, outputs: &[&str], inputs: &[&str]) -> Result<Vec<(usize, usize)>> {
+        let usage = |message: String, remedy: String| Err(Error::input(Code::Usage, message, remedy));
+        for ForTensor { name, value } in &self.states {
+            let Some(name) = name else {
+                let example = STATE.usage(outputs.last().unwrap_or(&"OUTPUT"));
+                return usage(format!("--state names only `{value}`"), format!("name both sides, as in {example}"));
+            };
+            if !outputs.contains(&name.as_str()) && inputs.contains(&name.as_str()) && outputs.contains(&value.as_str())
+            {
+                let message = format!("--state has the input `{name}` ahead of the output `{value}`");
+                return usage(message, format!("put the output first: --state {value}={name}"));
+            }
+        }
+        let mut pairs: Vec<(usize, usize)> = Vec::new();
+        for (output, name) in STATE.assign(&self.states, outputs)?.into_iter().enumerate() {
+            let Some(name) = name else { continue };
+            let input = STATE_INPUT.position(Some(&name), inputs)?;
+            if pairs.iter().any(|pair| pair.1 == input) {
+                return usage(format!("--state is given twice for the input `{name}`"), "leave one out".to_string());
+            }
+            pairs.push((output, input));
+        }
+        if pairs.len() == inputs.len() {
+            let remedy = "leave out a --state: each frame needs an input that comes through a port";
+            return usage("--state leaves the model no input".to_string(), remedy.to_string());
+        }
+        if pairs.len() == outputs.len() {
+            let remedy = "export the state under a second name too, through an Identity, so that it has a port";
+            return usage("--state leaves the model no output".to_string(), remedy.to_string());
+        }
+        Ok(pairs)
     }
 
     /// For each output, how many of its best classes were asked for.

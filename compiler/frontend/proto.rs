@@ -1,5 +1,6 @@
 //! The fields of the ONNX protobuf messages that the importer reads.
 
+use indexmap::IndexSet;
 use prost::Message;
 
 #[derive(Clone, PartialEq, Message)]
@@ -32,6 +33,18 @@ pub struct GraphProto {
     pub quantization_annotation: Vec<TensorAnnotation>,
 }
 
+impl GraphProto {
+    /// The tensors that a body takes from the graph around it.
+    pub fn free_names(&self) -> IndexSet<&str> {
+        let read = self.node.iter().flat_map(|node| &node.input).chain(self.output.iter().map(|output| &output.name));
+        let given = (self.node.iter().flat_map(|node| &node.output))
+            .chain(self.input.iter().map(|input| &input.name))
+            .chain(self.initializer.iter().map(|tensor| &tensor.name));
+        let given: IndexSet<&str> = given.map(String::as_str).collect();
+        read.map(String::as_str).filter(|name| !name.is_empty() && !given.contains(name)).collect()
+    }
+}
+
 #[derive(Clone, PartialEq, Message)]
 pub struct NodeProto {
     #[prost(string, repeated, tag = "1")]
@@ -60,6 +73,8 @@ pub struct AttributeProto {
     pub s: Option<Vec<u8>>,
     #[prost(message, optional, boxed, tag = "5")]
     pub t: Option<Box<TensorProto>>,
+    #[prost(message, optional, boxed, tag = "6")]
+    pub g: Option<Box<GraphProto>>,
     #[prost(float, repeated, tag = "7")]
     pub floats: Vec<f32>,
     #[prost(int64, repeated, tag = "8")]

@@ -3,11 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::body::{Loop, Typed, in_every_trip};
 use super::builder::Builder;
 use super::constant::{Constant, Scalar};
-use super::graph::{Graph, GraphOutput, describe};
+use super::graph::{Graph, describe};
 use super::integers::result_type;
 use super::node::Node;
+use super::ops::Operator;
 use super::proto::NodeProto;
 use super::tensor::Tensor;
 use super::value::{Value, not_finite};
@@ -20,6 +22,17 @@ use crate::network::function::Function;
 const QUICK_ELEMENTS: usize = 1 << 22;
 /// Quantizing and transposing weights copies them several times.
 const COPIES_OF_STORED: usize = 16;
+
+/// What a walk does at a loop. That takes further walks, so it is the caller's to say.
+pub type ImportLoop = fn(&mut Builder, &Node, Loop) -> Result<Typed>;
+
+/// With shapes alone.
+fn outline_loop(builder: &mut Builder, node: &Node, described: Loop) -> Result<Typed> {
+    let mut walk = Walk::new(&described.body);
+    let outlines = described.body.all_inputs().map(|input| Value::Outline(input.shape.clone()));
+    Error::gather(walk.visit_all(builder, outlines, outline_loop))?;
+    walk.loop_outputs(node, &described, |value| in_every_trip(&Value::Outline(value.shape().to_vec()), described.trips))
+}
 
 pub struct Walk<'a> {
     graph: &'a Graph,
@@ -40,11 +53,11 @@ impl<'a> Walk<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         Self {
             graph,
-            constants: HashMap::new(),
+            constants: graph.constants.iter().map(|(name, constant)| (name.as_str(), constant.clone())).collect(),
             folded_values: 0,
             surveyed: HashMap::new(),
             data: HashMap::new(),
-            types: graph.inputs.iter().map(|input| (input.name.as_str(), input.scalar)).collect(),
+            types: graph.all_inputs().map(|input| (input.name.as_str(), input.scalar)).collect(),
             frame_shapes: HashMap::new(),
             failed: HashSet::new(),
         }
@@ -52,30 +65,72 @@ impl<'a> Walk<'a> {
 
     /// Walks with shapes alone, so that a model with huge tensors is refused before memory goes to any of them.
     pub fn survey(&mut self, builder: &mut Builder) -> Result<()> {
-        let inputs = &self.graph.inputs;
-        self.surveyed.extend(inputs.iter().map(|input| (input.name.as_str(), input.shape.clone())));
-        let mut errors = self.visit_all(builder, inputs.iter().map(|input| Value::Outline(input.shape.clone())));
+        let graph = self.graph;
+        self.surveyed.extend(graph.all_inputs().map(|input| (input.name.as_str(), input.shape.clone())));
+        let outlines = graph.all_inputs().map(|input| Value::Outline(input.shape.clone()));
+        let mut errors = self.visit_all(builder, outlines, outline_loop);
         errors.retain(|error| error.code != Code::ShapeOnly);
         let is_slow = self.surveyed.values().any(|shape| shape.iter().product::<usize>() > QUICK_ELEMENTS);
         if is_slow || errors.iter().any(|error| error.code == Code::TooLarge) { Error::gather(errors) } else { Ok(()) }
     }
 
-    /// The model's outputs.
-    pub fn run(&mut self, builder: &mut Builder, inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
-        Error::gather(self.visit_all(builder, inputs.into_iter().map(Value::Tensor)))?;
-        let tensor = |output: &GraphOutput| {
-            let at_output = |error: Error| error.at(format!("the model's output {:?}", printable(&output.name)));
-            self.value(&output.name)?.tensor().cloned().map_err(at_output)
-        };
-        self.graph.outputs.iter().map(tensor).collect()
+    /// The graph's outputs, from all its inputs.
+    pub fn run(&mut self, builder: &mut Builder, inputs: Vec<Tensor>, at_loop: ImportLoop) -> Result<Vec<Tensor>> {
+        Error::gather(self.visit_all(builder, inputs.into_iter().map(Value::Tensor), at_loop))?;
+        self.graph.outputs.iter().map(|output| self.tensor(&output.name)).collect()
+    }
+
+    /// One of the graph's outputs, once it has been walked.
+    pub fn tensor(&self, output: &str) -> Result<Tensor> {
+        let owner = if self.graph.is_body { "its body" } else { "the model" };
+        let at_output = |error: Error| error.at(format!("{owner}'s output {:?}", printable(output)));
+        self.value(output)?.tensor().cloned().map_err(at_output)
+    }
+
+    /// The outputs of a loop's `node`, once its body has been walked. `in_all_trips` gives a value a first axis for them.
+    pub fn loop_outputs(
+        &self,
+        node: &Node,
+        described: &Loop,
+        mut in_all_trips: impl FnMut(&Value) -> Result<Value>,
+    ) -> Result<Typed> {
+        let mut outputs = Vec::new();
+        for (index, (name, collected)) in described.outputs.iter().enumerate() {
+            let at_output = |error: Error| error.at(format!("its body's output {:?}", printable(name)));
+            let value = match node.output_is_read(index) {
+                true => collected.of(&in_all_trips(&self.value(name)?).map_err(at_output)?)?,
+                false => Value::Outline(Vec::new()),
+            };
+            outputs.push((value, self.types.get(name.as_str()).copied().unwrap_or(Scalar::FLOAT)));
+        }
+        Ok(outputs)
+    }
+
+    /// A tensor that is no constant, and has been imported.
+    pub fn data(&self, name: &str) -> Option<&Value> {
+        self.data.get(name).filter(|_| !self.failed.contains(name))
+    }
+
+    pub fn assign(&mut self, name: &'a str, value: Value) {
+        self.data.insert(name, value);
+    }
+
+    /// Lets the nodes that follow this one pass without faults of their own.
+    pub fn give_up(&mut self, proto: &'a NodeProto) {
+        self.failed.extend(proto.output.iter().map(String::as_str));
     }
 
     pub fn start(&mut self, inputs: impl Iterator<Item = Value>) {
         self.failed.clear();
-        self.data = self.graph.inputs.iter().map(|input| input.name.as_str()).zip(inputs).collect();
+        self.data = self.graph.all_inputs().map(|input| input.name.as_str()).zip(inputs).collect();
     }
 
-    fn visit_all(&mut self, builder: &mut Builder, inputs: impl Iterator<Item = Value>) -> Vec<Error> {
+    fn visit_all(
+        &mut self,
+        builder: &mut Builder,
+        inputs: impl Iterator<Item = Value>,
+        at_loop: ImportLoop,
+    ) -> Vec<Error> {
         let graph = self.graph;
         self.start(inputs);
         let last_reader: HashMap<&str, usize> = (graph.nodes.iter().enumerate())
@@ -83,11 +138,11 @@ impl<'a> Walk<'a> {
             .collect();
         let mut errors = Vec::new();
         for (index, proto) in graph.nodes.iter().enumerate() {
-            if let Err(mut error) = self.visit(builder, proto) {
+            if let Err(mut error) = self.visit_with(builder, proto, at_loop) {
                 if graph.has_given_shapes && error.code == Code::DamagedModel {
                     error.remedy = format!("give --input-shape sizes that the model can take, or {}", error.remedy);
                 }
-                self.failed.extend(proto.output.iter().map(String::as_str));
+                self.give_up(proto);
                 let ends_walk = builder.must_start_again() || error.code == Code::TooLarge;
                 errors.push(error.at(describe(proto)));
                 if ends_walk {
@@ -122,7 +177,29 @@ impl<'a> Walk<'a> {
         Ok(Node { proto, graph: self.graph, inputs: inputs.collect::<Result<_>>()?, types: &self.types })
     }
 
+    /// For a walk with shapes alone.
     pub fn visit(&mut self, builder: &mut Builder, proto: &'a NodeProto) -> Result<()> {
+        self.visit_with(builder, proto, outline_loop)
+    }
+
+    fn import(&self, builder: &mut Builder, node: &Node, operator: &Operator, at_loop: ImportLoop) -> Result<Typed> {
+        if let Some(described) = operator.as_loop(node)? {
+            return at_loop(builder, node, described);
+        }
+        let first = &node.proto.output[0];
+        let values = match (self.frame_shapes.get(first.as_str()), self.graph.spelt_norms.get(first)) {
+            (Some(shape), _) => vec![node.input(0)?.reshaped(shape.clone())?],
+            (None, Some(norm)) => vec![ops::spelt_norm(builder, node, norm)?],
+            (None, None) => operator.import(builder, node)?,
+        };
+        let typed = |(index, value): (usize, Value)| {
+            let scalar = result_type(node, index)?;
+            Ok((builder.as_typed(node, value, scalar)?, scalar))
+        };
+        values.into_iter().enumerate().map(typed).collect()
+    }
+
+    pub fn visit_with(&mut self, builder: &mut Builder, proto: &'a NodeProto, at_loop: ImportLoop) -> Result<()> {
         if proto.output.iter().all(|name| self.constants.contains_key(name.as_str())) {
             return Ok(());
         }
@@ -134,18 +211,7 @@ impl<'a> Walk<'a> {
             return weights;
         }
         builder.node = node.name();
-        let values = match self.frame_shapes.get(proto.output[0].as_str()) {
-            Some(shape) => vec![node.input(0)?.reshaped(shape.clone())?],
-            None => match self.graph.spelt_norms.get(&proto.output[0]) {
-                Some(norm) => vec![ops::spelt_norm(builder, &node, norm)?],
-                None => operator.import(builder, &node)?,
-            },
-        };
-        let typed = |(index, value): (usize, Value)| {
-            let scalar = result_type(&node, index)?;
-            Ok((builder.as_typed(&node, value, scalar)?, scalar))
-        };
-        let mut outputs = values.into_iter().enumerate().map(typed).collect::<Result<Vec<_>>>()?.into_iter();
+        let mut outputs = self.import(builder, &node, operator, at_loop)?.into_iter();
         drop(node);
         for (index, name) in proto.output.iter().enumerate() {
             match outputs.next() {
@@ -181,7 +247,8 @@ impl<'a> Walk<'a> {
             Value::Tensor(tensor) => {
                 debug_assert!(self.surveyed.get(name).is_none_or(|shape| *shape == tensor.shape), "{name}");
                 tensor.functions.iter().try_for_each(check_function)?;
-                let tensor = builder.with_rows_settled(tensor, || self.graph.reaches_a_matrix(name))?;
+                let tensor =
+                    builder.with_rows_settled(tensor, || self.graph.is_body || self.graph.reaches_a_matrix(name))?;
                 Value::Tensor(if self.graph.uses(name) > 1 { builder.share(&tensor)? } else { tensor })
             }
         };

@@ -2,6 +2,7 @@
 //!
 //! Every stream carries unsigned codes. Signs, zero points and scales live in the biases and maps.
 
+pub mod blend;
 mod classes;
 mod coefficients;
 pub mod map;

@@ -54,7 +54,7 @@ impl Output {
 pub struct Network {
     /// In the model's order, as are the outputs.
     pub inputs: Vec<Input>,
-    /// Producers come first.
+    /// Producers come first, except that a layer which carries a value may read a later one.
     pub layers: Vec<Layer>,
     pub outputs: Vec<Output>,
 }
@@ -64,6 +64,7 @@ impl Network {
         LayerId::all(self.layers.len())
     }
 
+    /// Of a layer in a loop, it is one trip.
     pub fn stream(&self, id: impl Into<StreamId>) -> &Stream {
         match id.into() {
             StreamId::Input(input) => &self.inputs[input].stream,
@@ -71,12 +72,29 @@ impl Network {
         }
     }
 
-    pub fn operand(&self, operand: Operand) -> Stream {
-        self.stream(operand.stream).regrouped(operand.channels)
+    /// How often a frame has the stream.
+    pub fn trips(&self, id: StreamId) -> usize {
+        id.layer().map_or(1, |layer| self.layers[layer].trips)
     }
 
+    /// The stream with all its trips.
+    pub fn frame(&self, id: impl Into<StreamId>) -> Stream {
+        let id = id.into();
+        Stream { rows: self.stream(id).rows * self.trips(id), ..self.stream(id).clone() }
+    }
+
+    pub fn frame_elements(&self, id: impl Into<StreamId>) -> usize {
+        let id = id.into();
+        self.stream(id).elements() * self.trips(id)
+    }
+
+    /// What a layer reads in one of its trips.
     pub fn operands(&self, layer: &Layer) -> Vec<Stream> {
-        layer.operands.iter().map(|&operand| self.operand(operand)).collect()
+        let of_trip = |operand: &Operand| {
+            let frame = self.frame(operand.stream).regrouped(operand.channels);
+            Stream { rows: frame.rows / layer.trips, ..frame }
+        };
+        layer.operands.iter().map(of_trip).collect()
     }
 
     /// The model's values of each output in one frame, from its codes.

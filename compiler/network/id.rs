@@ -48,8 +48,7 @@ id! {
     LayerId
 }
 
-/// A stream is known by what writes it. State that is kept from frame to frame, or a value that a loop carries,
-/// would be one more kind of writer.
+/// A stream is known by what writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum StreamId {

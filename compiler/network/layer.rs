@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::id::StreamId;
-use super::ops::Op;
+use super::ops::{Carry, Op};
 use crate::integer::Stream;
 use crate::integer::map::Map;
 use crate::integer::reload_limits::ReloadLimits;
@@ -31,9 +31,24 @@ pub struct Layer {
     /// Present where a host loads the layer's constants.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reload_limits: Option<ReloadLimits>,
+    /// How often a frame passes the layer. In the body of a loop, its streams are those of one trip.
+    #[serde(default = "once", skip_serializing_if = "is_once")]
+    pub trips: usize,
+}
+
+fn once() -> usize {
+    1
+}
+
+fn is_once(trips: &usize) -> bool {
+    *trips == 1
 }
 
 impl Layer {
+    pub fn carry(&self) -> Option<&Carry> {
+        if let Op::Carry(carry) = &self.op { Some(carry) } else { None }
+    }
+
     pub fn max_pe(&self) -> usize {
         self.op.max_pe(self.operands[0].channels, self.result.channels())
     }
@@ -64,7 +79,7 @@ impl Layer {
 
     /// The multiply-accumulate operations of a frame.
     pub fn macs(&self) -> usize {
-        self.op.macs(self.result.rows)
+        self.op.macs(self.result.rows) * self.trips
     }
 
     /// Whether its lanes multiply and accumulate, be it by weights or by another stream.

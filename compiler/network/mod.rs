@@ -9,6 +9,7 @@ pub mod host;
 mod id;
 mod layer;
 pub mod ops;
+mod recurrence;
 pub mod reference;
 pub mod table;
 #[cfg(test)]

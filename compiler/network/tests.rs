@@ -28,6 +28,7 @@ fn network() -> Network {
         }),
         output: stream.clone(),
         reload_limits: None,
+        trips: 1,
     };
     Network {
         inputs: vec![Input { tensor: tensor("x"), raw: None, stages: Vec::new(), port, stream: stream.clone() }],

@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use super::graph::Network;
 use super::id::{LayerId, StreamId};
-use super::layer::Operand;
+use super::layer::{Layer, Operand};
+use super::ops::{Carry, Start};
 use crate::integer::map::Map;
 use crate::integer::{Range, Stream};
+use crate::limits::ELEMENTS;
 
 /// Whether the stream has elements, and bits for every code that they can take.
 fn holds_its_codes(stream: &Stream) -> bool {
@@ -26,6 +28,9 @@ impl Network {
     /// Fails with the first fault. One in a network that was just imported is a fault in pleat.
     pub fn verify(&self) -> Result<(), String> {
         self.verify_inputs()?;
+        if let Some(layer) = self.layers.iter().find(|layer| !(1..=ELEMENTS.most).contains(&layer.trips)) {
+            return Err(format!("{} has a number of trips that cannot be", layer.name));
+        }
         let mut names = HashSet::new();
         for id in self.layer_ids() {
             let name = &self.layers[id].name;
@@ -57,7 +62,7 @@ impl Network {
     fn verify_layer(&self, id: LayerId) -> Result<(), String> {
         let layer = &self.layers[id];
         let name = &layer.name;
-        if layer.operands.is_empty() || !layer.operands.iter().all(|&operand| self.can_read(id, operand)) {
+        if layer.operands.is_empty() || !(0..layer.operands.len()).all(|operand| self.can_read(id, operand)) {
             return Err(format!("{name} does not read whole rows of streams ahead of it"));
         }
         if !holds_its_codes(&layer.result) || !holds_its_codes(&layer.output) {
@@ -69,7 +74,30 @@ impl Network {
         if layer.requant.as_ref().is_some_and(|map| !covers(map, &layer.result)) {
             return Err(format!("the requantizer of {name} does not have a curve for each element"));
         }
+        if layer.carry().is_some_and(|carry| !self.can_carry(layer, carry)) {
+            return Err(format!("{name} does not carry the value of one trip"));
+        }
         Ok(())
+    }
+
+    fn can_carry(&self, layer: &Layer, carry: &Carry) -> bool {
+        let Carry { value, trips, start } = carry;
+        let mut trips_of_operands = vec![*trips];
+        match start {
+            Start::AfterReset(codes) | Start::InEachFrame(codes) => {
+                let is_code = |code: &i64| (value.range().low..=value.range().high).contains(code);
+                if codes.is_empty() || !codes.iter().all(is_code) {
+                    return false;
+                }
+            }
+            Start::Computed => trips_of_operands.push(1),
+        }
+        let of_trips = |trips: usize| (value.rows.saturating_mul(trips), value.channels());
+        let shape = |stream: &Stream| (stream.rows, stream.channels());
+        shape(&layer.output) == of_trips(*trips)
+            && self.operands(layer).iter().map(shape).eq(trips_of_operands.into_iter().map(of_trips))
+            && layer.trips == 1
+            && (*trips == 1 || !carry.is_state())
     }
 
     fn verify_outputs(&self) -> Result<(), String> {
@@ -88,11 +116,14 @@ impl Network {
         Ok(())
     }
 
-    fn can_read(&self, reader: LayerId, operand: Operand) -> bool {
-        let is_ahead = match operand.stream {
+    fn can_read(&self, id: LayerId, index: usize) -> bool {
+        let reader = &self.layers[id];
+        let Operand { stream, channels } = reader.operands[index];
+        let is_there = match stream {
             StreamId::Input(input) => input.0 < self.inputs.len(),
-            StreamId::Layer(layer) => layer < reader,
+            StreamId::Layer(layer) if index == 0 && reader.carry().is_some() => layer.0 < self.layers.len(),
+            StreamId::Layer(layer) => layer < id,
         };
-        is_ahead && operand.channels > 0 && self.stream(operand.stream).elements().is_multiple_of(operand.channels)
+        is_there && channels > 0 && self.frame_elements(stream).is_multiple_of(channels.saturating_mul(reader.trips))
     }
 }

@@ -14,7 +14,12 @@ fn of_window(window: &Window, operand_pixels: usize) -> Widths {
 }
 
 fn operand_pixels(network: &Network, layer: &Layer) -> usize {
-    network.stream(layer.operands[0].stream).elements() / layer.operands[0].channels
+    network.frame_elements(layer.operands[0].stream) / layer.operands[0].channels / layer.trips
+}
+
+/// Those with the layer's own trips. A row of a whole frame may be longer than a trip.
+fn alike_operands<'a>(network: &'a Network, layer: &'a Layer) -> impl Iterator<Item = &'a Operand> {
+    layer.operands.iter().filter(|operand| network.trips(operand.stream) == layer.trips)
 }
 
 /// The layer's own, or those of one of its streams. `row_elements` has the length of an image row, where it is known.
@@ -31,7 +36,8 @@ fn of_layer(network: &Network, id: usize, row_elements: &ByStream<Option<usize>>
     let in_pixels = |elements: Option<usize>, channels: usize| {
         elements.filter(|elements| elements.is_multiple_of(channels)).map(|elements| elements / channels)
     };
-    let read = layer.operands.iter().find_map(|operand| in_pixels(row_elements[operand.stream], operand.channels));
+    let read =
+        alike_operands(network, layer).find_map(|operand| in_pixels(row_elements[operand.stream], operand.channels));
     let written = in_pixels(row_elements.layers[id], layer.output.channels()).filter(|_| keeps_pixels);
     read.or(written).map(|width| Widths { operand: width, result: if keeps_pixels { width } else { 1 } })
 }
@@ -44,7 +50,7 @@ pub fn widths(network: &Network) -> Vec<Widths> {
     for id in ids.clone().chain(ids.clone().rev()).chain(ids.clone()) {
         let Some(widths) = of_layer(network, id, &row_elements) else { continue };
         let layer = &network.layers[id];
-        for &Operand { stream, channels } in &layer.operands {
+        for &Operand { stream, channels } in alike_operands(network, layer) {
             row_elements[stream].get_or_insert(widths.operand * channels);
         }
         row_elements.layers[id].get_or_insert(widths.result * layer.output.channels());

@@ -6,6 +6,7 @@ use super::assemble::Draft;
 use super::compile::compile;
 use super::folding_file::{FifoSetting, Pinned, Settings};
 use super::plan::NetworkPlan;
+use super::round_trips::{longest_round_trip, round_trips};
 use super::search::{Bridge, Goal};
 use super::{fifos, remedy};
 use crate::analysis::pace::layer_cycles;
@@ -114,9 +115,13 @@ impl Advisor<'_> {
         plan.cycles(present).min(plan.cycles(Folding { pixels, ..present }))
     }
 
-    /// Gives every layer that is slower than the target its cheapest folding that is not.
+    /// Gives every layer that is slower than the target, or on a loop that is, its cheapest folding that is not.
     fn refold(&self, now: &Outline, name: &'static str, target: usize) -> Option<Step> {
-        let layers: Vec<usize> = (0..now.cycles.len()).filter(|&layer| now.cycles[layer] > target).collect();
+        let trips = round_trips(self.plans, &now.foldings);
+        let is_on_slow_loop =
+            |layer: usize| trips.iter().any(|trip| trip.cycles > target && trip.layers.contains(&layer));
+        let is_slow = |&layer: &usize| now.cycles[layer] > target || is_on_slow_loop(layer);
+        let mut layers: Vec<usize> = (0..now.cycles.len()).filter(is_slow).collect();
         let attempt = |keeps_res_type: bool| {
             let mut settings =
                 Settings { assumed_fifo_bits: fifos::bits_to_assume(self.design), ..self.with_sized_fifos() };
@@ -132,6 +137,7 @@ impl Advisor<'_> {
         if draft.design.cost().dsp > self.design.device.capacity.dsp * self.design.floorplan.parts.len() as f64 {
             (settings, draft) = attempt(false)?;
         }
+        layers.retain(|&layer| now.cycles[layer] > target || draft.design.foldings[layer] != now.foldings[layer]);
         Some(Step { name, layers, fifos: Vec::new(), outline: self.outline(&settings, draft) })
     }
 
@@ -160,9 +166,14 @@ impl Advisor<'_> {
         Some(Step { name: FIFO_STEP, layers: Vec::new(), outline, fifos })
     }
 
+    /// The cycles of the slowest layer or loop.
+    fn pace(&self, outline: &Outline) -> usize {
+        outline.most_cycles().max(longest_round_trip(self.plans, &outline.foldings))
+    }
+
     /// Deeper FIFOs first, then ever more lanes. There are none for a design at its limit.
     pub fn steps(&self, now: &Outline) -> Vec<Step> {
-        let most = now.most_cycles();
+        let most = self.pace(now);
         let is_held_up = now.interval_cycles > most as f64;
         let mut steps: Vec<Step> = is_held_up.then(|| self.deepen()).flatten().into_iter().collect();
 
@@ -175,7 +186,12 @@ impl Advisor<'_> {
                 Some(last) if reached <= target => last.name = name,
                 _ if reached > target.max(limit) => {
                     let step = self.refold(now, if target < limit { LAST_STEP } else { name }, target.max(limit));
-                    reached = step.as_ref().map_or(reached, |step| step.outline.most_cycles());
+                    reached = step.as_ref().map_or(reached, |step| self.pace(&step.outline));
+                    // A loop's pipelines keep it from a target that its layers could meet.
+                    if reached > target.max(limit) && self.plans.is_on_loop.contains(&true) {
+                        steps.extend(step.map(|step| Step { name: LAST_STEP, ..step }));
+                        break;
+                    }
                     steps.extend(step);
                 }
                 _ => {}

@@ -105,6 +105,10 @@ fn size_with_slices(
             return Ok(interval);
         }
         own_warnings.clear();
+        // A slice on a loop changes the interval itself.
+        if settings.leaves_fifos_to_sizer() && !design.loops().is_empty() {
+            interval = fifos::least_interval(design);
+        }
         match settings.leaves_fifos_to_sizer().then(|| fifos::resize(design, interval)).flatten() {
             Some(depths) => needed = depths,
             None => (needed, interval) = fifos::size(design, units, settings, &mut own_warnings)?,
@@ -116,7 +120,7 @@ fn size_with_slices(
 fn complete_links(
     plans: &NetworkPlan,
     settings: &Settings,
-    Lowered { design, units }: &mut Lowered,
+    Lowered { design, units, .. }: &mut Lowered,
     warnings: &mut Vec<Error>,
 ) -> Result<Interval> {
     let units: Vec<Stop> = units.iter().map(|unit| Stop::of(&**unit, &design.device)).collect();
@@ -153,7 +157,7 @@ fn plan_control(design: &mut Design, plans: &NetworkPlan, settings: &Settings) {
 }
 
 /// Each unit's cost with its tables' contents, and its instance unless that cost was known.
-fn unit_costs(plans: &NetworkPlan, Lowered { design, units }: &Lowered) -> (Vec<Resources>, Vec<Option<Instance>>) {
+fn unit_costs(plans: &NetworkPlan, Lowered { design, units, .. }: &Lowered) -> (Vec<Resources>, Vec<Option<Instance>>) {
     let mut costs = Vec::new();
     let mut instances = Vec::new();
     for (placed, unit) in design.units.iter().zip(units) {

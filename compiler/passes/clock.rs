@@ -159,12 +159,25 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Each link behind those whose paths lead into it. No path goes through a unit that carries a value, so the way
+    /// back to it can come last.
+    fn link_order(&self) -> Vec<usize> {
+        let design = self.design;
+        let leads_to_carry =
+            |&link: &usize| design.block_of(design.links[link].to).is_some_and(|to| design.carries(to));
+        let mut order: Vec<usize> = (0..design.links.len()).collect();
+        order.sort_by_cached_key(leads_to_carry);
+        order
+    }
+
     /// Places the slices, and gives the longest path that remains.
     fn run(&mut self) -> End {
         let links = &self.design.links;
         let mut longest = self.longest_inside();
         let limit = longest.ns.max(self.design.device.stage_ns());
-        for (index, link) in links.iter().enumerate() {
+        let order = self.link_order();
+        for &index in &order {
+            let link = &links[index];
             self.try_slice(index, Slice::Forward, limit, |walk, slice| walk.downstream(index, slice).0.ns);
             let (_, offer) = self.downstream(index, self.slices[index]);
             if let Some(pin) = link.to {
@@ -172,7 +185,8 @@ impl<'a> Walk<'a> {
                 *latest = Offer { data: latest.data.max(offer.data), valid: latest.valid.max(offer.valid) };
             }
         }
-        for (index, link) in links.iter().enumerate().rev() {
+        for &index in order.iter().rev() {
+            let link = &links[index];
             // A full slice has a choice ahead of its register, which the data must have time for.
             let both_ways =
                 |walk: &Self, slice| walk.upstream(index, slice).0.or_later(walk.downstream(index, slice).0);

@@ -3,15 +3,60 @@
 use super::assemble::{Draft, draft};
 use super::folding_file::Settings;
 use super::plan::NetworkPlan;
+use super::round_trips::longest_round_trip;
 use super::search::{self, Goal};
 use super::{floorplan, spram};
+use crate::analysis::loops;
 use crate::design::Design;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::target::Device;
 
 /// The search for a target finds nearly the cheapest design. If that costs this many times as much as everything on the
 /// devices together, none of its speed fits.
 const HOPELESS_PRICE: f64 = 2.0;
+/// How often the search is repeated for a loop that has turned out too long.
+const LOOP_CORRECTIONS: usize = 4;
+
+/// The warning for a `target` that a loop keeps the design from.
+fn slow_loop(design: &Design, settings: &Settings, target: usize) -> Option<Error> {
+    let limiting = loops::limiting(design).filter(|limiting| limiting.cycles > target as f64)?;
+    let message = format!(
+        "the target of {target} cycles a frame is out of reach: the loop through {} takes {}",
+        design.blocks[limiting.blocks.start].name, limiting.cycles
+    );
+    let mut remedy = "a lower --clock-mhz takes fewer pipeline stages, and so shortens a loop".to_string();
+    if settings.sets_lanes() {
+        remedy += "; to search pinned layers too, add `--pin none`, or name those that stay with --pin";
+    }
+    Some(Error::warning(Code::Target, message, remedy))
+}
+
+/// The FIFOs can bring register slices that make a loop longer than the search knew. It then aims that much lower.
+fn draft_for(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &mut Vec<Error>) -> Result<Draft> {
+    let attempt = |cycles: Option<usize>| {
+        let mut warnings = Vec::new();
+        // Folding comes first, since the lanes decide which units there are.
+        let foldings = search::choose(plans, settings, Goal { cycles, ..goal }, &mut warnings);
+        (foldings.and_then(|foldings| draft(plans, settings, &foldings, &mut warnings)), warnings)
+    };
+    let (drafted, own_warnings) = attempt(goal.cycles);
+    warnings.extend(own_warnings);
+    let mut drafted = drafted?;
+    let Some(target) = goal.cycles else { return Ok(drafted) };
+    for _ in 0..LOOP_CORRECTIONS {
+        let foreseen = longest_round_trip(plans, &drafted.design.foldings);
+        if foreseen > target || slow_loop(&drafted.design, settings, target).is_none() {
+            break;
+        }
+        let excess = drafted.interval_cycles().ceil() as usize - target;
+        let Ok(faster) = attempt(Some(foreseen.saturating_sub(excess).max(1))).0 else { break };
+        drafted = faster;
+    }
+    if warnings.iter().all(|warning| warning.code != Code::Target) {
+        warnings.extend(slow_loop(&drafted.design, settings, target));
+    }
+    Ok(drafted)
+}
 
 fn search_and_draft(
     plans: &NetworkPlan,
@@ -24,15 +69,13 @@ fn search_and_draft(
     }
     let devices = floorplan::count_devices(&plans.network.layers, &settings.sites, goal.devices)?;
     let attempt = |share: Option<f64>, warnings: &mut Vec<Error>| {
-        // Folding comes first, since the lanes decide which units there are.
-        let foldings = search::choose(plans, settings, Goal { share, devices: Some(devices), ..goal }, warnings)?;
-        let mut drafted = draft(plans, settings, &foldings, warnings)?;
+        let mut drafted = draft_for(plans, settings, Goal { share, devices: Some(devices), ..goal }, warnings)?;
         // Only now is all the block RAM known. SPRAM has its timing, so nothing new can need a warning.
         while let Some(foldings) = spram::move_one(plans, settings, &drafted.design, devices) {
             drafted = draft(plans, settings, &foldings, &mut Vec::new())?;
         }
         // The FIFOs take room on a device too, and a cut changes no timing.
-        drafted.design.floorplan = floorplan::cut(&drafted.design, &settings.sites, devices, goal.share);
+        drafted.design.floorplan = floorplan::cut(&drafted.design, &settings.sites, devices, goal.share)?;
         Ok(drafted)
     };
     floorplan::within_share(goal, attempt, warnings)

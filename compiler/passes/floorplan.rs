@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::assemble::Draft;
 use super::folding_file::Site;
 use super::search::Goal;
+use crate::analysis::loops;
 use crate::design::Design;
 use crate::design::floorplan::Floorplan;
 use crate::error::{Code, Error, Result};
@@ -123,7 +124,7 @@ pub fn count_devices(layers: &[Layer], sites: &[Site], asked: Option<usize>) -> 
 type Badness = [u64; 4];
 
 /// `devices` is from `count_devices`, and `share` is how much of each the user allows.
-pub fn cut(design: &Design, sites: &[Site], devices: usize, share: Option<f64>) -> Floorplan {
+pub fn cut(design: &Design, sites: &[Site], devices: usize, share: Option<f64>) -> Result<Floorplan> {
     // A fork goes with the layer after it, since its one input is narrower than its branches.
     let ends = (0..design.blocks.len()).filter(|&block| design.blocks[block].layer.is_some()).map(|block| block + 1);
     let mut bounds: Vec<usize> = [0].into_iter().chain(ends).collect();
@@ -144,6 +145,10 @@ pub fn cut(design: &Design, sites: &[Site], devices: usize, share: Option<f64>) 
         [squared((load - 1.0).max(0.0)), is_crowded.into(), traffic as u64, squared(load)]
     };
 
+    // A link between devices only leads forwards, and its latency is unknown.
+    let loops: Vec<Range<usize>> = design.loops().iter().map(|units| loops::blocks_of(design, units)).collect();
+    let parts_loop = |bound: usize| loops.iter().any(|blocks| blocks.start < bound && bound < blocks.end);
+
     // For each number of layers, their best cut across the devices so far.
     let mut best: Vec<Option<(Badness, Vec<Range<usize>>)>> = vec![Some(([0; 4], Vec::new()))];
     for device in 0..devices {
@@ -156,12 +161,26 @@ pub fn cut(design: &Design, sites: &[Site], devices: usize, share: Option<f64>) 
                 traffic += feeds[last].iter().filter(|feed| feed.0 < bounds[first]).map(|feed| feed.1).sum::<usize>();
                 let own = badness(used, traffic);
                 let total = std::array::from_fn(|rank| so_far[rank].saturating_add(own[rank]));
-                if best[last + 1].as_ref().is_none_or(|(other, _)| total < *other) {
+                if !parts_loop(bounds[last + 1]) && best[last + 1].as_ref().is_none_or(|(other, _)| total < *other) {
                     let part = bounds[first]..bounds[last + 1];
                     best[last + 1] = Some((total, parts.iter().cloned().chain([part]).collect()));
                 }
             }
         }
     }
-    Floorplan { parts: best.pop().flatten().expect("the pins were checked to allow a cut").1 }
+    // The pins were checked to allow a cut, so only a loop can be in its way.
+    best.pop().flatten().map(|(_, parts)| Floorplan { parts }).ok_or_else(|| uncut_loops(design, &loops, devices))
+}
+
+fn uncut_loops(design: &Design, loops: &[Range<usize>], devices: usize) -> Error {
+    let ends = |blocks: &Range<usize>| {
+        // A fork goes with the layer after it.
+        let layers = design.blocks[blocks.end - 1..].iter().find(|block| block.layer.is_some());
+        let last = layers.unwrap_or(&design.blocks[blocks.end - 1]);
+        format!("{} to {}", design.blocks[blocks.start].name, last.name)
+    };
+    let loops: Vec<String> = loops.iter().map(ends).collect();
+    let message =
+        format!("a loop is never cut, and no cut for {devices} devices keeps {} together", loops.join(" and "));
+    Error::input(Code::Floorplan, message, "lower --devices, or give those layers the same `device_id`")
 }

@@ -20,12 +20,16 @@ use crate::units::{Format, GEARBOX, Unit};
 pub struct Lowered<'a> {
     pub design: Design,
     pub units: Vec<Box<dyn Unit + 'a>>,
+    /// The links that still lack a later layer as their producer.
+    open_links: Vec<(usize, LayerId)>,
 }
 
 #[derive(Clone, Copy)]
 enum Producer {
     Port(InputId),
     Unit(Pin),
+    /// A layer that has no units yet, and whose value is carried back.
+    Later(LayerId),
 }
 
 /// An output that still has to be connected.
@@ -74,15 +78,17 @@ impl<'a> Lowered<'a> {
     /// Returns the link's index.
     fn connect(&mut self, source: Source, to: Option<Pin>) -> usize {
         let link = self.design.links.len();
-        let from = match source.producer {
-            Producer::Unit(pin) => Some(pin),
-            Producer::Port(input) => {
-                self.design.inputs[input].link = link;
-                None
-            }
-        };
-        self.design.links.push(Link::wire(from, to, source.format));
+        self.design.links.push(Link::wire(None, to, source.format));
+        self.feed(link, source.producer);
         link
+    }
+
+    fn feed(&mut self, link: usize, producer: Producer) {
+        match producer {
+            Producer::Unit(pin) => self.design.links[link].from = Some(pin),
+            Producer::Port(input) => self.design.inputs[input].link = link,
+            Producer::Later(layer) => self.open_links.push((link, layer)),
+        }
     }
 
     /// Adds a unit to the last block, and returns its outputs.
@@ -189,29 +195,48 @@ fn empty_design(plans: &NetworkPlan, foldings: &[Folding]) -> Design {
     }
 }
 
+/// An input port takes the format that its first reader wants.
+fn port_format(plans: &NetworkPlan, foldings: &[Folding], input: InputId) -> Format {
+    let wanted = |id: LayerId| {
+        let operand = plans[id].layer.operands.iter().position(|operand| operand.stream == input.into())?;
+        Some(plans[id].lower(foldings[id]).inputs()[operand])
+    };
+    plans.network.layer_ids().find_map(wanted).expect("an input has a reader")
+}
+
 pub fn lower<'a>(plans: &'a NetworkPlan, foldings: &[Folding]) -> Lowered<'a> {
     const HAS_BRANCH: &str = "a stream has a branch for each reader";
     let network = plans.network;
-    let readers = network.readers();
-    let mut lowered = Lowered { design: empty_design(plans, foldings), units: Vec::new() };
+    let triggers: Vec<Option<StreamId>> = network.layer_ids().map(|id| network.trigger(id)).collect();
+    let mut readers = network.readers();
+    triggers.iter().flatten().for_each(|&trigger| readers[trigger] += 1);
+    let mut lowered = Lowered { design: empty_design(plans, foldings), units: Vec::new(), open_links: Vec::new() };
     // The branches of each stream that no reader has taken yet.
     let mut branches: ByStream<Vec<Source>> = network.by_stream(|_| Vec::new());
     for id in network.layer_ids() {
         let layer = &network.layers[id];
-        let subgraph = plans[id].lower(foldings[id]);
-        let mut operands = Vec::new();
-        for (operand, format) in layer.operands.iter().zip(subgraph.inputs()) {
-            // An input port takes the format that its first reader wants.
-            if let StreamId::Input(input) = operand.stream
-                && branches[input].is_empty()
-            {
-                branches[input] = lowered.branch(Source { producer: Producer::Port(input), format }, readers[input]);
+        let mut sources = Vec::new();
+        for stream in layer.operands.iter().map(|operand| operand.stream).chain(triggers[id]) {
+            match stream {
+                StreamId::Layer(later) if later >= id => {
+                    let format = plans[later].lower(foldings[later]).output();
+                    branches[later].push(Source { producer: Producer::Later(later), format });
+                }
+                StreamId::Input(input) if branches[input].is_empty() => {
+                    let port = Source { producer: Producer::Port(input), format: port_format(plans, foldings, input) };
+                    branches[input] = lowered.branch(port, readers[input]);
+                }
+                StreamId::Input(_) | StreamId::Layer(_) => {}
             }
-            operands.push(branches[operand.stream].pop().expect(HAS_BRANCH));
+            sources.push(branches[stream].pop().expect(HAS_BRANCH));
         }
+        let trigger = sources.get(layer.operands.len()).map(|source| source.format);
         lowered.open_block(layer.name.clone(), Some(id));
-        let output = lowered.place_layer(subgraph, &operands);
+        let output = lowered.place_layer(plans[id].lower_with(foldings[id], trigger), &sources);
         branches[id] = lowered.branch(output, readers[id]);
+    }
+    for (link, producer) in std::mem::take(&mut lowered.open_links) {
+        lowered.feed(link, branches[producer].pop().expect(HAS_BRANCH).producer);
     }
     for (index, output) in network.outputs.iter().enumerate() {
         lowered.design.outputs[index].link = lowered.connect(branches[output.layer].pop().expect(HAS_BRANCH), None);

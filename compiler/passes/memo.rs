@@ -56,6 +56,14 @@ pub struct UnitKey {
     pub inputs: Vec<Format>,
 }
 
+/// A loop at some foldings.
+pub struct RoundTrip {
+    /// Those that a carried value passes on its way back.
+    pub layers: Vec<usize>,
+    /// Of all trips of a frame.
+    pub cycles: usize,
+}
+
 #[derive(Default)]
 pub struct Memo {
     pub figures: Known<(usize, Folding), Rc<Figures>>,
@@ -63,4 +71,5 @@ pub struct Memo {
     pub unit_costs: Known<UnitKey, Resources>,
     /// The depths and the interval, where the settings leave all FIFOs to the sizer.
     pub sizings: Known<Vec<Folding>, (Vec<usize>, Interval)>,
+    pub round_trips: Known<Vec<Folding>, Rc<[RoundTrip]>>,
 }

@@ -18,6 +18,7 @@ mod ports;
 pub mod prune;
 pub mod reloadable;
 pub mod remedy;
+mod round_trips;
 pub mod scattered_pixels;
 pub mod search;
 mod spram;

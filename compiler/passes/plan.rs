@@ -10,8 +10,10 @@ use crate::network::ops::{Context, Lowering, Widths};
 use crate::network::widths::widths;
 use crate::network::{Layer, LayerId, Network, StreamId};
 use crate::target::Device;
+use crate::units::Format;
 use crate::units::memory::RamStyle;
 use crate::units::pixel_groups::PixelGroups;
+use crate::units::repeated::repeated;
 use crate::units::requant;
 use crate::units::subgraph::Subgraph;
 
@@ -82,15 +84,23 @@ impl<'a> LayerPlan<'a> {
     }
 
     pub fn cycles(&self, folding: Folding) -> usize {
-        self.lowering.quick_cycles(&self.context, folding).unwrap_or_else(|| self.lower(folding).cycles())
+        let of_trip = self.lowering.quick_cycles(&self.context, folding);
+        of_trip.map_or_else(|| self.lower(folding).cycles(), |cycles| cycles * self.layer.trips)
     }
 
     /// All the layer's units.
     pub fn lower(&self, folding: Folding) -> Subgraph<'_> {
-        if folding.pixels > 1 {
-            return self.lowering.lower_abreast(&self.context, folding);
-        }
-        self.lowering.lower_requantized(&self.context, folding)
+        let of_trip = if folding.pixels > 1 {
+            self.lowering.lower_abreast(&self.context, folding)
+        } else {
+            self.lowering.lower_requantized(&self.context, folding)
+        };
+        repeated(of_trip, self.layer.trips)
+    }
+
+    /// The same, where a layer that carries a value may take a `trigger` behind its operands.
+    pub fn lower_with(&self, folding: Folding, trigger: Option<Format>) -> Subgraph<'_> {
+        self.layer.carry().map_or_else(|| self.lower(folding), |carry| carry.units(&self.context, folding, trigger))
     }
 }
 
@@ -99,6 +109,8 @@ pub struct NetworkPlan<'a> {
     pub network: &'a Network,
     pub device: &'a Device,
     layers: Vec<LayerPlan<'a>>,
+    /// For each layer, whether a carried value passes it on its way back.
+    pub is_on_loop: Vec<bool>,
     pub(super) memo: Memo,
 }
 
@@ -106,7 +118,7 @@ impl<'a> NetworkPlan<'a> {
     pub fn new(network: &'a Network, device: &'a Device) -> Self {
         let widths = widths(network);
         let layers = network.layer_ids().map(|id| LayerPlan::new(network, id, widths[id], device)).collect();
-        Self { network, device, layers, memo: Memo::default() }
+        Self { network, device, layers, is_on_loop: network.layers_on_loops(), memo: Memo::default() }
     }
 
     pub(super) fn figures(&self, layer: usize, folding: Folding) -> Rc<Figures> {

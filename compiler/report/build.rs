@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use super::built::{LayerFacts, PortFacts};
 use super::clock::EstimatedClock;
 use super::floorplan::FloorplanReport;
+use super::limiting_loop::LoopFacts;
 use super::speed::Speed;
 use super::table::{ResourceColumns, device_label, joined, render, row, texts};
 use super::wording::figure;
@@ -19,10 +20,13 @@ pub struct BuildSummary {
     pub folder: PathBuf,
     pub layers: Vec<LayerFacts>,
     pub speed: Speed,
+    pub limiting_loop: Option<LoopFacts>,
     pub inputs: Vec<PortFacts>,
     pub outputs: Vec<PortFacts>,
     /// Of the outputs whose largest value on the port need not be the best class.
     pub class_notes: Vec<String>,
+    /// Each layer that keeps state, with the model's name for that.
+    pub states: Vec<(String, String)>,
     pub weights: Weights,
     pub floorplan: FloorplanReport,
     /// Of the streams that layers write, in the model and in the hardware.
@@ -68,7 +72,10 @@ impl BuildSummary {
             cells.extend(has_pixels.then(|| lanes(layer.pixels)));
             cells.push(figure(layer.cycles as f64));
             cells.extend(columns.counts(design.blocks[index].cost));
-            cells.extend((index == slowest).then(|| "< bottleneck".to_string()));
+            cells.extend(match &self.limiting_loop {
+                Some(limiting) => limiting.layers.contains(&layer.name).then(|| "< loop".to_string()),
+                None => (index == slowest).then(|| "< bottleneck".to_string()),
+            });
             rows.push(cells);
         }
         let footer = |name: &str, cells| {
@@ -118,6 +125,7 @@ impl BuildSummary {
         let fifo_bits: usize = design.fifo_links().map(|link| design.links[link].fifo_bits()).sum();
         let mut lines = vec![self.layer_table()];
         lines.push(format!("\nEstimated: {}", self.speed));
+        lines.extend(self.limiting_loop.as_ref().map(LoopFacts::text));
         lines.extend(EstimatedClock::of(design).map(|clock| clock.text()));
         lines.push(format!("FIFOs: {}, with {} bits", design.fifo_links().count(), figure(fifo_bits as f64)));
         let slices = design.links.iter().filter(|link| link.slice.is_some()).count();
@@ -125,6 +133,8 @@ impl BuildSummary {
         lines.extend(host_lines(&self.inputs, "before", "input port takes"));
         lines.extend(host_lines(&self.outputs, "after", "output port gives"));
         lines.extend(self.class_notes.iter().cloned());
+        let state = |(layer, tensor): &(String, String)| format!("State: {layer} keeps `{tensor}`, zero after a reset");
+        lines.extend(self.states.iter().map(state));
         lines.extend(self.weight_lines());
         if design.floorplan.is_cut() {
             lines.push(self.floorplan.text(design));

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::limiting_loop::LoopFacts;
 use super::speed::Speed;
 use crate::analysis::pace::layer_cycles;
 use crate::backend::weights::Weights;
@@ -68,6 +69,10 @@ impl Built<'_> {
         Speed::predicted(&self.design.performance, self.clock_mhz)
     }
 
+    pub fn limiting_loop(&self) -> Option<LoopFacts> {
+        LoopFacts::of(self.network, self.design)
+    }
+
     pub fn devices(&self) -> usize {
         self.design.floorplan.parts.len()
     }
@@ -97,10 +102,12 @@ impl Built<'_> {
         let folding = self.design.foldings[id];
         let operands: Vec<String> = self.network.operands(layer).iter().map(shape).collect();
         let taps = layer.op.kernel().map(|window| format!(", {}x{} taps", window.rows.taps, window.columns.taps));
+        let trips = (layer.trips > 1).then(|| format!(", {} trips", layer.trips));
+        let taps = taps.into_iter().chain(trips).collect::<String>();
         let factor = layer.weight_set().map(|weights| format!("*{}", weights.bits()));
         LayerFacts {
             node: Some(layer.node.clone()),
-            shape: Some(format!("{} > {}{}", operands.join(", "), shape(&layer.output), taps.unwrap_or_default())),
+            shape: Some(format!("{} > {}{taps}", operands.join(", "), shape(&layer.output))),
             bits: Some(format!("{}{} > {}", self.code_bits(layer), factor.unwrap_or_default(), layer.output.bits)),
             pe: Some(folding.pe),
             simd: layer.max_simd().map(|_| folding.simd),

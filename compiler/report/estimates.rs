@@ -10,6 +10,7 @@ use super::files::{
     ALTERNATIVES, FIFO_SIZING, LAYER_CYCLES, LAYER_RESOURCES, NETWORK_PERFORMANCE, OPERATION_COUNTS, pretty,
 };
 use super::level::Level;
+use super::limiting_loop::LoopFacts;
 use super::number::Plain;
 use crate::analysis::operations::Counts;
 use crate::analysis::pace::layer_cycles;
@@ -127,6 +128,9 @@ struct NetworkPerformance<'a> {
     critical_path_cycles: usize,
     max_cycles: usize,
     max_cycles_node_name: &'a str,
+    /// Present where a loop sets the interval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limiting_loop: Option<LoopFacts>,
     estimated_throughput_fps: f64,
     estimated_latency_ns: f64,
     #[serde(flatten)]
@@ -178,6 +182,7 @@ fn network_performance<'a>(built: &Built<'a>) -> NetworkPerformance<'a> {
         critical_path_cycles: critical_path_cycles(design),
         max_cycles: block_cycles(design, slowest),
         max_cycles_node_name: &design.blocks[slowest].name,
+        limiting_loop: built.limiting_loop(),
         estimated_throughput_fps: speed.throughput_fps(),
         estimated_latency_ns: speed.latency_cycles * 1e3 / speed.clock_mhz,
         clock: EstimatedClock::of(design),

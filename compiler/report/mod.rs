@@ -19,6 +19,7 @@ pub mod front;
 pub mod instrumentation;
 pub mod level;
 mod levels;
+pub mod limiting_loop;
 pub mod number;
 pub mod page;
 pub mod power;

@@ -7,6 +7,7 @@ use super::built::{Built, LayerFacts};
 use super::clock::EstimatedClock;
 use super::level::Level;
 use super::levels::Levels;
+use super::limiting_loop::LoopFacts;
 use super::results::Results;
 use super::speed::Speed;
 use super::table::{ResourceColumns, device_label, interleaved, joined, named_row, render, row};
@@ -45,6 +46,7 @@ pub struct Summary {
     pub control: Option<ByLevel<Resources>>,
     pub total: ByLevel<Resources>,
     bottleneck: usize,
+    limiting_loop: Option<LoopFacts>,
     clock: Option<EstimatedClock>,
     pub levels: Levels,
     pub results: Results,
@@ -73,6 +75,7 @@ impl Summary {
                 synthesized: synthesis.map(|synthesis| synthesis.total.resources()),
             },
             bottleneck: bottleneck(design),
+            limiting_loop: built.limiting_loop(),
             clock: EstimatedClock::of(design),
             levels: Levels::of(built, &results),
             results,
@@ -187,7 +190,8 @@ impl Summary {
 
     fn notes(&self) -> Vec<String> {
         let results = &self.results;
-        let mut notes = vec![format!("Bottleneck: {}", self.layers[self.bottleneck].facts.name)];
+        let slowest = || format!("Bottleneck: {}", self.layers[self.bottleneck].facts.name);
+        let mut notes = vec![self.limiting_loop.as_ref().map_or_else(slowest, LoopFacts::text)];
         notes.extend(self.clock.as_ref().map(EstimatedClock::text));
         let critical = results.routed().and_then(|routed| routed.critical_path_layer.as_ref());
         notes.extend(critical.map(|layer| format!("Critical path, routed: in {layer}")));

@@ -158,6 +158,7 @@ impl BuildSettings {
             input_datatypes: self.input_datatype.clone().map_or(Vec::new(), PerTensor::into_list),
             input_scales: self.input_scale.clone().map_or(Vec::new(), PerTensor::into_list),
             top_k: self.top_k.clone().map_or(Vec::new(), PerTensor::into_list),
+            states: self.state.clone().map_or(Vec::new(), PerTensor::into_list),
             ..ImportOptions::default()
         }
     }

@@ -100,6 +100,11 @@ pub const MODULE_NAME: Scalar<String> = Scalar {
     schema: || json!({"type": ["string", "null"], "pattern": r"^[A-Za-z]\w{0,47}$"}),
 };
 
+pub const TENSOR_NAME: Scalar<String> = Scalar {
+    parse: |text| if text.is_empty() { Err("name a tensor of the model") } else { Ok(text.to_string()) },
+    schema: || json!({"type": ["string", "null"], "minLength": 1}),
+};
+
 pub const AVERAGED_FRAMES: Scalar<usize, String> = Scalar {
     parse: |text| {
         let frames = values::count(text).ok().filter(|&frames| frames <= MOST_AVERAGED_FRAMES);

@@ -252,6 +252,13 @@ settings! {
         explore: true,
         examples: json!([1]),
     }
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: PerTensor<String> {
+        kind: ByName(scalars::TENSOR_NAME),
+        help: "Keep an output in the hardware as that input of the next frame, starting from zero",
+        flag: Flag::Value("OUTPUT=INPUT"),
+        explore: true,
+    }
     top_name: String {
         kind: scalars::MODULE_NAME,
         default: "pleat_top",

@@ -4,6 +4,8 @@
 pub mod abreast;
 pub mod arithmetic;
 pub mod bank;
+pub mod blend;
+pub mod carry;
 pub mod credit_queue;
 pub mod dot;
 pub mod downsizer;
@@ -29,6 +31,7 @@ pub mod pipeline_end;
 pub mod pixel_groups;
 pub mod pool;
 pub mod port_lanes;
+pub mod repeated;
 pub mod requant;
 pub mod rows;
 pub mod slice;

@@ -54,7 +54,7 @@ fn time_host(Built { network, design, .. }: &Built) -> Host {
     }
     for (output, port) in network.outputs.iter().zip(&design.outputs) {
         let format = design.format(port);
-        let beats: Vec<Bits> = format.pack(&vec![0; network.stream(output.layer).elements()]).collect();
+        let beats: Vec<Bits> = format.pack(&vec![0; network.frame_elements(output.layer)]).collect();
         host.after_us += microseconds(|| output.decode(&format.unpack(&beats)));
     }
     host

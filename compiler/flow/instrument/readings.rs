@@ -11,7 +11,8 @@ use crate::backend::registers::RegisterMap;
 use crate::error::{Code, Error, Result};
 use crate::folder::DesignSummary;
 use crate::frames::PortCodes;
-use crate::network::{LayerId, Network, reference};
+use crate::network::reference::Reference;
+use crate::network::{LayerId, Network};
 use crate::report::instrumentation::{CountedLayer, InstrumentationReport};
 use crate::report::level::Level;
 use crate::report::simulation::{Activity, FifoFill};
@@ -130,8 +131,9 @@ impl Readings {
         if watched.is_empty() {
             return Ok(());
         }
+        let mut reference = Reference::new(network);
         for codes in inputs {
-            let streams = reference::run(network, codes?);
+            let streams = reference.streams(codes?);
             for stream in &mut watched {
                 stream.expected.add_frame(stream.format, &streams[stream.layer]);
             }

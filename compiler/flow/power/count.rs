@@ -51,7 +51,7 @@ impl Run<'_> {
         let network = self.inputs.network;
         let mut found = ProbedCodes::of_outputs(&mut log, &self.folder.summary, network)?;
         let outputs = found.iter().zip(&network.outputs);
-        let begun = outputs.map(|(codes, output)| codes.left().div_ceil(network.stream(output.layer).elements()));
+        let begun = outputs.map(|(codes, output)| codes.left().div_ceil(network.frame_elements(output.layer)));
         let frames = begun.max().unwrap_or(0);
         let differs = first_difference(&mut found, self.inputs, frames, |_| Ok(()))?.is_some();
         let fault = match &log.fault {

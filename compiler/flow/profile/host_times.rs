@@ -21,7 +21,7 @@ fn random_pixels(stream: &Stream, random: &mut fastrand::Rng) -> Vec<i64> {
 
 /// The layer that gives only the first pixels of this one's result. With a window, those are whole rows of the image.
 fn first_pixels_of(layer: &Layer) -> Cow<'_, Layer> {
-    if layer.result.rows <= MOST_PIXELS {
+    if layer.result.rows <= MOST_PIXELS || layer.carry().is_some() {
         return Cow::Borrowed(layer);
     }
     let mut part = layer.clone();
@@ -61,14 +61,19 @@ pub fn time_reference(network: &Network) -> CpuTimes {
         for (operand, stream) in layer.operands.iter().zip(network.operands(layer)) {
             let pixels = if is_whole { stream.rows } else { pixels_read(&part) };
             // A sample has whole pixels, so in its repeats each channel stays within its range.
-            codes.push(samples[operand.stream].iter().copied().cycle().take(pixels * operand.channels).collect());
+            let is_later = operand.stream.layer().is_some_and(|producer| producer.0 >= samples.layers.len());
+            let sample = if is_later { &random_pixels(&stream, &mut random) } else { &samples[operand.stream] };
+            codes.push(sample.iter().copied().cycle().take(pixels * operand.channels).collect());
         }
         let operands = layer.operands.iter().zip(&codes);
         let operands: Vec<Rows> = operands.map(|(operand, codes)| Rows { codes, channels: operand.channels }).collect();
 
         let (result, microseconds) = result_and_microseconds(|| reference::run_layer(&part, &operands));
         samples.layers.push(result);
-        times.insert(layer.name.clone(), microseconds * layer.result.rows as f64 / part.result.rows as f64);
+        times.insert(
+            layer.name.clone(),
+            microseconds * (layer.trips * layer.result.rows) as f64 / part.result.rows as f64,
+        );
         is_extrapolated |= !is_whole;
     }
     CpuTimes::HostMicroseconds { times, is_extrapolated }

@@ -66,6 +66,7 @@ pub fn import_options(files: BuildFiles) -> Result<ImportOptions> {
         input_datatypes: Vec::from_iter(old.input_datatype.map(|value| ForTensor { name: None, value })),
         input_scales: Vec::new(),
         top_k: Vec::from_iter(old.top_k.map(|value| ForTensor { name: None, value })),
+        states: Vec::new(),
         keeps_types: true,
         large_images: LargeImages::of_earlier_releases(),
     })
@@ -158,6 +159,7 @@ fn layer(old: OldLayer) -> Layer {
         requant: old.requant,
         output: old.output,
         reload_limits: old.room,
+        trips: 1,
     }
 }
 

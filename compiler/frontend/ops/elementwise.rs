@@ -10,6 +10,7 @@ use crate::frontend::lattice::{self, Fraction, NOISE};
 use crate::frontend::materialize::tensor_lines;
 use crate::frontend::refuse;
 use crate::frontend::tensor::{Origin, Tensor};
+use crate::integer::blend::{Blend, Linear};
 use crate::integer::{Coefficients, Range, Separable};
 use crate::network::function::{Function, Step, TIE_TOLERANCE, Unmix};
 use crate::network::ops::Elementwise;
@@ -71,7 +72,17 @@ impl Pair {
         let channels = left.into_iter().zip(right).map(|(left, right)| channel(left, right));
         let (coefficients, functions) = channels.collect::<Result<(Vec<_>, Vec<_>)>>()?;
         let kind = if product { "mul" } else { "add" };
-        let stream = builder.add(kind, vec![first, second], Op::Elementwise(Elementwise { product, coefficients }))?;
+        let is_gate = product && builder.is_recurrent && !builder.keeps_types;
+        let op = match coefficients[0] {
+            // One product for all channels needs no tables, and only one multiplier.
+            own if is_gate && coefficients.iter().all(|&other| other == own) => Op::Blend(Blend {
+                gated: Linear { weights: vec![1], constant: own.first },
+                direct: Linear { weights: vec![own.second], constant: own.constant },
+                shift: 0,
+            }),
+            _ => Op::Elementwise(Elementwise { product, coefficients }),
+        };
+        let stream = builder.add(kind, vec![first, second], op)?;
         restored(&Tensor::over(Origin::Stream(stream), vec![self.order.len()], functions), &self.order, extents)
     }
 }

@@ -3,6 +3,8 @@
 mod activation;
 mod arithmetic;
 mod bitwise;
+mod blend;
+mod blend_fit;
 mod channels;
 mod classify;
 mod concat;
@@ -17,6 +19,7 @@ mod interpolate;
 mod layout;
 mod logic;
 mod lookup;
+mod lstm;
 mod matrix;
 mod minifloat;
 mod norm;
@@ -28,6 +31,7 @@ mod quantize;
 mod real_matrix;
 mod resample;
 mod resize;
+mod scan;
 mod stream_product;
 mod weighted_sum;
 
@@ -36,11 +40,12 @@ pub use classify::softmax_axis;
 pub use norm::{norm_axes, spelt_norm};
 pub use real_matrix::check_weights;
 
+use super::body::Loop;
 use super::builder::Builder;
 use super::node::Node;
 use super::proto::NodeProto;
-use super::refuse;
 use super::value::Value;
+use super::{blends, refuse};
 use crate::error::Result;
 
 #[derive(Clone, Copy)]
@@ -50,9 +55,11 @@ enum Import {
     /// May add layers.
     Layer(fn(&mut Builder, &Node) -> Result<Value>),
     Several(fn(&mut Builder, &Node) -> Result<Vec<Value>>),
+    /// Describes a loop, whose body the walk then imports.
+    Looping(fn(&Node) -> Result<Loop>),
 }
 
-use Import::{Layer, Pure, Several};
+use Import::{Layer, Looping, Pure, Several};
 
 const STANDARD: &[&str] = &["", "ai.onnx"];
 const QONNX: &[&str] = &["qonnx.custom_op.general", "onnx.brevitas", "finn.custom_op.general", "finn", ""];
@@ -149,6 +156,10 @@ const OPERATORS: &[Operator] = &[
     Operator("ArgMax ArgMin", STANDARD, "axis keepdims select_last_index", Layer(classify::arg_extreme)),
     Operator("TopK", STANDARD, "axis k largest sorted", Several(classify::top_k)),
 
+    Operator("Scan", STANDARD, scan::ATTRIBUTES, Looping(scan::scan)),
+    Operator("QuantLSTMCell", QONNX, lstm::ATTRIBUTES, Looping(lstm::lstm)),
+    Operator("Add", &[blends::DOMAIN], "", Layer(blend::blend)),
+
     Operator("QLinearConv", STANDARD, CONV, Layer(qoperator::conv)),
     Operator("ConvInteger", STANDARD, CONV, Layer(qoperator::integer_conv)),
     Operator("MatMulInteger", STANDARD, "", Layer(qoperator::integer_mat_mul)),
@@ -171,6 +182,15 @@ pub fn find(node: &NodeProto) -> Result<&'static Operator> {
         "DynamicQuantizeLinear" | "DynamicQuantizeMatMul" => {
             "it comes from dynamic quantization, but hardware needs fixed scales: use onnxruntime's quantize_static"
         }
+        "LSTM" | "DynamicQuantizeLSTM" => {
+            "it computes in floats: train with Brevitas's QuantLSTM, with all its quantizers, and export it as QONNX; \
+             or export one quantized step, and build that with --state (docs/recurrent.md)"
+        }
+        "GRU" | "RNN" => {
+            "it computes in floats: write one step with quantized layers, and export that with its state as an input \
+             and an output for --state, or as the body of a Scan (docs/recurrent.md)"
+        }
+        "Loop" => "hardware needs a fixed number of trips: export the loop as a Scan (docs/recurrent.md)",
         _ => "docs/operators.md lists what pleat imports; replace the node, or cut the model ahead of it",
     };
     let operator = OPERATORS
@@ -200,11 +220,19 @@ pub fn find(node: &NodeProto) -> Result<&'static Operator> {
 }
 
 impl Operator {
+    pub fn as_loop(&self, node: &Node) -> Result<Option<Loop>> {
+        match self.3 {
+            Looping(describe) => describe(node).map(Some),
+            Pure(_) | Layer(_) | Several(_) => Ok(None),
+        }
+    }
+
     pub fn import(&self, builder: &mut Builder, node: &Node) -> Result<Vec<Value>> {
         match self.3 {
             Pure(import) => Ok(vec![import(node)?]),
             Layer(import) => Ok(vec![import(builder, node)?]),
             Several(import) => import(builder, node),
+            Looping(_) => Err(refuse("a loop cannot stand here", "put it into the model's own graph")),
         }
     }
 }

@@ -156,14 +156,14 @@ fn norms_of<'a>(graph: &'a Graph, walk: &Walk<'a>, x: &'a str) -> Vec<(usize, Sp
 fn find(graph: &Graph) -> Result<Vec<(usize, String, SpeltNorm)>> {
     let mut walk = Walk::new(graph);
     walk.frame_shapes = batch::frame_shapes(graph)?;
-    walk.start(graph.inputs.iter().map(|input| Value::Outline(input.shape.clone())));
+    walk.start(graph.all_inputs().map(|input| Value::Outline(input.shape.clone())));
     let builder = &mut Builder::new(Vec::new());
     for proto in &graph.nodes {
         if walk.visit(builder, proto).is_err_and(|error| error.code == Code::TooLarge) {
             break;
         }
     }
-    let inputs = graph.inputs.iter().map(|input| &input.name);
+    let inputs = graph.all_inputs().map(|input| &input.name);
     let tensors = inputs.chain(graph.nodes.iter().flat_map(|node| &node.output));
     let mut found: Vec<(usize, String, SpeltNorm)> = Vec::new();
     for x in tensors.filter(|tensor| graph.readers(tensor).len() > 1) {

@@ -12,6 +12,7 @@ use std::ops::{Deref, DerefMut};
 
 use serde::{Deserialize, Serialize};
 
+pub use carry::Start;
 pub use lowering::{Context, Lowering, Widths};
 pub use operator::{ChannelUse, Kept, Operator, Rows};
 
@@ -46,6 +47,8 @@ macro_rules! operators {
     };
 }
 
+mod blend;
+mod carry;
 mod elementwise;
 mod gather;
 mod matmul;
@@ -58,6 +61,8 @@ mod softmax;
 mod top_k;
 
 operators! {
+    blend::Blend,
+    carry::Carry,
     elementwise::Elementwise,
     gather::Gather,
     matmul::MatMul,

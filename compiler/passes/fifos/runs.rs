@@ -27,6 +27,9 @@ pub fn beats(design: &Design, units: &Range<usize>) -> usize {
 }
 
 /// Two runs of at least a quarter each. They meet where a frame has the fewest bits, as a FIFO buys most time there.
+///
+/// A cut that would part a loop moves to its end, and a run that is one loop has no halves. Each half could keep the
+/// interval and yet delay a beat, which on a loop makes the interval longer.
 pub fn halves(design: &Design, units: &Range<usize>) -> Option<[Range<usize>; 2]> {
     let traffic = |&cut: &usize| {
         let links = links_between(design, &(units.start..cut), &(cut..units.end));
@@ -35,13 +38,17 @@ pub fn halves(design: &Design, units: &Range<usize>) -> Option<[Range<usize>; 2]
     };
     let margin = (units.len() / 4).max(1);
     let cut = (units.start + margin..=units.end - margin).min_by_key(traffic)?;
+    let ways_back = links_between(design, units, units).into_iter().filter_map(|link| design.links[link].way_back());
+    let ways_back: Vec<Range<usize>> = ways_back.collect();
+    let parts_no_loop = |&cut: &usize| ways_back.iter().all(|way| cut <= way.start || way.end <= cut);
+    let cut = (units.start + 1..units.end).filter(parts_no_loop).min_by_key(|other| other.abs_diff(cut))?;
     Some([units.start..cut, cut..units.end])
 }
 
 /// For each unit with several inputs, the run from the fork where its branches part.
 pub fn diamonds(design: &Design) -> Vec<Range<usize>> {
     let mut producers = vec![Vec::new(); design.units.len()];
-    for link in &design.links {
+    for link in design.links.iter().filter(|link| link.way_back().is_none()) {
         if let (Some(from), Some(to)) = (link.from, link.to) {
             producers[to.unit].push(from.unit);
         }
@@ -66,7 +73,7 @@ pub fn innermost(diamonds: &[Range<usize>]) -> Vec<Range<usize>> {
 /// Ever longer runs around a link, each of which is at most half as costly to check as the next, or as `units`.
 pub fn around(design: &Design, diamonds: &[Range<usize>], link: usize, units: &Range<usize>) -> Vec<Range<usize>> {
     let Link { from: Some(from), to: Some(to), .. } = design.links[link] else { return Vec::new() };
-    let ends = from.unit..to.unit + 1;
+    let ends = from.unit.min(to.unit)..from.unit.max(to.unit) + 1;
     let enclosing = diamonds.iter().filter(|diamond| covers(diamond, &ends) && covers(units, diamond));
     let own = enclosing.min_by_key(|diamond| diamond.len()).unwrap_or(&ends);
     let most = beats(design, units) / 2;

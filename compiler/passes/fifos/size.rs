@@ -16,12 +16,13 @@ pub fn slowest_block(design: &Design) -> Interval {
     Interval::whole(block_cycles(design, bottleneck(design)))
 }
 
-/// With FIFOs without limit, no unit holds up another, so the slowest one alone sets the interval.
+/// With FIFOs without limit, only a loop lets a unit hold up an earlier one. So the slowest unit or loop sets the interval.
 pub fn least_interval(design: &Design) -> Interval {
     let model = Model::new(design);
     let unlimited = vec![None; design.links.len()];
-    model.all_units().fold(slowest_block(design), |bound, unit| {
-        interval::find(&model.graph(unit..unit + 1, &unlimited), bound).expect("no unit deadlocks alone")
+    let runs = model.all_units().map(|unit| unit..unit + 1).chain(design.loops());
+    runs.fold(slowest_block(design), |bound, units| {
+        interval::find(&model.graph(units, &unlimited), bound).expect("no unit or loop deadlocks alone")
     })
 }
 

@@ -155,16 +155,15 @@ impl<'a> Sizer<'a> {
 
     /// Sizes a run of units that is too slow as it is.
     fn repair(&mut self, units: Range<usize>) {
-        let Some(halves) = runs::halves(self.design, &units) else { return };
-        for half in halves.clone() {
-            self.repair_if_slow(half);
+        let halves = runs::halves(self.design, &units);
+        for half in halves.iter().flatten() {
+            self.repair_if_slow(half.clone());
         }
-        let mut links = runs::links_between(self.design, &halves[0], &halves[1]);
-        if links.iter().any(|&link| !self.is_free[link]) {
-            // A depth that the user set ties the halves together.
-            links = runs::links_between(self.design, &units, &units);
-            links.retain(|&link| self.is_free[link]);
-        }
+        // A loop ties all its units together, and so does a depth that the user set on the cut.
+        let on_cut = halves.map(|[first, second]| runs::links_between(self.design, &first, &second));
+        let on_cut = on_cut.filter(|links| links.iter().all(|&link| self.is_free[link]));
+        let mut links = on_cut.unwrap_or_else(|| runs::links_between(self.design, &units, &units));
+        links.retain(|&link| self.is_free[link]);
         links.sort_by_key(|&link| Reverse(self.design.links[link].format.width()));
         self.minimize(&links, &units);
     }

@@ -51,8 +51,9 @@ fn adopt_window(layer: &mut Layer, built: &Layer) {
 }
 
 fn check_shape(layer: &Layer, built: &Layer) -> Result<()> {
-    let shape = |Layer { operands, result, .. }: &Layer| {
-        format!("{} channels to {} x {}", operands[0].channels, result.rows, result.channels())
+    let shape = |Layer { operands, result, trips, .. }: &Layer| {
+        let trips = if *trips > 1 { format!(" in {trips} trips") } else { String::new() };
+        format!("{} channels to {} x {}{trips}", operands[0].channels, result.rows, result.channels())
     };
     let reason = if layer.name != built.name || discriminant(&layer.op) != discriminant(&built.op) {
         format!("the model has {} in its place", layer.name)
@@ -149,7 +150,7 @@ fn check_operand_ranges(network: &Network, design: &Design) -> Result<()> {
     for unit in design.units.iter().filter(|unit| !unit.operand_ranges.is_empty()) {
         let Some(id) = design.blocks[unit.block].layer else { continue };
         let layer = &network.layers[id];
-        let operand = network.operand(layer.operands[0]);
+        let operand = network.operands(layer).swap_remove(0);
         let mut channels = operand.ranges.iter().zip(&unit.operand_ranges);
         if let Some((own, built)) = channels.find(|(own, built)| built.union(**own) != **built) {
             let reason = format!(

@@ -32,9 +32,9 @@ impl Partial {
         self.options.iter().map(|option| option.cycles).max().unwrap_or(1)
     }
 
-    /// An input port has no format of its own.
+    /// An input port has no format of its own, and a later layer none yet.
     fn format(&self, stream: StreamId) -> Option<Format> {
-        stream.layer().map(|layer| self.options[layer].output)
+        Some(self.options.get(stream.layer()?.0)?.output)
     }
 }
 

@@ -11,6 +11,7 @@ use super::budget::{Amounts, amounts, sum};
 use crate::network::folding::{Folding, MOST_SEARCHED_PIXELS, useful_lanes};
 use crate::passes::folding_file::Pinned;
 use crate::passes::plan::{LayerPlan, NetworkPlan};
+use crate::passes::round_trips::longest_round_trip;
 use crate::target::{Device, Resources};
 use crate::units::Format;
 use crate::units::dot::ResType;
@@ -74,6 +75,8 @@ pub struct Catalog<'a> {
     most_pixels: Cell<usize>,
     /// Of a layer with all its lanes, by the layer and its pixels.
     least_cycles: RefCell<FxHashMap<(usize, usize), usize>>,
+    /// For each layer, the most cycles that a loop leaves it.
+    cycle_limits: Vec<Cell<usize>>,
     options: RefCell<FxHashMap<(usize, Folding), Rc<LayerOption>>>,
     gearboxes: RefCell<FxHashMap<(Format, Format), Cost>>,
 }
@@ -96,6 +99,7 @@ impl<'a> Catalog<'a> {
             reads_contents,
             most_pixels: Cell::new(most_pixels.unwrap_or(1)),
             least_cycles: RefCell::default(),
+            cycle_limits: vec![Cell::new(usize::MAX); plans.len()],
             options: RefCell::default(),
             gearboxes: RefCell::default(),
         }
@@ -140,18 +144,33 @@ impl<'a> Catalog<'a> {
         *self.least_cycles.borrow_mut().entry((layer, pixels)).or_insert_with(work_out)
     }
 
-    /// The least interval, and the first layer that sets it.
+    pub fn fastest_of(&self, layer: usize) -> usize {
+        let (fewest, most) = self.pixel_range(layer).into_inner();
+        self.least_cycles(layer, fewest).min(self.least_cycles(layer, most))
+    }
+
+    /// The least interval that the layers allow, and the first one that sets it. A loop may need longer.
     pub fn fastest(&self) -> (usize, usize) {
-        let of_layer = |layer: usize| {
-            let (fewest, most) = self.pixel_range(layer).into_inner();
-            self.least_cycles(layer, fewest).min(self.least_cycles(layer, most))
-        };
-        let limits = (0..self.plans.len()).rev().map(|layer| (of_layer(layer), layer));
+        let limits = (0..self.plans.len()).rev().map(|layer| (self.fastest_of(layer), layer));
         limits.max_by_key(|limit| limit.0).unwrap_or((1, 0))
     }
 
     pub fn slowest(&self) -> usize {
-        (0..self.plans.len()).map(|layer| self.cycles(layer, 1)).fold(self.fastest().0, usize::max)
+        let layers = 0..self.plans.len();
+        let with_one_lane = |layer: usize| self.folding(layer, 1, 1, *self.pixel_range(layer).start());
+        let round_trip = longest_round_trip(self.plans, &layers.clone().map(with_one_lane).collect::<Vec<_>>());
+        layers.map(|layer| self.cycles(layer, 1)).fold(self.fastest().0.max(round_trip), usize::max)
+    }
+
+    /// Keeps a layer's options to so many `cycles` whatever the target, or to its fewest. Says whether the limit fell.
+    pub fn limit_cycles(&self, layer: usize, cycles: usize) -> bool {
+        let before = self.cycle_limits[layer].get();
+        self.cycle_limits[layer].set(cycles.max(self.fastest_of(layer)).min(before));
+        self.cycle_limits[layer].get() < before
+    }
+
+    pub fn lift_cycle_limits(&self) {
+        self.cycle_limits.iter().for_each(|limit| limit.set(usize::MAX));
     }
 
     fn folding(&self, layer: usize, pe: usize, simd: usize, pixels: usize) -> Folding {
@@ -221,7 +240,8 @@ impl<'a> Catalog<'a> {
         let enough = (fewest..most).find(|&pixels| self.least_cycles(layer, pixels) <= target).unwrap_or(most);
         let is_offered = |pixels: usize| offered_lanes.contains(&(pixels * plan.operands()[0].channels()));
         let dividing = (enough..=most).find(|&pixels| plan.pixel_groups(pixels).is_even());
-        let lanes = |&pixels: &usize| pixels as f64 / (target / plan.pixel_groups(pixels).count()) as f64;
+        let lanes =
+            |&pixels: &usize| pixels as f64 / (target / plan.layer.trips / plan.pixel_groups(pixels).count()) as f64;
         let leanest = (enough..=most).min_by(|a, b| lanes(a).total_cmp(&lanes(b)));
         let own = [Some(enough), dividing, leanest.filter(|_| enough > 1 && plan.layer.has_weights())];
         (enough..=most).filter(|&pixels| own.contains(&Some(pixels)) || is_offered(pixels)).collect()
@@ -237,7 +257,7 @@ impl<'a> Catalog<'a> {
         let mut candidates = Vec::new();
         for pe in useful_lanes(outputs).chain(even).chain(offered_lanes.iter().copied()) {
             let pe = self.folding(layer, pe, 1, pixels).pe;
-            let steps = target / (plan.pixel_groups(pixels).count() * outputs.div_ceil(pe));
+            let steps = target / plan.layer.trips / (plan.pixel_groups(pixels).count() * outputs.div_ceil(pe));
             let least = terms.div_ceil(steps.max(1));
             let dividing = |whole: usize| {
                 (least..=whole).find(|simd| whole.is_multiple_of(*simd)).unwrap_or(least.next_multiple_of(whole))
@@ -291,6 +311,7 @@ impl<'a> Catalog<'a> {
 
     /// Those that take at most `target` cycles and are worth comparing. They meet the clock, unless none does.
     pub fn options(&self, layer: usize, target: usize, offered_lanes: &[usize]) -> Vec<Rc<LayerOption>> {
+        let target = target.min(self.cycle_limits[layer].get());
         let counts = self.pixel_counts(layer, target, offered_lanes).into_iter();
         let mut options: Vec<_> =
             counts.flat_map(|pixels| self.options_at(layer, target, pixels, offered_lanes)).collect();

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::beam::{self, Partial, Relaxation, halves, least_target};
 use super::budget::{Amounts, Budget, NAMES, amounts};
 use super::catalog::Catalog;
-use super::size;
+use super::{loops, size};
 use crate::design::Design;
 use crate::design::control::CONTROL;
 use crate::error::{Code, Error, Result};
@@ -131,9 +131,18 @@ impl<'a> Fitter<'a> {
         Ok(trial)
     }
 
-    pub fn search(&self, target: usize, budget: Budget) -> Option<Partial> {
+    /// With the cycles of its longest loop, which may miss the target.
+    fn search_with_loops(&self, target: usize, budget: Budget) -> Option<(Partial, usize)> {
         let width = (BEAM_AREA / self.catalog.plans.len()).clamp(16, 400);
-        beam::search(self.catalog, target, budget, width).into_iter().next()
+        let search = || beam::search(self.catalog, target, budget, width).into_iter().next();
+        loops::paced(self.catalog, target, search, Partial::foldings)
+    }
+
+    /// With the cycles that it really takes.
+    fn search(&self, target: usize, budget: Budget) -> Option<(Partial, usize)> {
+        let (partial, round_trip) = self.search_with_loops(target, budget)?;
+        let cycles = partial.cycles().max(round_trip);
+        (round_trip <= target).then_some((partial, cycles))
     }
 
     /// The best by `rate` of the designs that `propose` finds, as the budget is corrected for their overhead.
@@ -172,9 +181,10 @@ impl<'a> Fitter<'a> {
 
     /// The design for `target` that is nearest to the budget. It is the last resort, and else shows what is short.
     pub fn nearest(&self, target: usize) -> Result<Trial> {
-        let relaxed = Relaxation::new(self.catalog, target, self.budget).nearest;
-        let partials = self.search(target, Budget::UNLIMITED).into_iter().chain([relaxed]);
-        let trials = partials.map(|partial| self.trial(partial.foldings())).collect::<Result<Vec<_>>>()?;
+        let relax = || Some(Relaxation::new(self.catalog, target, self.budget).nearest);
+        let relaxed = loops::paced(self.catalog, target, relax, Partial::foldings);
+        let partials = self.search_with_loops(target, Budget::UNLIMITED).into_iter().chain(relaxed);
+        let trials = partials.map(|(partial, _)| self.trial(partial.foldings())).collect::<Result<Vec<_>>>()?;
         let strain = |trial: &Trial| self.budget.strain(&trial.used);
         Ok(trials.into_iter().min_by(|a, b| strain(a).total_cmp(&strain(b))).expect("the relaxation gives a design"))
     }
@@ -211,17 +221,13 @@ impl<'a> Fitter<'a> {
     }
 
     fn cheapest_within_budget(&self, target: usize) -> Result<Option<Trial>> {
-        self.converge(|budget| self.search(target, budget), |trial| (trial.price, 0.0))
+        self.converge(|budget| Some(self.search(target, budget)?.0), |trial| (trial.price, 0.0))
     }
 
     /// Among those that are faster than `too_slow`.
     fn fastest_within_budget(&self, too_slow: usize) -> Result<Option<Trial>> {
         let fastest = self.catalog.fastest().0;
-        let propose = |budget: Budget| {
-            let attempt =
-                |target: usize| self.search(target, budget).map(|partial| (partial.clone(), partial.cycles()));
-            least_target(fastest, too_slow, attempt)
-        };
+        let propose = |budget: Budget| least_target(fastest, too_slow, |target| self.search(target, budget));
         self.converge(propose, |trial| (trial.interval, trial.price))
     }
 

@@ -8,6 +8,7 @@ mod choose;
 pub mod explore;
 mod fit;
 mod goal;
+mod loops;
 mod quick;
 mod refine;
 mod size;

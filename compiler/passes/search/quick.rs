@@ -3,6 +3,7 @@
 use super::beam::{self, least_target};
 use super::budget::Budget;
 use super::catalog::Catalog;
+use super::loops;
 use crate::network::folding::Folding;
 use crate::passes::lower::lower;
 use crate::units::dot::ResType;
@@ -40,6 +41,12 @@ fn fold(catalog: &Catalog, target: usize, mut multipliers: f64) -> Vec<Folding> 
     foldings
 }
 
+/// The same, with loops that keep the target if they can. Also gives the cycles of the longest.
+fn fold_with_loops(catalog: &Catalog, target: usize, multipliers: f64) -> (Vec<Folding>, usize) {
+    let search = || Some(fold(catalog, target, multipliers));
+    loops::paced(catalog, target, search, Vec::clone).expect("every round finds foldings")
+}
+
 /// Without a target, the layers that the folding file sets give the pace, with one lane where it is silent.
 pub fn pace(catalog: &Catalog, target: Option<usize>) -> Option<usize> {
     let set = (0..catalog.plans.len()).filter(|&layer| catalog.is_set(layer));
@@ -50,13 +57,17 @@ pub fn choose(catalog: &Catalog, target: Option<usize>, devices: usize) -> Vec<F
     let capacity = catalog.device.capacity * devices;
     let fastest = catalog.fastest().0;
     if let Some(pace) = pace(catalog, target) {
-        return fold(catalog, pace, capacity.dsp);
+        // The pace of set layers is no target for their loop, which always takes longer than they do.
+        return match target {
+            Some(_) => fold_with_loops(catalog, pace, capacity.dsp).0,
+            None => fold(catalog, pace, capacity.dsp),
+        };
     }
     let attempt = |target: usize| {
-        let foldings = fold(catalog, target, capacity.dsp * DEFAULT_SHARE);
+        let (foldings, round_trip) = fold_with_loops(catalog, target, capacity.dsp * DEFAULT_SHARE);
         let used = lower(catalog.plans, &foldings).rough_cost();
-        ((used.lut / capacity.lut).max(used.ff / capacity.ff) <= DEFAULT_SHARE * FIFO_ALLOWANCE)
-            .then_some((foldings, target))
+        let fits = (used.lut / capacity.lut).max(used.ff / capacity.ff) <= DEFAULT_SHARE * FIFO_ALLOWANCE;
+        (fits && round_trip <= target).then_some((foldings, target))
     };
     // If the share is out of reach, multipliers beyond it are better than still more LUTs.
     let slowest = catalog.slowest();

@@ -13,7 +13,7 @@ pub fn check(catalog: &Catalog, pace: Option<usize>) -> Result<()> {
         let pixels = *catalog.pixel_range(index).start();
         PIXELS.check(pixels).map_err(|error| error.at(&layer.name))?;
         let set = pixels * pinned.pe.unwrap_or(1).min(outputs) * pinned.simd.unwrap_or(1).min(terms);
-        let needed = pace.map_or(1, |pace| (layer.result.rows * outputs * terms).div_ceil(pace));
+        let needed = pace.map_or(1, |pace| (layer.trips * layer.result.rows * outputs * terms).div_ceil(pace));
         LANES.check(set.max(needed) * layer.op.copies_per_lane()).map_err(|error| error.at(&layer.name))?;
     }
     Ok(())

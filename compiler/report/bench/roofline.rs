@@ -85,8 +85,8 @@ fn ports_mb_s(built: &Built) -> f64 {
 
 /// Of its streams and its external weights.
 fn layer_bytes(built: &Built, layer: &Layer) -> f64 {
-    let streams = layer.operands.iter().map(|operand| built.network.stream(operand.stream)).chain([&layer.output]);
-    let bits: usize = streams.map(|stream| stream.elements() * stream.bits as usize).sum();
+    let streams = built.network.operands(layer).into_iter().chain([layer.output.clone()]);
+    let bits = streams.map(|stream| stream.elements() * stream.bits as usize).sum::<usize>() * layer.trips;
     let weights = built.weights.streams.iter().filter(|stream| stream.layer == layer.name);
     bits as f64 / 8.0 + weights.map(|stream| stream.bytes_per_frame()).sum::<usize>() as f64
 }

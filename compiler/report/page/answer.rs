@@ -24,7 +24,7 @@ pub struct Pace {
 pub struct Limit {
     pub level: Level,
     pub kind: Cause,
-    /// The slowest, which are several on a tie.
+    /// The slowest, which are several on a tie, or those of a loop that sets the interval.
     pub layers: Vec<String>,
     pub seen: String,
     pub cause: String,
@@ -65,6 +65,7 @@ impl Answer {
         let (level, speed) = truest.unwrap_or((Level::Estimated, built.speed()));
         let finding = profile.findings.iter().find(|finding| finding.kind != Cause::Fit);
         let finding = finding.expect("a profile always has a finding on its slowest layers");
+        let on_loop = profile.limiting_loop.as_ref().filter(|_| finding.kind == Cause::Loop);
         Self {
             speed: Pace {
                 level,
@@ -75,7 +76,7 @@ impl Answer {
             limit: Limit {
                 level: finding.level,
                 kind: finding.kind,
-                layers: profile.bottleneck.layers.clone(),
+                layers: on_loop.map_or(&profile.bottleneck.layers, |own| &own.layers).clone(),
                 seen: finding.seen.clone(),
                 cause: finding.cause.clone(),
             },

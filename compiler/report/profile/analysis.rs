@@ -8,6 +8,7 @@ use super::steps::StepProfile;
 use crate::network::Network;
 use crate::passes::advice::{Advisor, Outline};
 use crate::report::level::Level;
+use crate::report::limiting_loop::LoopFacts;
 
 fn bottleneck(network: &Network, now: &Outline) -> Bottleneck {
     let cycles = now.most_cycles();
@@ -41,6 +42,7 @@ pub fn analyse(advisor: &Advisor, side: &Side, evidence: Evidence) -> Profile {
         total_macs: layers.values().map(|layer| layer.macs).sum(),
         layers,
         bottleneck: bottleneck(network, now),
+        limiting_loop: LoopFacts::of(network, advisor.design),
         findings: Vec::new(),
         steps: advisor.steps(now).into_iter().map(describe).collect(),
         next_step: String::new(),

@@ -56,6 +56,18 @@ fn shallow_fifos(profile: &Profile) -> Option<Finding> {
     Some(finding(Cause::Fifo, profile.level, seen, "a FIFO is too shallow", step.advice()))
 }
 
+fn slow_loop(profile: &Profile) -> Option<Finding> {
+    let seen = format!(
+        "No layer takes more than {}, but {}.",
+        counted(profile.bottleneck.cycles, "cycle"),
+        profile.limiting_loop.as_ref()?.round_trip()
+    );
+    let at_limit =
+        "No folding with more lanes shortens it. Run several copies of the design, each for its own sequence.";
+    let remedy = profile.best_folding().map_or(at_limit.to_string(), |step| step.advice());
+    Some(finding(Cause::Loop, profile.level, seen, "a loop sets the interval", remedy))
+}
+
 fn slowest_layers(profile: &Profile, advisor: &Advisor, now: &Outline) -> Finding {
     let slowest = &profile.bottleneck;
     let busy = |cycles: usize| percent(cycles as f64 / profile.speed.interval_cycles);
@@ -237,7 +249,7 @@ pub fn findings(profile: &Profile, advisor: &Advisor, now: &Outline, evidence: E
     all.extend(frame_times(profile.speed, evidence).and_then(|times| host_or_link(advisor.plans.network, times)));
     all.extend(slow_clock(profile.speed, evidence.results));
     all.extend(shallow_fifos(profile));
-    all.push(slowest_layers(profile, advisor, now));
+    all.push(slow_loop(profile).unwrap_or_else(|| slowest_layers(profile, advisor, now)));
     all.extend(bandwidth.map(|(_, found)| found));
     all.extend(idle.into_iter().take(MOST_BAD_FITS).map(|(_, found)| found));
     all

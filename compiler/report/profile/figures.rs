@@ -8,6 +8,7 @@ use super::layers::LayerProfile;
 use super::speedup::Comparison;
 use super::steps::StepProfile;
 use crate::report::level::Level;
+use crate::report::limiting_loop::LoopFacts;
 use crate::report::speed::Speed;
 
 #[derive(Serialize)]
@@ -28,6 +29,7 @@ pub enum Cause {
     Host,
     Clock,
     Fifo,
+    Loop,
     Folding,
     Limit,
     IdleLanes,
@@ -53,6 +55,9 @@ pub struct Profile {
     pub total_macs: usize,
     pub layers: IndexMap<String, LayerProfile>,
     pub bottleneck: Bottleneck,
+    /// Present where a loop sets the interval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limiting_loop: Option<LoopFacts>,
     /// The most pressing first.
     pub findings: Vec<Finding>,
     pub steps: Vec<StepProfile>,

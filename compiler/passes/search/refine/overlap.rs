@@ -65,7 +65,7 @@ impl Overlap {
         let mut stages: Vec<Stage> = Vec::new();
         for block in 0..design.blocks.len() {
             let Some(layer) = design.blocks[block].layer else { continue };
-            let marks = marks(network.layers[layer].output.rows);
+            let marks = marks(network.frame(layer).rows);
             let input = |link: usize| {
                 let producer = producer(design, link);
                 let offered = producer.map_or(&[][..], |producer| &stages[producer].marks);

@@ -120,8 +120,12 @@ impl Refiner<'_> {
 
 /// The best design for the `aim` that is found from the `start` on. That may be the start, or a design over the limits.
 pub fn refine(fitter: &Fitter, start: Trial, aim: Aim) -> Trial {
-    let task = progress::begin("refining the design", Extent::Unknown);
     let catalog = fitter.catalog;
+    // A sketch has no model of the time round a loop, so a walk would trade it away.
+    if catalog.plans.is_on_loop.contains(&true) {
+        return start;
+    }
+    let task = progress::begin("refining the design", Extent::Unknown);
     let overlap = (aim.objective != Objective::Fit).then(|| Overlap::new(catalog.plans.network, start.design()));
     let mut refiner = Refiner { catalog, aim, model: Model::new(catalog, overlap) };
     let judge = Judge::new(aim, fitter.budget, totals_of(&start, aim));

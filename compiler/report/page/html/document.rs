@@ -50,6 +50,8 @@ fn limit(limit: &Limit, layers: usize) -> (String, Prose) {
     };
     if matches!(limit.kind, Cause::Folding | Cause::Limit) {
         (slowest, Prose(format!("{} The cause: {}.", limit.seen, limit.cause)))
+    } else if limit.kind == Cause::Loop {
+        (limit.cause.clone(), Prose(limit.seen.clone()))
     } else {
         (limit.cause.clone(), Prose(format!("{} The slowest of the layers: {slowest}.", limit.seen)))
     }

@@ -181,7 +181,7 @@ impl Column {
     }
 }
 
-/// In the order of the nodes that they enter.
+/// In the order of the nodes that they enter. Those that lead back are among them.
 fn edges(page: &Page) -> Vec<Edge<'_>> {
     let first_layer = page.inputs.all().len();
     let first_output = first_layer + page.layers.len();
@@ -209,7 +209,15 @@ impl Graph {
         let mut nodes = Node::of_ports("input", page.inputs.all());
         nodes.extend(page.layers.iter().map(|layer| Node::of_layer(page, &layer.facts)));
         nodes.extend(Node::of_ports("output", page.outputs.all()));
-        let edges = edges(page);
+        let (ways_back, edges): (Vec<Edge>, Vec<Edge>) = edges(page).into_iter().partition(|edge| edge.from > edge.to);
+        // A wire to the left would have to cross the rows into which the columns wrap, so both ends get a note.
+        for Edge { from, to, .. } in ways_back {
+            let ends = [(from, format!("back to {}", nodes[to].name)), (to, format!("from {}", nodes[from].name))];
+            for (node, note) in ends {
+                let notes = &mut nodes[node].notes;
+                *notes += &if notes.is_empty() { note } else { format!(", {note}") };
+            }
+        }
         let mut ranks = vec![0; nodes.len()];
         for edge in &edges {
             ranks[edge.to] = ranks[edge.to].max(ranks[edge.from] + 1);

@@ -1,0 +1,56 @@
+//! One or two streams that a gate weighs, element by element, as in the cell of an LSTM or a GRU.
+
+use std::cell::OnceCell;
+
+use super::lowering::{Context, Lowering};
+use super::operator::{ChannelUse, Operator, Rows};
+use crate::error::Result;
+pub use crate::integer::blend::Blend;
+use crate::integer::blend::extremes;
+use crate::integer::{Range, Stream};
+use crate::network::folding::Folding;
+use crate::units::blend::{self, Lane};
+use crate::units::subgraph::Subgraph;
+
+impl Operator for Blend {
+    fn result(&self, operands: &[Stream]) -> Result<Stream> {
+        let ranges: Vec<Range> = operands.iter().map(Stream::range).collect();
+        let (low, high) = extremes(&ranges, |codes| self.at(codes));
+        Ok(Stream::new(operands[0].rows, vec![Range::of_codes(low, high)?; operands[0].channels()]))
+    }
+
+    fn evaluate(&self, operands: &[Rows], result: &mut Vec<i64>) {
+        let mut codes = vec![0; operands.len()];
+        for element in 0..operands[0].codes.len() {
+            codes.iter_mut().zip(operands).for_each(|(code, operand)| *code = operand.codes[element]);
+            result.push(self.at(&codes) as i64);
+        }
+    }
+
+    fn lowering<'a>(&'a self, _: &Context<'a>) -> Box<dyn Lowering + 'a> {
+        Box::new(BlendLowering { blend: self, lane: OnceCell::new() })
+    }
+
+    fn takes_requantizer(&self) -> bool {
+        true
+    }
+
+    fn channel_use(&self) -> ChannelUse {
+        ChannelUse::Channelwise
+    }
+}
+
+struct BlendLowering<'a> {
+    blend: &'a Blend,
+    lane: OnceCell<Lane>,
+}
+
+impl Lowering for BlendLowering<'_> {
+    fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
+        let Context { operands, result, device, .. } = context;
+        let lane = self.lane.get_or_init(|| Lane::new(self.blend, operands, result.bits, device));
+        let inputs = (0..operands.len()).map(|operand| context.operand_format(operand, folding.pe)).collect();
+        let feeds_port = context.feeds_port && context.requantizer.is_none();
+        Subgraph::of(Box::new(blend::Blend::new(lane, inputs, context.result_format(folding.pe), feeds_port, device)))
+    }
+}
