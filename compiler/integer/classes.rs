@@ -136,6 +136,11 @@ impl Classes {
         partition.firsts.iter().all(|element| self.at(element) == self.at(element % width))
     }
 
+    /// Whether each row of `width` elements has one class.
+    pub fn are_even_in_rows(&self, width: usize) -> Result<bool> {
+        Ok(self.of_rows(width)?.1.iter().all(|row| row.iter().all(|&class| class == row[0])))
+    }
+
     /// A class for each row of `width` elements, and the contents of the rows of each class.
     pub fn of_rows(&self, width: usize) -> Result<(Self, Vec<Vec<u32>>)> {
         let partition = Partition::by(&[&self.keys.row_keys(width)]);

@@ -183,7 +183,8 @@ module pleat_matmul #(
 
   generate
     if (SKIPS == 1) begin : skipping_outputs
-      wire [COUNT_BITS-1:0] own_fold, edge_fold = reach[COUNT_BITS+:COUNT_BITS];
+      wire [COUNT_BITS-1:0] own_fold;
+      wire [COUNT_BITS-1:0] edge_fold = reach[COUNT_BITS+:COUNT_BITS];
       pleat_extend #(.FROM(FOLD_BITS), .TO(COUNT_BITS)) to_count (.value(fold), .resized(own_fold));
       assign last_step = final_step || own_fold > reach[0+:COUNT_BITS];
       pleat_delay #(.WIDTH(PE), .CYCLES(DELAY)) with_sums (

@@ -81,7 +81,7 @@ module pleat_product #(
       if (KIND == 0) begin : pair
         assign {in_operand[n*OPERAND_BITS+:OPERAND_BITS], multiplier} = element;
         assign addend = 0;
-      end else if (KIND == 1) begin : square
+      end else if (KIND == 1) begin : squared
         // A negative number is -(m + 1), where m is its inverse. So its square is m * m + 2 * m + 1.
         wire is_negative = element[IN_BITS-1];
         assign multiplier = element[FACTOR_BITS-1:0] ^ {FACTOR_BITS{is_negative}};

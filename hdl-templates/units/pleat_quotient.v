@@ -81,12 +81,12 @@ module pleat_quotient #(
       for (s = 0; s < STAGES; s = s + 1) begin : stage
         localparam PLACE = s * LANES + n;
         wire [REMAINDER_BITS-1:0] remainder = states[PLACE*STATE_BITS+QUOTIENT_BITS+:REMAINDER_BITS];
-        wire [QUOTIENT_BITS-1:0] quotient = states[PLACE*STATE_BITS+:QUOTIENT_BITS];
+        wire [QUOTIENT_BITS-1:0] so_far = states[PLACE*STATE_BITS+:QUOTIENT_BITS];
         wire subtracts = !remainder[DIVISOR_BITS];
         wire [REMAINDER_BITS-1:0] term = {1'b0, operands[s*DIVISOR_BITS+:DIVISOR_BITS]} ^ {REMAINDER_BITS{subtracts}};
         // The doubled remainder's free bit takes the one that completes a negation.
         wire [REMAINDER_BITS-1:0] next = {remainder[DIVISOR_BITS-1:0], subtracts} + term;
-        assign stepped[PLACE*STATE_BITS+:STATE_BITS] = {next, quotient << 1 | (next[DIVISOR_BITS] ? NONE : ONE)};
+        assign stepped[PLACE*STATE_BITS+:STATE_BITS] = {next, so_far << 1 | (next[DIVISOR_BITS] ? NONE : ONE)};
       end
 
       assign result[n*OUT_BITS+:OUT_BITS] = stepped[LAST*STATE_BITS+QUOTIENT_BITS-OUT_BITS+:OUT_BITS];

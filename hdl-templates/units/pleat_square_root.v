@@ -68,14 +68,14 @@ module pleat_square_root #(
 
     for (s = 0; s < STAGES; s = s + 1) begin : stage
       wire [REMAINDER_BITS-1:0] remainder;
-      wire [OUT_BITS-1:0] root;
+      wire [OUT_BITS-1:0] so_far;
       wire [2*STEPS-1:0] digits;
-      assign {remainder, root, digits} = states[s*STATE_BITS+:STATE_BITS];
-      // It takes away 4 * root + 1, or adds 4 * root + 3 to a negative remainder.
-      wire [OUT_BITS-1:0] term = root ^ {OUT_BITS{!remainder[REMAINDER_BITS-1]}};
+      assign {remainder, so_far, digits} = states[s*STATE_BITS+:STATE_BITS];
+      // It takes away 4 * so_far + 1, or adds 4 * so_far + 3 to a negative remainder.
+      wire [OUT_BITS-1:0] term = so_far ^ {OUT_BITS{!remainder[REMAINDER_BITS-1]}};
       wire [REMAINDER_BITS-1:0] next = {remainder[OUT_BITS-1:0], digits[2*STEPS-1-:2]} + {term, 2'b11};
       wire unused_bit = remainder[OUT_BITS];
-      assign stepped[s*STATE_BITS+:STATE_BITS] = {next, root << 1 | (next[REMAINDER_BITS-1] ? NONE : ONE), digits << 2};
+      assign stepped[s*STATE_BITS+:STATE_BITS] = {next, so_far << 1 | (next[REMAINDER_BITS-1] ? NONE : ONE), digits << 2};
     end
   endgenerate
 endmodule

@@ -4,7 +4,20 @@ import argparse
 from pathlib import Path
 
 import benchmarks
-from benchmarks import baseline, builds, cycles, estimates, hardware, layers, netlists, routing, scaling, search, video
+from benchmarks import (
+    baseline,
+    builds,
+    cycles,
+    estimates,
+    hardware,
+    layers,
+    netlists,
+    routing,
+    scaling,
+    search,
+    sequences,
+    video,
+)
 from benchmarks.bench import Bench
 from driver.workspace import add_options, open_workspace
 
@@ -19,6 +32,7 @@ PARTS = {
     "layers": layers.measure,
     "hardware": hardware.measure,
     "estimates": estimates.measure,
+    "sequences": sequences.measure,
     "netlists": netlists.measure,
     "search": search.measure_times,
     "fits": search.measure_fits,
@@ -31,6 +45,7 @@ def main() -> None:
     parser.add_argument("--mnist", type=Path, help="the MNIST test set, with the arrays `images` and `labels`")
     parser.add_argument("--large", type=Path, metavar="DIR", help="the large models and the video filter")
     parser.add_argument("--layers", type=Path, metavar="DIR", help="the single layers that FINN's RTL is run on")
+    parser.add_argument("--sequences", type=Path, metavar="DIR", help="the transformers and the recurrent networks")
     parser.add_argument(
         "--baseline", type=Path, metavar="PROGRAM", help=f"a release build of {baseline.COMMIT}; by default it is built"
     )
@@ -40,7 +55,7 @@ def main() -> None:
     )
     add_options(parser)
     arguments = parser.parse_args()
-    for folder in (arguments.models, arguments.large, arguments.layers):
+    for folder in (arguments.models, arguments.large, arguments.layers, arguments.sequences):
         if folder and not folder.is_dir():
             parser.error(f"{folder} is not a folder")
     with open_workspace(arguments) as workspace:
@@ -49,6 +64,7 @@ def main() -> None:
             arguments.models,
             arguments.large,
             arguments.layers,
+            arguments.sequences,
             arguments.mnist,
             arguments.baseline,
             arguments.rows,
@@ -57,7 +73,7 @@ def main() -> None:
             if name in arguments.only:
                 measure(bench)
         if not bench.selected:
-            parser.error("--rows matches no row of these parts; some need --large or --layers")
+            parser.error("--rows matches no row of these parts; some need --large, --layers or --sequences")
 
 
 if __name__ == "__main__":

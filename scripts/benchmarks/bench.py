@@ -29,6 +29,7 @@ class Bench:
     models: Path
     large: Path | None
     layers: Path | None
+    sequences: Path | None
     mnist: Path | None
     baseline: Path | None
     patterns: list[str]

@@ -39,7 +39,7 @@ impl Project {
     /// The exported module gives the expected outputs through the hardware, on a design with all of these in its
     /// `interface.json`.
     #[track_caller]
-    fn module_is_exact(&self, folding: &str, flags: &str, covered: &[&str]) {
+    pub fn module_is_exact(&self, folding: &str, flags: &str, covered: &[&str]) {
         self.export(folding, flags);
         let interface = self.read("out/interface.json");
         for name in covered {

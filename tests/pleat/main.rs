@@ -4,6 +4,7 @@ mod stored_design;
 mod support;
 
 mod arithmetic;
+mod attention;
 mod bench;
 mod board;
 mod clock;

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use fastrand::Rng;
 
+use crate::support::transformers::transformer;
 use crate::support::{Project, random};
 
 pub fn for_each_seed(quick: Range<u64>, property: impl Fn(u64) + Sync + RefUnwindSafe) {
@@ -117,6 +118,22 @@ fn dense_networks_are_exact_in_values_and_cycles() {
 #[test]
 fn branching_graphs_are_exact_in_values_and_cycles() {
     for_each_seed(0..24, |seed| hardware_equals_the_model(&branching_graph(seed), seed, Pixels::One, seed % 2 == 0));
+}
+
+#[test]
+fn transformers_are_exact_in_values_and_cycles() {
+    for_each_seed(0..12, |seed| {
+        hardware_equals_the_model(&transformer(seed), seed, Pixels::by_turns(seed), seed % 2 == 0)
+    });
+}
+
+#[test]
+fn the_reference_equals_a_transformer() {
+    for_each_seed(4000..4100, |seed| {
+        let project = transformer(seed);
+        fold_at_random(&project, &mut Rng::with_seed(seed), false, Pixels::by_turns(seed));
+        project.reference_is_exact();
+    });
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::frontend::constant::{Constant, Scalar};
 use crate::frontend::node::{Node, required};
 use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse, shape};
-use crate::network::function::{Function, Join, Step};
+use crate::network::function::Step;
 
 pub fn identity(node: &Node) -> Result<Value> {
     node.input(0).cloned()
@@ -160,14 +160,17 @@ pub fn triangle(node: &Node) -> Result<Value> {
     };
     let diagonal = node.constant_or(1, 0.0)?.values.first().copied().unwrap_or(0.0);
     let is_upper = node.flag("upper", true)?;
-    Constant::check_growth(&[rows, columns], [])?;
     let is_kept = |place: usize| {
-        let offset = (place % columns) as f64 - (place / columns) as f64;
-        f64::from(u8::from(if is_upper { offset >= diagonal } else { offset <= diagonal }))
+        let offset = (place % columns) as f64 - (place / columns % rows) as f64;
+        if is_upper { offset >= diagonal } else { offset <= diagonal }
     };
-    let kept = Constant::new(vec![rows, columns], (0..rows * columns).map(is_kept).collect(), Scalar::Bool);
-    // A gate, since a mask may be infinite.
-    let cleared = Step::Both(Join::Gate, Function::affine(0.0, 0.0), Function::default());
-    let steps = if let Value::Constant(_) = data { vec![cleared] } else { vec![Step::affine(0.0, 0.0)] };
-    data.mapped(&[&kept], |kept| Ok(if kept[0] == 0.0 { steps.clone() } else { Vec::new() }))
+    // A mask may be infinite, and no product clears that.
+    if let Value::Constant(constant) = data {
+        let values = constant.values.iter().enumerate().map(|(place, &value)| if is_kept(place) { value } else { 0.0 });
+        return Ok(Value::Constant(Constant::new(constant.shape.clone(), values.collect(), constant.scalar)));
+    }
+    Constant::check_growth(&[rows, columns], [])?;
+    let flags = (0..rows * columns).map(|place| f64::from(is_kept(place))).collect();
+    let flags = Constant::new(vec![rows, columns], flags, Scalar::Bool);
+    data.mapped(&[&flags], |flag| Ok(vec![Step::affine(flag[0], 0.0)]))
 }

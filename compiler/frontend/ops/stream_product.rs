@@ -6,50 +6,62 @@ use std::cmp::Reverse;
 use super::factor::{Factor, Label};
 use crate::error::Result;
 use crate::frontend::builder::Builder;
+use crate::frontend::constant::{Constant, Scalar};
 use crate::frontend::tensor::{Origin, Tensor};
 use crate::frontend::value::Value;
 use crate::frontend::{lattice, shape};
+use crate::limits::FUNCTIONS;
 use crate::network::Op;
-use crate::network::function::Function;
+use crate::network::function::{Function, Step};
 use crate::network::ops::MatMul;
 
-/// A factor whose elements are all `slope` times their code less `zero`.
+/// A factor whose elements are each a slope times their code less `zero`. The terms of one sum have one slope.
 struct Operand {
     factor: Factor,
-    slope: f64,
     zero: i64,
     /// For each of its axes, the distance on the stream from one position to the next.
     strides: Vec<usize>,
 }
 
-fn slope_and_zero(tensor: &Tensor) -> Option<(f64, i64)> {
-    let [function] = &tensor.functions[..] else { return None };
-    let (slope, offset) = function.as_affine()?;
-    Some((slope, lattice::zero_code(slope, offset)?))
+/// The code that stands for zero, if the factor can be an operand that is summed along the `inner` axes.
+fn common_zero(factor: &Factor, inner: &[Label]) -> Result<Option<i64>> {
+    let by_sum = factor.merged(&[&factor.labels_where(|label| !inner.contains(label)), inner])?;
+    let by_sum = by_sum.tensor()?;
+    let zero = |function: &Function| function.as_affine().and_then(|(slope, offset)| lattice::zero_code(slope, offset));
+    let first = zero(&by_sum.functions[0]);
+    let have_it = by_sum.functions.iter().all(|function| zero(function) == first);
+    Ok(if have_it && by_sum.choices.are_even_in_rows(by_sum.shape[1])? { first } else { None })
 }
 
 impl Operand {
-    /// Absent where the tensor's values lie on no one grid.
-    fn new(builder: &mut Builder, tensor: &Tensor, labels: &[Label]) -> Result<Option<Self>> {
-        let mut tensor = builder.materialize(tensor)?;
+    /// Absent where the terms of a sum lie on no one grid.
+    fn new(builder: &mut Builder, factor: &Factor, inner: &[Label]) -> Result<Option<Self>> {
+        let labelled = |tensor: &Tensor| Factor { value: Value::Tensor(tensor.clone()), labels: factor.labels.clone() };
+        let mut tensor = builder.materialize(factor.value.tensor()?)?;
         if builder.blur(builder.stream_of(&tensor)?) > 0.0 {
             return Ok(None);
         }
-        if slope_and_zero(&tensor).is_none() {
-            let Ok(levelled) = builder.level(&tensor, true) else { return Ok(None) };
-            tensor = levelled;
+        if common_zero(&labelled(&tensor), inner)?.is_none() {
+            tensor = builder.level(&tensor, true).unwrap_or(tensor);
         }
-        let Some((slope, zero)) = slope_and_zero(&tensor) else { return Ok(None) };
+        let Some(zero) = common_zero(&labelled(&tensor), inner)? else { return Ok(None) };
         // The last two positions, since a class token ahead of the others has no place of its own.
         let last = tensor.len() - 1;
         let distance = |stride: i64| tensor.sources.at(last).abs_diff(tensor.sources.at(last - stride as usize));
         let strides = shape::strides(&tensor.shape).into_iter().map(distance).collect();
-        Ok(Some(Self {
-            factor: Factor { value: Value::Tensor(tensor), labels: labels.to_vec() },
-            slope,
-            zero,
-            strides,
-        }))
+        Ok(Some(Self { factor: labelled(&tensor), zero, strides }))
+    }
+
+    /// The slope of each sum's terms, to broadcast against a result with the axes of these `labels`.
+    fn slopes(&self, labels: &[Label], inner: &[Label]) -> Result<Constant> {
+        let by_sum = self.factor.merged(&[labels, inner])?;
+        let by_sum = by_sum.tensor()?;
+        let slope = |sum: usize| by_sum.function(sum * by_sum.shape[1]).as_affine().map_or(0.0, |line| line.0);
+        if by_sum.functions.len() == 1 {
+            return Ok(Constant::single(slope(0)));
+        }
+        FUNCTIONS.check(by_sum.shape[0])?;
+        Ok(Constant::new(self.factor.extents(labels), (0..by_sum.shape[0]).map(slope).collect(), Scalar::FLOAT))
     }
 
     fn stride(&self, label: Label) -> usize {
@@ -116,9 +128,13 @@ fn build(builder: &mut Builder, left: &Operand, right: &Operand, inner: &[Label]
 
     let of_left = [outer, rows, heads].concat();
     let extents = [left.factor.extents(&of_left), right.factor.extents(&columns)].concat();
-    let slope = left.slope * right.slope;
-    let sums = Tensor::over(Origin::Stream(stream), extents, vec![Function::affine(slope, slope * least as f64)]);
-    Ok(Factor { value: Value::Tensor(sums), labels: [of_left, columns].concat() })
+    let labels = [of_left, columns].concat();
+    let sums = Tensor::over(Origin::Stream(stream), extents, vec![Function::affine(1.0, least as f64)]);
+    let mut value = Value::Tensor(sums);
+    for operand in [left, right] {
+        value = value.mapped(&[&operand.slopes(&labels, inner)?], |slope| Ok(vec![Step::affine(slope[0], 0.0)]))?;
+    }
+    Ok(Factor { value, labels })
 }
 
 /// The product, summed along the `inner` axes. Absent where the layer would gain nothing or cannot take the operands: an
@@ -129,19 +145,19 @@ pub fn multiply(builder: &mut Builder, first: &Factor, second: &Factor, inner: &
     if inner.is_empty() || !uses_elements_again || first.is_constant() || second.is_constant() {
         return Ok(None);
     }
-    let (Value::Tensor(left), Value::Tensor(right)) = (&first.value, &second.value) else {
+    if first.value.is_outline() || second.value.is_outline() {
         // All products together may be beyond the limits on a tensor, although the result is not.
         let of_first = first.labels_where(|label| !inner.contains(label));
         let of_second = second.labels_where(|label| !first.labels.contains(label));
         let extents = [first.extents(&of_first), second.extents(&of_second)].concat();
         shape::size(&extents)?;
         return Ok(Some(Factor { value: Value::Outline(extents), labels: [of_first, of_second].concat() }));
-    };
+    }
     // Its zero points are built in, so no retrained model could be loaded.
     if builder.keeps_types {
         return Ok(None);
     }
-    let operands = [Operand::new(builder, left, &first.labels)?, Operand::new(builder, right, &second.labels)?];
+    let operands = [Operand::new(builder, first, inner)?, Operand::new(builder, second, inner)?];
     let [Some(first), Some(second)] = &operands else { return Ok(None) };
     let is_swapped = !first.runs_along(inner) && second.runs_along(inner);
     if is_swapped { build(builder, second, first, inner) } else { build(builder, first, second, inner) }.map(Some)

@@ -60,10 +60,7 @@ fn common_slope(tensor: &Tensor, needs_zero: bool) -> Result<Option<f64>> {
     };
     let is_common = match lines[..] {
         [(slope, offset)] => !needs_zero || lattice::zero_code(slope, offset).is_some(),
-        _ => {
-            !needs_zero
-                && tensor.choices.of_rows(tensor.shape[1])?.1.iter().all(|row| row.iter().all(|&at| at == row[0]))
-        }
+        _ => !needs_zero && tensor.choices.are_even_in_rows(tensor.shape[1])?,
     };
     Ok(is_common.then_some(lines[0].0))
 }

@@ -4,6 +4,8 @@ pub mod net;
 pub mod operators;
 pub mod random;
 pub mod stand_ins;
+pub mod tokens;
+pub mod transformers;
 
 use std::fs;
 use std::io::Write;

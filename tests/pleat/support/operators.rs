@@ -155,7 +155,10 @@ impl Net {
     }
 
     pub fn quant(&mut self, x: &Flow, quantizer: Quantizer) -> Flow {
-        let scale = quantizer.scale_for(x.peak());
+        self.quant_by(x, quantizer, quantizer.scale_for(x.peak()))
+    }
+
+    pub fn quant_by(&mut self, x: &Flow, quantizer: Quantizer, scale: f64) -> Flow {
         let stored_scale = self.scalar(scale);
         x.map(self.quant_node(&x.name, &stored_scale, quantizer), |value| quantizer.apply(value, scale))
     }

@@ -9,15 +9,15 @@ use super::net::{Flow, Net, Output};
 use super::operators::{ACTIVATIONS, Quantizer, ROUNDINGS, Slide};
 
 impl Net {
-    fn one_of<T: Copy>(&mut self, options: &[T]) -> T {
+    pub(super) fn one_of<T: Copy>(&mut self, options: &[T]) -> T {
         options[self.random.usize(..options.len())]
     }
 
-    fn chance(&mut self, share: f64) -> bool {
+    pub(super) fn chance(&mut self, share: f64) -> bool {
         self.random.f64() < share
     }
 
-    fn any_quantizer(&mut self, widths: &[i32]) -> Quantizer {
+    pub(super) fn any_quantizer(&mut self, widths: &[i32]) -> Quantizer {
         let (bits, signed) = (self.one_of(widths), self.chance(0.6));
         let zero_point = if bits > 2 && self.chance(0.3) { self.random.u8(1..4).into() } else { 0.0 };
         Quantizer {
@@ -38,7 +38,7 @@ impl Net {
         }
     }
 
-    fn requantized(&mut self, x: &Flow) -> Flow {
+    pub(super) fn requantized(&mut self, x: &Flow) -> Flow {
         if self.chance(0.15) {
             return self.qdq(x);
         }
