@@ -15,16 +15,18 @@ pub fn operations_and_parameters(network: &Network) -> Vec<Counts> {
 
 fn layer_counts(network: &Network, layer: &Layer) -> Counts {
     let mut counts = IndexMap::new();
+    let operand_bits = |operand: usize| network.stream(layer.operands[operand].stream).bits;
+    let mac_key =
+        |other_bits: u32| format!("op_mac_{}bx{}b", operand_bits(0).min(other_bits), operand_bits(0).max(other_bits));
     if let Some(matrix) = layer.op.matrix() {
-        let code_bits = network.stream(layer.operands[0].stream).bits;
         let weight_bits = WeightSet::of(&matrix.weights).bits();
-        let narrow = code_bits.min(weight_bits);
-        let wide = code_bits.max(weight_bits);
-        counts.insert(format!("op_mac_{narrow}bx{wide}b"), layer.macs());
+        counts.insert(mac_key(weight_bits), layer.macs());
         counts.insert(format!("param_weight_{weight_bits}b"), matrix.weights.len());
         if layer.requant.is_some() {
             counts.insert(format!("param_threshold_{}b", layer.result.bits), matrix.outputs());
         }
+    } else if layer.has_macs() {
+        counts.insert(mac_key(operand_bits(1)), layer.macs());
     }
     counts
 }

@@ -123,6 +123,12 @@ pub fn build(options: &BuildOptions) -> Result<Outcome<BuildSummary>> {
         inputs: built.inputs(),
         outputs: built.outputs(),
         class_notes: class_order::notes(&network),
+        approximate_layers: network
+            .layers
+            .iter()
+            .filter(|layer| layer.op.is_approximate())
+            .map(|layer| layer.name.clone())
+            .collect(),
         states: network.states().map(|layer| (layer.name.clone(), layer.node.clone())).collect(),
         weights: built.weights,
         floorplan,

@@ -24,8 +24,8 @@ pub struct Builder {
     pub warnings: Vec<Error>,
     /// See `ImportOptions`.
     pub keeps_types: bool,
-    /// Whether two quantizers in a row may get a map each. Models that earlier releases could build keep their layers.
-    pub splits_quantizers: bool,
+    /// A transformer gets cheaper forms of some maps and sums. Other models do not, since stored folding files name their layers.
+    pub is_transformer: bool,
     pub large_images: LargeImages,
     /// Whether `large_images` has decided any layer.
     pub has_large_images: bool,
@@ -65,7 +65,7 @@ impl Builder {
             shared: HashSet::new(),
             warnings: Vec::new(),
             keeps_types: false,
-            splits_quantizers: false,
+            is_transformer: false,
             large_images: LargeImages::default(),
             has_large_images: false,
             bordered: HashSet::new(),
@@ -117,8 +117,8 @@ impl Builder {
                 "put a quantizer behind every Softmax and every norm within the model",
             )),
             Origin::RealInput | Origin::Host(_) => Err(refuse(
-                "it follows a Softmax or a top-k that runs on the host",
-                "end the model there, or remove that node",
+                "it follows a Softmax, a norm or a top-k that runs on the host",
+                "put a quantizer right behind a Softmax or a norm, or end the model there",
             )),
         }
     }

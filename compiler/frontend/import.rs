@@ -104,7 +104,7 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
     spelt_norms::recognize(&mut graph)?;
     let asked = Asked::new(&graph, options)?;
     let is_recurrent = graph.is_recurrent();
-    let splits_quantizers = is_recurrent || graph.has_rows_ahead_of_a_matrix();
+    let is_transformer = is_recurrent || graph.has_rows_ahead_of_a_matrix();
     let mut plans = vec![InputPlan::default(); graph.inputs.len()];
     let mut walk = Walk::new(&graph);
     walk.frame_shapes = batch::frame_shapes(&graph)?;
@@ -113,8 +113,7 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
     let mut lowest_levels = HashMap::new();
     loop {
         let blank = Builder::new(entries(&graph, plans, large_images));
-        let mut builder =
-            Builder { keeps_types, splits_quantizers, large_images, is_recurrent, lowest_levels, ..blank };
+        let mut builder = Builder { keeps_types, is_transformer, large_images, is_recurrent, lowest_levels, ..blank };
         let inputs = builder.entries.iter_mut().zip(&asked.raw_types).map(|(entry, &raw)| entry.tensor(raw));
         let inputs = inputs.zip(&graph.inputs).map(|(tensor, input)| Ok(in_own_type(tensor?, input)));
         let inputs = inputs.collect::<Result<_>>()?;

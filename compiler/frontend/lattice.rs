@@ -45,6 +45,20 @@ pub fn fraction(ratio: f64, limit: i64, tolerance: f64) -> Option<Fraction> {
     }
 }
 
+/// A fraction `p/q` with `q` above the `limit`, for which `a·ratio·q` is within a hundredth of `a·p` for any `a` up to that
+/// limit. Absent where `q` would be above `most`, or an exact fraction comes first.
+pub fn close_fraction(ratio: f64, limit: i64, most: i64) -> Option<(i64, i64)> {
+    let mut least = limit;
+    while least < most {
+        let Fraction::Near(p, q) = fraction(ratio, least, ratio * NOISE / 10.0)? else { return None };
+        if limit as f64 * (ratio * q as f64 - p as f64).abs() <= 0.01 {
+            return Some((p, q));
+        }
+        least = q;
+    }
+    None
+}
+
 /// The greatest unit of which all values are multiples, none of them more than `limit` times.
 /// It is zero if they all are. The tolerance is relative to the greatest value.
 pub fn unit(values: impl Iterator<Item = f64> + Clone, limit: i64, tolerance: f64) -> Option<f64> {

@@ -119,7 +119,7 @@ impl Builder {
             let (head, rest) = function.split_after(first);
             (has_many_levels && rest.0.iter().any(Step::is_quantizer)).then_some((head, rest))
         };
-        let may_split = self.splits_quantizers && tensor.functions.len() > 1;
+        let may_split = self.is_transformer && tensor.functions.len() > 1;
         let parts: Option<(Vec<Function>, Vec<Function>)> = tensor.functions.iter().map(split).collect();
         let Some((heads, rests)) = parts.filter(|_| may_split) else { return Ok(None) };
         let levels = self.materialize(&tensor.with_functions(heads))?;
@@ -138,6 +138,9 @@ impl Builder {
             return self.materialize_for(&rest, for_port);
         }
         let from = self.mappable(&aligned)?;
+        if let Some(mapped) = self.quantize_norm_finely(&from, for_port)? {
+            return Ok(mapped);
+        }
         let mut heads = Vec::new();
         let mut tails = Vec::new();
         let mut declared = Vec::new();

@@ -19,7 +19,7 @@ pub struct Tail {
     pub start: Tensor,
     pub stages: Vec<Stage>,
     pub elements: usize,
-    /// The node of the last stage, if that is a Softmax or a norm, which a quantizer can take into the hardware.
+    /// If the last stage is a Softmax or a norm, which a quantizer can take into the hardware: the first such node.
     pub row_node: Option<String>,
 }
 
@@ -224,7 +224,8 @@ impl Tensor {
 
     /// The same for a Softmax or a norm, which stays with the host only until a quantizer and a layer follow.
     pub fn over_rows(&self, stage: Stage, node: String) -> Self {
-        self.with_stage(stage, self.shape.clone(), Some(node))
+        let earlier = if let Origin::Host(tail) = &self.origin { tail.row_node.clone() } else { None };
+        self.with_stage(stage, self.shape.clone(), earlier.or(Some(node)))
     }
 
     fn with_stage(&self, stage: Stage, shape: Vec<usize>, row_node: Option<String>) -> Self {

@@ -248,7 +248,7 @@ impl<'a> Walk<'a> {
                 debug_assert!(self.surveyed.get(name).is_none_or(|shape| *shape == tensor.shape), "{name}");
                 tensor.functions.iter().try_for_each(check_function)?;
                 let tensor =
-                    builder.with_rows_settled(tensor, || self.graph.is_body || self.graph.reaches_a_matrix(name))?;
+                    builder.in_hardware_if_due(tensor, || self.graph.is_body || self.graph.reaches_a_matrix(name))?;
                 Value::Tensor(if self.graph.uses(name) > 1 { builder.share(&tensor)? } else { tensor })
             }
         };

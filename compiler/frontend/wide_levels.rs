@@ -9,7 +9,8 @@ use super::tensor::Tensor;
 use crate::error::Result;
 use crate::integer::map::Curve;
 use crate::integer::reload_limits::Ties;
-use crate::integer::{Ramp, Range};
+use crate::integer::{MAX_SHIFT, Ramp, Range};
+use crate::network::Op;
 use crate::network::datatype::PortType;
 use crate::network::function::{Function, Rounding, Step, TIE_TOLERANCE};
 
@@ -17,6 +18,10 @@ use crate::network::function::{Function, Rounding, Step, TIE_TOLERANCE};
 const TIE_BITS: u32 = 29;
 /// With up to so many, no two values of a line lie within that tolerance of each other.
 const MAX_FRACTION_BITS: u32 = 24;
+/// Up to so many levels, a divider gives the steps behind a norm.
+const MOST_LISTED_LEVELS: i64 = 1 << 10;
+/// With so many bits beyond those of the codes, a rounded slope moves no value by more than 2^-23 of a step.
+const SLOPE_GUARD_BITS: u32 = 22;
 
 /// A function up to its first quantizer.
 #[derive(Clone, Copy)]
@@ -135,6 +140,26 @@ impl Builder {
                 Err(_) => Ok(None),
             },
         }
+    }
+
+    /// As `materialize_for`, for a quantizer of many levels behind a norm. That may round either way at a boundary, so a
+    /// rounded slope will do, where giving every step exactly would take thresholds.
+    pub fn quantize_norm_finely(
+        &mut self,
+        from: &Mappable,
+        for_port: bool,
+    ) -> Result<Option<(Tensor, Option<PortType>)>> {
+        let source = self.stream_of(&from.tensor)?;
+        let follows_norm = self.producer(source).is_some_and(|layer| matches!(layer.op, Op::Norm(_)));
+        let is_fine = |part: &Split| part.declared.is_some_and(|levels| levels.span() >= MOST_LISTED_LEVELS);
+        let fraction_bits = self.stream(source).bits + SLOPE_GUARD_BITS;
+        if follows_norm
+            && fraction_bits < MAX_SHIFT
+            && split_functions(from).is_some_and(|parts| parts.iter().any(is_fine))
+        {
+            return self.shift_to_levels(from, fraction_bits, for_port);
+        }
+        Ok(None)
     }
 
     /// The same tensor behind a map that does all ahead of the quantizers, with `TIE_BITS` below a step.

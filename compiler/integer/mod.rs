@@ -23,7 +23,7 @@ pub mod window;
 pub use classes::Classes;
 pub use coefficients::Coefficients;
 pub use matrix::Matrix;
-pub use ramp::Ramp;
+pub use ramp::{MAX_SHIFT, Ramp};
 pub use range::{MAX_CODE_BITS, Range};
 pub use reduction::Reduction;
 pub use row_classes::RowClasses;

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::Range;
 use super::reload_limits::Ties;
 
+/// The greatest that a requantizer has. A 16-bit level from a sum of 40 bits can need this many.
+pub const MAX_SHIFT: u32 = 64;
+
 /// `(code·factor + offset) >> shift`, clamped to `levels`. The ramps of one map share their shift and ties.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Ramp {

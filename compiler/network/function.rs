@@ -80,6 +80,9 @@ pub struct Unmix {
     pub q: i64,
     pub inverse: i64,
     pub ratio: f64,
+    /// The greatest `a` that occurs, where that is far below `q`. The keys of greater ones then lie on a straight line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub most: Option<i64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -172,8 +175,11 @@ impl Step {
             Self::Table(table) => table.at(x),
             Self::Within { low, high } if (*low..=*high).contains(&x) => x,
             Self::Within { .. } => f64::NAN,
-            Self::Unmix(Unmix { p, q, inverse, ratio }) => {
+            Self::Unmix(Unmix { p, q, inverse, ratio, most }) => {
                 let a = (x as i128 * i128::from(*inverse)).rem_euclid(i128::from(*q)) as i64;
+                if most.is_some_and(|most| a > most) {
+                    return x / *q as f64;
+                }
                 a as f64 * ratio + ((x as i64 - a * p) / q) as f64
             }
         }

@@ -25,6 +25,8 @@ pub struct BuildSummary {
     pub outputs: Vec<PortFacts>,
     /// Of the outputs whose largest value on the port need not be the best class.
     pub class_notes: Vec<String>,
+    /// The layers whose results may round either way next to a boundary.
+    pub approximate_layers: Vec<String>,
     /// Each layer that keeps state, with the model's name for that.
     pub states: Vec<(String, String)>,
     pub weights: Weights,
@@ -133,6 +135,11 @@ impl BuildSummary {
         lines.extend(host_lines(&self.inputs, "before", "input port takes"));
         lines.extend(host_lines(&self.outputs, "after", "output port gives"));
         lines.extend(self.class_notes.iter().cloned());
+        if !self.approximate_layers.is_empty() {
+            let layers = self.approximate_layers.join(", ");
+            lines
+                .push(format!("Note: a value within 2^-20 of a step from a boundary may round either way in {layers}"));
+        }
         let state = |(layer, tensor): &(String, String)| format!("State: {layer} keeps `{tensor}`, zero after a reset");
         lines.extend(self.states.iter().map(state));
         lines.extend(self.weight_lines());

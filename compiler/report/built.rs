@@ -104,7 +104,10 @@ impl Built<'_> {
         let taps = layer.op.kernel().map(|window| format!(", {}x{} taps", window.rows.taps, window.columns.taps));
         let trips = (layer.trips > 1).then(|| format!(", {} trips", layer.trips));
         let taps = taps.into_iter().chain(trips).collect::<String>();
-        let factor = layer.weight_set().map(|weights| format!("*{}", weights.bits()));
+        let other_stream =
+            layer.operands.get(1).filter(|_| layer.has_macs()).map(|operand| self.network.stream(operand.stream));
+        let factor_bits = layer.weight_set().map(|weights| weights.bits()).or(other_stream.map(|stream| stream.bits));
+        let factor = factor_bits.map(|bits| format!("*{bits}"));
         LayerFacts {
             node: Some(layer.node.clone()),
             shape: Some(format!("{} > {}{taps}", operands.join(", "), shape(&layer.output))),

@@ -18,6 +18,10 @@ use crate::network::{Op, Operand};
 
 /// Two float32 scales have an exact ratio with a denominator below this.
 const MAX_EXACT_FACTOR: i64 = 1 << 36;
+/// A ratio with a greater denominator may be only a close one.
+const MAX_CERTAIN_FACTOR: i64 = 1 << 20;
+/// From so many codes of both operands on, the thresholds of all channels cost more than a few bits of the sum.
+const MANY_CODES: [i64; 2] = [127, 1 << 12];
 
 /// Two tensors in one order, with a slope and an offset for each channel.
 struct Pair {
@@ -112,10 +116,11 @@ fn scales_far_apart() -> Error {
 
 /// The key is `p·a + q·b`, with each operand counted from its least value and `p/q` standing for the ratio
 /// of the slopes. Where only the order matters, a fraction just finer than the range of `a` keeps it.
-fn sum_channel(a: Term, b: Term, order_suffices: bool) -> Result<Channel> {
+/// Where the sum `keeps_steps_even`, a closer fraction lets a divider stand in for the thresholds behind it.
+fn sum_channel(a: Term, b: Term, order_suffices: bool, keeps_steps_even: bool) -> Result<Channel> {
     let is_swapped = if a.is_dead_beside(b) { false } else { b.is_dead_beside(a) || a.codes.span() > b.codes.span() };
     if a.slope != 0.0 && (b.slope == 0.0 || is_swapped) {
-        let (set, function) = sum_channel(b, a, order_suffices)?;
+        let (set, function) = sum_channel(b, a, order_suffices, keeps_steps_even)?;
         return Ok((Coefficients { first: set.second, second: set.first, ..set }, function));
     }
     let least = a.slope * a.bottom() as f64 + a.offset + b.slope * b.bottom() as f64 + b.offset;
@@ -127,7 +132,12 @@ fn sum_channel(a: Term, b: Term, order_suffices: bool) -> Result<Channel> {
         None => return Err(scales_far_apart()),
         Some(Fraction::Exact(p, q)) => (p, q, Function::affine(b.slope.abs() / q as f64, least)),
         Some(Fraction::Near(p, q)) if order_suffices => {
-            let unmix = Unmix { p, q, inverse: p.extended_gcd(&q).x.rem_euclid(q), ratio };
+            let has_many_codes = a.codes.span() >= MANY_CODES[0] && b.codes.span() >= MANY_CODES[1];
+            let wants_closer = keeps_steps_even && has_many_codes;
+            let closer = wants_closer.then(|| lattice::close_fraction(ratio, limit, MAX_CERTAIN_FACTOR)).flatten();
+            let (p, q) = closer.unwrap_or((p, q));
+            let inverse = p.extended_gcd(&q).x.rem_euclid(q);
+            let unmix = Unmix { p, q, inverse, ratio, most: closer.map(|_| limit) };
             (p, q, Function::of([Step::Unmix(unmix), Step::affine(b.slope.abs(), least)]))
         }
         Some(Fraction::Near(..)) => {
@@ -149,7 +159,11 @@ pub fn add(builder: &mut Builder, left: &Tensor, right: &Tensor, order_suffices:
         }
     }
     let sum = |builder: &mut Builder, [left, right]: &[Tensor; 2]| {
-        Pair::new(builder, left, right)?.build(builder, false, &left.shape, |a, b| sum_channel(a, b, order_suffices))
+        let keeps_steps_even = builder.is_transformer;
+        let channel = |a: Term, b: Term| sum_channel(a, b, order_suffices, keeps_steps_even);
+        let sum = Pair::new(builder, left, right)?.build(builder, false, &left.shape, channel)?;
+        note_blur(builder, &sum, order_suffices)?;
+        Ok(sum)
     };
     let refusal = match sum(builder, &operands) {
         Err(refusal) if !builder.must_start_again() => refusal,
@@ -159,6 +173,24 @@ pub fn add(builder: &mut Builder, left: &Tensor, right: &Tensor, order_suffices:
         .and_then(|exact| sum(builder, &exact))
         .or_else(|_| in_fixed_point(builder, &operands).and_then(|fixed| sum(builder, &fixed)));
     builder.settle_fallback(built, refusal)
+}
+
+/// Each operand's roundings count by its share of the `sum`'s range. So does the error of a ratio that is only close.
+fn note_blur(builder: &mut Builder, sum: &Tensor, order_suffices: bool) -> Result<()> {
+    let stream = builder.stream_of(sum)?;
+    let Some(layer) = builder.producer(stream) else { return Ok(()) };
+    let [first, second] = [0, 1].map(|side| layer.operands[side].stream);
+    let spans = [first, second].map(|operand| builder.stream(operand).range().span() as f64);
+    let blur = |set: &Coefficients| {
+        let parts = [set.first.abs() as f64 * spans[0], set.second.abs() as f64 * spans[1]];
+        let is_close =
+            builder.is_transformer && !order_suffices && set.first.abs().min(set.second.abs()) > MAX_CERTAIN_FACTOR;
+        let inherited = builder.blur(first) * parts[0] + builder.blur(second) * parts[1];
+        inherited / (parts[0] + parts[1]).max(1.0) + if is_close { NOISE / 10.0 } else { 0.0 }
+    };
+    let blur = layer.op.coefficients().unwrap_or_default().iter().map(blur).fold(0.0, f64::max);
+    builder.blurs.insert(stream, blur);
+    Ok(())
 }
 
 /// Each with one affine function, if that takes no rounding.
@@ -171,7 +203,20 @@ fn without_rounding(builder: &mut Builder, [left, right]: &[Tensor; 2]) -> Resul
 /// Both in one unit, which leaves room for their sum.
 fn in_fixed_point(builder: &mut Builder, [left, right]: &[Tensor; 2]) -> Result<[Tensor; 2]> {
     let unit = (builder.span(left)? + builder.span(right)?) / FULL_SCALE;
-    Ok([builder.fixed_point_in(left, unit)?, builder.fixed_point_in(right, unit)?])
+    // A residual stream keeps its unit, or a power of two times that, so that a further term costs it a shift at most.
+    let own_unit = |builder: &Builder, tensor: &Tensor| match &tensor.functions[..] {
+        [function] if builder.is_transformer && builder.blur(builder.stream_of(tensor).ok()?) > 0.0 => {
+            function.as_affine().map(|line| line.0).filter(|&own| own > unit / 16.0 && own < unit * 16.0)
+        }
+        _ => None,
+    };
+    let unit = own_unit(builder, left)
+        .or(own_unit(builder, right))
+        .map_or(unit, |own| own * (unit / own).log2().ceil().exp2());
+    let mut in_unit = |tensor: &Tensor| {
+        if own_unit(builder, tensor) == Some(unit) { Ok(tensor.clone()) } else { builder.fixed_point_in(tensor, unit) }
+    };
+    Ok([in_unit(left)?, in_unit(right)?])
 }
 
 fn product_channel(a: Term, b: Term) -> Result<Channel> {

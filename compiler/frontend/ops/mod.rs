@@ -190,6 +190,9 @@ pub fn find(node: &NodeProto) -> Result<&'static Operator> {
             "it computes in floats: write one step with quantized layers, and export that with its state as an input \
              and an output for --state, or as the body of a Scan (docs/recurrent.md)"
         }
+        "Attention" | "MultiHeadAttention" => {
+            "it computes its scores in floats: export with opset 22 or below and without fusing, and quantize that model"
+        }
         "Loop" => "hardware needs a fixed number of trips: export the loop as a Scan (docs/recurrent.md)",
         _ => "docs/operators.md lists what pleat imports; replace the node, or cut the model ahead of it",
     };

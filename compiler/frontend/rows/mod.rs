@@ -45,11 +45,26 @@ fn without_ties(function: &Function) -> Function {
     Function::of([&function.0[..at], &upwards, &function.0[at + 1..]].concat())
 }
 
+fn off_any_grid() -> Error {
+    refuse(
+        "its input has values that share no scale, and 53 bits cannot hold them finely enough for a result within 2^-20 of a step",
+        "put a quantizer right ahead of it; for a norm, a greater epsilon also helps",
+    )
+}
+
 fn too_wide() -> Error {
     refuse(
-        "it would need too wide integers to be right within 2^-20 of its quantizer's step",
-        "put a quantizer of at most 16 bits right ahead of it, and one right behind it",
+        "the steps behind it are so fine, or its input is so wide, that a result within 2^-20 of a step takes too many bits",
+        "give the quantizers right ahead of it and right behind it at most 16 bits, and scales that suit their values",
     )
+}
+
+/// A matrix whose elements are all a `slope` times their code, plus an offset that is the same along each row.
+struct OnGrid {
+    matrix: Tensor,
+    slope: f64,
+    /// How far its values may be off.
+    error: f64,
 }
 
 /// What one code is worth, if the same function with that slope serves all elements of a row.
@@ -68,7 +83,7 @@ fn common_slope(tensor: &Tensor, needs_zero: bool) -> Result<Option<f64>> {
 impl Builder {
     /// For a tensor that a node has just given. A quantized norm goes to the hardware at once. A Softmax at the model's
     /// end stays with the host, and so does a norm there that the hardware cannot take.
-    pub fn with_rows_settled(&mut self, tensor: Tensor, reaches_a_matrix: impl Fn() -> bool) -> Result<Tensor> {
+    pub fn in_hardware_if_due(&mut self, tensor: Tensor, reaches_a_matrix: impl Fn() -> bool) -> Result<Tensor> {
         let Some(tail) = quantized_rows(&tensor) else { return Ok(tensor) };
         if reaches_a_matrix() {
             return self.rows_in_hardware(&tensor);
@@ -131,38 +146,43 @@ impl Builder {
         })
     }
 
-    /// Puts a matrix on a stream of its own rows, with one slope for all codes, which is returned. Values that lie on no
-    /// such grid are rounded, by no more than the `tolerance`.
-    fn on_one_grid(&mut self, rows: &Tensor, needs_zero: bool, tolerance: f64) -> Result<(Tensor, f64)> {
-        let mut rows = self.materialize(rows)?;
-        if common_slope(&rows, needs_zero)?.is_none() && self.stream(self.stream_of(&rows)?).bits <= MOST_LEVELLED_BITS
-        {
-            rows = self.level(&rows, needs_zero).unwrap_or(rows);
+    /// Puts a matrix on a stream of its own rows. Values that lie on no grid are rounded onto one, and may then be off by
+    /// the `tolerance` at most.
+    fn on_one_grid(&mut self, matrix: &Tensor, needs_zero: bool, tolerance: f64) -> Result<OnGrid> {
+        let mut matrix = self.materialize(matrix)?;
+        let is_narrow = self.stream(self.stream_of(&matrix)?).bits <= MOST_LEVELLED_BITS;
+        if is_narrow && common_slope(&matrix, needs_zero)?.is_none() {
+            matrix = self.level(&matrix, needs_zero).unwrap_or(matrix);
         }
-        // Half of the tolerance is left for the roundings that went before.
-        let coarsest = (tolerance / 2.0).min(TIE_TOLERANCE);
-        if common_slope(&rows, needs_zero)?.is_none_or(|slope| slope < coarsest / 4.0) {
+        let coarsest = ((tolerance - self.rounding_error(&matrix)?) / 2.0).min(TIE_TOLERANCE);
+        if common_slope(&matrix, needs_zero)?.is_none_or(|slope| slope < coarsest / 4.0) {
             // With a power of two between a slope and the unit, a shift does for the multiplier.
-            let slopes = rows.functions.iter().filter_map(Function::as_affine).map(|line| line.0.abs());
+            let slopes = matrix.functions.iter().filter_map(Function::as_affine).map(|line| line.0.abs());
             let slope = slopes.filter(|&slope| slope > 0.0).reduce(f64::max).unwrap_or(1.0);
-            rows =
-                self.fixed_point_in(&rows, slope * (coarsest / slope).log2().floor().exp2()).map_err(|_| too_wide())?;
+            let unit = slope * (coarsest / slope).log2().floor().exp2();
+            matrix = self.fixed_point_in(&matrix, unit).map_err(|_| off_any_grid())?;
             self.note_wide_sum()?;
         }
-        let slope = common_slope(&rows, needs_zero)?.ok_or_else(too_wide)?;
-        let stream = self.stream_of(&rows)?;
-        if self.blur(stream) * self.stream(stream).range().span() as f64 * slope > tolerance {
-            return Err(too_wide());
+        let slope = common_slope(&matrix, needs_zero)?.ok_or_else(off_any_grid)?;
+        let error = self.rounding_error(&matrix)?;
+        if error > tolerance {
+            return Err(off_any_grid());
         }
-        Ok((self.arrange(&rows, rows.shape[1])?, slope))
+        Ok(OnGrid { matrix: self.arrange(&matrix, matrix.shape[1])?, slope, error })
     }
 
-    /// Adds the layer that works on the `rows`. Its codes are worth what the `decoding` says.
-    fn add_rows(&mut self, kind: &str, rows: &Tensor, op: Op, decoding: Function) -> Result<Tensor> {
-        let operand = self.operand(rows, rows.shape[1])?.0;
+    /// How far the roundings ahead of a tensor may have moved its values.
+    fn rounding_error(&self, tensor: &Tensor) -> Result<f64> {
+        let blur = self.blur(self.stream_of(tensor)?);
+        Ok(if blur > 0.0 { blur * self.span(tensor)? } else { 0.0 })
+    }
+
+    /// Adds the layer that works on the rows of a `matrix`. Its codes are worth what the `decoding` says.
+    fn add_rows(&mut self, kind: &str, matrix: &Tensor, op: Op, decoding: Function) -> Result<Tensor> {
+        let operand = self.operand(matrix, matrix.shape[1])?.0;
         let stream = self.add(kind, vec![operand], op)?;
         // Its tolerance has taken in the roundings ahead of it.
         self.blurs.remove(&stream);
-        Ok(Tensor::over(Origin::Stream(stream), rows.shape.clone(), vec![decoding]))
+        Ok(Tensor::over(Origin::Stream(stream), matrix.shape.clone(), vec![decoding]))
     }
 }

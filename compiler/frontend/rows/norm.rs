@@ -1,7 +1,7 @@
 //! The layer for a LayerNorm or an RMSNorm.
 
 use super::steepness::steepest;
-use super::{STEP_TOLERANCE, too_wide};
+use super::{OnGrid, STEP_TOLERANCE, too_wide};
 use crate::error::Result;
 use crate::frontend::builder::Builder;
 use crate::frontend::lattice;
@@ -10,22 +10,32 @@ use crate::network::Op;
 use crate::network::function::Function;
 use crate::network::ops::Norm;
 
-/// The normalized `rows`, on a stream that is fine enough for the functions that `follow`.
-pub fn build(builder: &mut Builder, rows: &Tensor, centres: bool, epsilon: f64, follow: &[Function]) -> Result<Tensor> {
-    let length = rows.shape[1];
+/// The share of the tolerance for the input, the root and the quotient together, and the most that the input may take.
+const SHARE: f64 = 0.75;
+const INPUT_SHARE: f64 = 0.625;
+
+/// The normalized rows of a `matrix`, on a stream that is fine enough for the functions that `follow`.
+pub fn build(
+    builder: &mut Builder,
+    matrix: &Tensor,
+    centres: bool,
+    epsilon: f64,
+    follow: &[Function],
+) -> Result<Tensor> {
+    let length = matrix.shape[1];
     let reach = (length as f64).sqrt();
-    // The input, the root and the quotient get a quarter each.
-    let tolerance = STEP_TOLERANCE / 4.0 / steepest(follow, reach)?;
-    let (rows, slope) = builder.on_one_grid(rows, !centres, tolerance * epsilon.sqrt() / reach)?;
-    let zero = rows.function(0).as_affine().and_then(|(slope, offset)| lattice::zero_code(slope, offset));
-    let codes = builder.operand(&rows, length)?.1;
+    let tolerance = STEP_TOLERANCE / steepest(follow, reach)?;
+    // The most that a normalized value moves if every input does by one.
+    let sensitivity = reach.min(2.0 + reach / 2.0) / epsilon.sqrt();
+    let OnGrid { matrix, slope, error } =
+        builder.on_one_grid(matrix, !centres, INPUT_SHARE * tolerance / sensitivity)?;
+    let left = SHARE * tolerance - if error > 0.0 { error * sensitivity } else { 0.0 };
+
+    let zero = matrix.function(0).as_affine().and_then(|(slope, offset)| lattice::zero_code(slope, offset));
+    let codes = builder.operand(&matrix, length)?.1;
     let norm =
-        Norm::within(tolerance, &codes, zero.filter(|_| !centres), epsilon / slope / slope).ok_or_else(too_wide)?;
+        Norm::within(left / 2.0, &codes, zero.filter(|_| !centres), epsilon / slope / slope).ok_or_else(too_wide)?;
     let (slope, offset) = norm.decoding(length);
-    builder.add_rows(
-        if centres { "layernorm" } else { "rmsnorm" },
-        &rows,
-        Op::Norm(norm),
-        Function::affine(slope, offset),
-    )
+    let kind = if centres { "layernorm" } else { "rmsnorm" };
+    builder.add_rows(kind, &matrix, Op::Norm(norm), Function::affine(slope, offset))
 }

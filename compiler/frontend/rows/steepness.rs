@@ -48,8 +48,9 @@ fn of_steps(steps: &[Step], mut ahead: Function) -> Option<f64> {
                     Join::And | Join::Or | Join::Xor => return None,
                 }
             }
-            Step::Round { .. } | Step::Count(_) | Step::Unmix(_) | Step::Table(_) => return None,
-            Step::Within { .. } | Step::IsNan => return None,
+            // PyTorch guards its attention so. All functions that have a slope are defined.
+            Step::IsNan => 0.0,
+            Step::Round { .. } | Step::Count(_) | Step::Unmix(_) | Step::Table(_) | Step::Within { .. } => return None,
         };
         ahead = ahead.then([step.clone()]);
     }

@@ -76,6 +76,10 @@ impl Operator for MatMul {
         of_period * (result_rows / self.period())
     }
 
+    fn work_share(&self) -> f64 {
+        self.macs(self.period()) as f64 / (self.period() * self.outputs * self.terms) as f64
+    }
+
     fn takes_requantizer(&self) -> bool {
         true
     }

@@ -116,6 +116,10 @@ impl Operator for Norm {
         false
     }
 
+    fn is_approximate(&self) -> bool {
+        true
+    }
+
     fn takes_requantizer(&self) -> bool {
         true
     }

@@ -110,6 +110,16 @@ pub trait Operator {
         self.matrix().map_or(0, |matrix| matrix.weights.len() * result_rows)
     }
 
+    /// The share of its products that it does not skip.
+    fn work_share(&self) -> f64 {
+        1.0
+    }
+
+    /// Whether its result is only within 2^-20 of a step of the model's, so that it may round the other way at a boundary.
+    fn is_approximate(&self) -> bool {
+        false
+    }
+
     /// How many copies of its arithmetic each lane has.
     fn copies_per_lane(&self) -> usize {
         1

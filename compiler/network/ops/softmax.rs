@@ -145,6 +145,10 @@ impl Operator for Softmax {
         false
     }
 
+    fn is_approximate(&self) -> bool {
+        true
+    }
+
     fn takes_requantizer(&self) -> bool {
         true
     }

@@ -35,12 +35,17 @@ struct Reader<'a> {
     warnings: &'a mut Vec<Error>,
 }
 
-/// For the key `pixels` of a layer whose frame is one vector.
+/// For the key `pixels` of a layer that has none.
 fn one_pixel_only(entry: &Entry, layer: &Layer) -> Result<()> {
     if entry.text() == "auto" || entry.count(1, u32::MAX as usize)? == 1 {
         return Ok(());
     }
-    let message = format!("`{PIXELS}` does not apply to {}, whose frame is one vector and has no pixels", layer.name);
+    let cause = if layer.op.works_on_pixels() {
+        "whose frame is one vector and has no pixels"
+    } else {
+        "which takes one row at a time"
+    };
+    let message = format!("`{PIXELS}` does not apply to {}, {cause}", layer.name);
     Err(entry.fault(message, "remove the key; a greater `pe` makes the layer faster"))
 }
 

@@ -254,6 +254,7 @@ impl<'a> Catalog<'a> {
         let terms = plan.layer.max_simd().unwrap_or(1);
         // An even number of outputs can share hard multipliers.
         let even = useful_lanes(outputs).filter(|_| self.is_thorough).map(|pe| pe.next_multiple_of(2));
+        let work_share = plan.layer.op.work_share();
         let mut candidates = Vec::new();
         for pe in useful_lanes(outputs).chain(even).chain(offered_lanes.iter().copied()) {
             let pe = self.folding(layer, pe, 1, pixels).pe;
@@ -264,6 +265,10 @@ impl<'a> Catalog<'a> {
             };
             let suited = [least, dividing(terms), dividing(plan.operands()[0].channels())];
             let suited = suited.into_iter().chain(offered_lanes.iter().map(|&lanes| least.next_multiple_of(lanes)));
+            // A layer that skips masked work may do with fewer.
+            let sparing =
+                useful_lanes(terms).filter(|simd| ((least as f64 * work_share) as usize..least).contains(simd));
+            let suited = suited.chain(sparing);
             candidates.extend(suited.filter(|_| steps > 0).map(|simd| self.folding(layer, pe, simd, pixels)));
         }
         candidates.push(self.folding(layer, usize::MAX, usize::MAX, pixels));

@@ -6,10 +6,8 @@
 use crate::bits::{bits_for, signed_bits};
 use crate::integer::map::{Curve, Staircase};
 use crate::integer::reload_limits::{Curves, Ties};
-use crate::integer::{Ramp, Range};
+use crate::integer::{MAX_SHIFT, Ramp, Range};
 
-/// A 16-bit level from a sum of 40 bits can need this many.
-const MAX_SHIFT: u32 = 64;
 /// The finest shift at which a steep curve's factor is still within bounds.
 const STEEP_SHIFT: u32 = 44;
 const MAX_FACTOR: i64 = 1 << 61;

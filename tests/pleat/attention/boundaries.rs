@@ -15,7 +15,8 @@ const FRACTION_BITS: usize = 256;
 const TOLERANCE_BITS: usize = 20;
 /// A row is kept if a value is within so many tolerances of a boundary.
 const AIM: f64 = 2.5;
-const ROWS: usize = 60;
+const ROWS: usize = 40;
+const MASK: f64 = -1000.0;
 
 /// Exactly, for the float32 constants of these models.
 fn exact(value: f64) -> BigInt {
@@ -59,6 +60,8 @@ struct Case {
     offsets: Vec<f64>,
     gains: Vec<f64>,
     biases: Vec<f64>,
+    /// Whether x·Sigmoid(x) follows those.
+    has_swish: bool,
     output_bits: i32,
     output_scale: f64,
     rounds_down: bool,
@@ -73,7 +76,10 @@ impl Case {
         let mut spread = |is_wanted: bool, low: f64, high: f64, usual: f64| {
             if is_wanted { net.numbers(length, low, high) } else { vec![usual; length] }
         };
-        let offsets = spread(seed % 5 == 4, -0.01, 0.01, 0.0);
+        let mut offsets = spread(seed % 5 == 4, -0.01, 0.01, 0.0);
+        if is_softmax && seed % 2 == 1 {
+            offsets[length * 2 / 3..].fill(MASK);
+        }
         // A gain behind a Softmax takes its boundaries off the half steps.
         let gains = spread(!is_softmax || seed % 4 == 2, 0.7, 1.3, 1.0);
         let biases = spread(kind == Kind::LayerNorm, -0.3, 0.3, 0.0);
@@ -85,6 +91,7 @@ impl Case {
             offsets,
             gains,
             biases,
+            has_swish: !is_softmax && seed % 8 == 5,
             output_bits,
             output_scale: stored(output_span * (0.9 + 0.2 * net.random.f64()) / 2f64.powi(output_bits)),
             rounds_down: seed % 7 == 3,
@@ -124,7 +131,9 @@ impl Case {
             _ => (values.iter().map(|value| value * value).sum::<f64>() / length + f64::from(EPSILON)).sqrt(),
         };
         values.iter().zip(&self.gains).zip(&self.biases).any(|((value, gain), bias)| {
-            let steps = (value / divisor * gain + bias) / self.output_scale + self.lift();
+            let result = value / divisor * gain + bias;
+            let result = if self.has_swish { result / (1.0 + (-result).exp()) } else { result };
+            let steps = result / self.output_scale + self.lift();
             let boundary = steps.round();
             let is_inner = boundary as i64 > *self.levels().start() && boundary as i64 <= *self.levels().end();
             is_inner && boundary != 0.0 && (steps - boundary).abs() < AIM / f64::from(1 << TOLERANCE_BITS)
@@ -148,6 +157,7 @@ impl Case {
         };
         let steps = |at: usize| {
             let result = times(&over(&dividends[at], &divisor), &exact(self.gains[at])) + exact(self.biases[at]);
+            let result = if self.has_swish { over(&result, &(exact(1.0) + exponential(&-&result))) } else { result };
             over(&result, &exact(self.output_scale)) + exact(self.lift())
         };
         (0..length).map(steps).collect()
@@ -168,6 +178,12 @@ impl Case {
                 net.node("Mul", &[&shares, &gains], &[])
             }
         };
+        let name = if self.has_swish {
+            let gate = net.node("Sigmoid", &[&name], &[]);
+            net.node("Mul", &[&name, &gate], &[])
+        } else {
+            name
+        };
         let mode = if self.rounds_down { "FLOOR" } else { "ROUND" };
         let quantizer = Quantizer { signed: self.kind != Kind::Softmax, mode, ..Quantizer::signed(self.output_bits) };
         let levels = net.quant_by(&Flow { name, ..x }, quantizer, self.output_scale);
@@ -181,7 +197,7 @@ impl Case {
 #[test]
 fn values_next_to_a_boundary_round_as_exact_arithmetic_does() {
     for_each_seed(0..24, |seed| {
-        let length = Rng::with_seed(!seed).choice([5, 8, 17, 32]).unwrap();
+        let length = Rng::with_seed(!seed).choice([5, 8, 17, 32, 70]).unwrap();
         let mut net = Net::new(seed, &[length], ROWS);
         let case = Case::new(seed, &mut net);
         let mut rows = Vec::new();
@@ -195,7 +211,7 @@ fn values_next_to_a_boundary_round_as_exact_arithmetic_does() {
         net.input.frames = rows.iter().map(frame).collect();
         let output = case.write(&mut net);
         let project = net.project(&output);
-        project.build("--target-cycles 200").succeeds();
+        project.build("--target-cycles 200").succeeds().prints("may round either way");
         // The simulation also holds the hardware to the reference.
         let command = if seed < 3 { "sim" } else { "run" };
         project.pleat(&format!("{command} out --input input.npy --output found.npy")).succeeds();

@@ -1,11 +1,11 @@
 //! LayerNorm and RMSNorm: their spellings, their inputs, and their places in a model.
 
 use super::{is_exact, kinds, tokens};
-use crate::support::Project;
 use crate::support::net::Attribute::{Float, Int, Ints};
 use crate::support::net::{Flow, Net};
 use crate::support::operators::Quantizer;
 use crate::support::tokens::{EPSILON, normalized};
+use crate::support::{Project, number};
 
 type Spelling = fn(&mut Net, &str) -> String;
 
@@ -162,19 +162,41 @@ fn what_only_looks_like_a_norm_is_not_taken_for_one() {
 }
 
 #[test]
-fn a_norm_takes_a_sum_of_streams_that_share_no_scale() {
-    for centres in [true, false] {
-        let (mut net, x) = tokens(3);
-        let mut total = net.with_offsets(&x, &[3, 4], 0.5);
-        for _ in 0..4 {
-            let branch = net.projected(&x, 5);
-            let sums = net.linear(&branch, 4, 6);
-            let biased = net.with_offsets(&sums, &[4], 0.2);
+fn a_norm_takes_a_long_sum_of_streams_that_share_no_scale() {
+    for (centres, width) in [(true, 128), (false, 128), (true, 5)] {
+        let mut net = Net::new(5, &[2, width], 3);
+        let x = net.quantized_input(8);
+        let mut total = net.with_offsets(&x, &[2, width], 0.5);
+        for _ in 0..12 {
+            let sums = net.linear(&x, width, 8);
+            let biased = net.with_offsets(&sums, &[width], 0.2);
             total = net.binary("Add", &total, &biased);
         }
         let normalized = net.norm(&total, centres);
-        is_exact(&weighed(&mut net, &normalized));
+        let project = weighed(&mut net, &normalized);
+        project.build("--target-cycles 40000").succeeds();
+        project.reference_is_exact();
     }
+}
+
+/// Thresholds for each of 32 channels would take 15 blocks at 8 bits, and hundreds at 12.
+#[test]
+fn the_quantizers_around_a_norm_need_no_thresholds() {
+    let mut net = Net::new(5, &[4, 32], 6);
+    let x = net.quantized_input(8);
+    let sums = net.linear(&x, 32, 8);
+    let biased = net.with_offsets(&sums, &[32], 0.2);
+    let total = net.binary("Add", &x, &biased);
+    let total = net.quant(&total, Quantizer::signed(8));
+    let normalized = net.norm(&total, true);
+    let fine = net.quant_clear_of_boundaries(&normalized, Quantizer::signed(12));
+    let sums = net.linear(&fine, 2, 4);
+    let project = net.project(&sums);
+    is_exact(&project);
+    for layer in ["add_0", "layernorm_0"] {
+        assert!(number(&project.report("estimate_layer_resources")[layer]["BRAM"]) <= 3.0, "{layer}");
+    }
+    project.hardware_is_exact("");
 }
 
 #[test]
@@ -189,7 +211,7 @@ fn a_sum_too_fine_for_its_epsilon_is_refused_until_it_has_a_quantizer() {
         if is_quantized {
             is_exact(&project);
         } else {
-            project.build("").exits(2, &["LayerNormalization_", "2^-20", "right ahead of it"]);
+            project.build("").exits(2, &["LayerNormalization_", "share no scale", "right ahead of it"]);
         }
     }
 }

@@ -94,7 +94,7 @@ fn a_causal_mask_saves_cycles_or_lanes_in_both_products() {
     let lanes = |project: Project| {
         project.build("--target-cycles 1400").succeeds();
         let folding = project.read("out/folding.yaml");
-        folding.lines().filter(|line| line.contains("matmul_") && line.contains("{pe: 1, simd: 1")).count()
+        folding.lines().filter(|line| line.contains("matmul_") && line.contains("{pe: 1, simd: 1,")).count()
     };
     assert_eq!([lanes(project), lanes(attention(12, false))], [2, 0]);
 }
@@ -136,6 +136,7 @@ fn the_profile_and_the_page_count_the_products_of_two_streams() {
     project.pleat("profile out").succeeds().prints("softmax_0");
     // 6 queries, 6 keys and 16 channels.
     assert_eq!(project.report("profile")["layers"]["matmul_0"]["macs"], 6 * 6 * 16);
+    assert_eq!(project.report("op_and_param_counts")["matmul_0"]["op_mac_4bx4b"], 6 * 6 * 16);
     project.pleat("report out --html").succeeds();
     assert!(project.read("out/report/report.html").contains("matmul_1"));
 }

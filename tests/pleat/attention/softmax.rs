@@ -4,7 +4,7 @@ use super::{is_exact, kinds, tokens};
 use crate::support::net::Attribute::Int;
 use crate::support::net::{Flow, Net};
 use crate::support::operators::Quantizer;
-use crate::support::tokens::CAUSAL;
+use crate::support::tokens::{CAUSAL, Counts};
 
 fn probabilities(bits: i32) -> Quantizer {
     Quantizer { signed: false, ..Quantizer::signed(bits) }
@@ -45,6 +45,31 @@ fn a_penalty_that_leaves_a_share_is_no_mask() {
     let (mut net, x) = tokens(4);
     let lowered = net.masked(&x, CAUSAL, Some(-2.5));
     let sums = weighed(&mut net, &lowered);
+    is_exact(&net.project(&sums));
+}
+
+#[test]
+fn a_row_that_is_masked_as_a_whole_keeps_its_shares_unless_it_is_undefined() {
+    let earlier: Counts = |query, key| key < query;
+    let (mut net, x) = tokens(4);
+    let lowered = net.masked(&x, earlier, Some(-1e6));
+    let sums = weighed(&mut net, &lowered);
+    is_exact(&net.project(&sums));
+
+    let name = net.masked(&x, earlier, None).name;
+    let sums = weighed(&mut net, &Flow { name, ..lowered });
+    net.project(&sums).build("").exits(2, &["row 0 can be minus infinity", "-10000"]);
+}
+
+#[test]
+fn pytorchs_guard_against_undefined_shares_changes_nothing() {
+    let (mut net, x) = tokens(4);
+    let shares = net.softmax_of_rows(&x);
+    let is_undefined = net.node("IsNaN", &[&shares.name], &[]);
+    let zero = net.scalar(0.0);
+    let guarded = Flow { name: net.node("Where", &[&is_undefined, &zero, &shares.name], &[]), ..shares };
+    let quantized = net.quant_clear_of_boundaries(&guarded, probabilities(6));
+    let sums = net.linear(&quantized, 3, 4);
     is_exact(&net.project(&sums));
 }
 
