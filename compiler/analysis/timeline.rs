@@ -141,11 +141,18 @@ impl<'a> Run<'a> {
             (Work::AtInput, Some(input), _) => (self.held_up(input, is_own), last(input)),
             (Work::AtOutput, _, Some(output)) => (self.held_up(output, |wait| !is_own(wait)), last(output)),
             _ => {
-                let starts = own.iter().filter(|(events, _)| !matches!(events, Events::Out(_))).map(|own| own.1);
+                // The inputs of a join are one sequence.
+                let inputs = if unit.timing.joins { 1 } else { unit.inputs.len() };
+                let is_start = |events: Events| match events {
+                    Events::In(input) => input < inputs,
+                    Events::Step => true,
+                    Events::Out(_) => false,
+                };
+                let starts = own.iter().filter(|(events, _)| is_start(*events)).map(|own| own.1);
                 let is_for_room = |wait: &Wait| wait.owner == Some((index, Events::Out(0)));
                 let blocked = starts.clone().map(|sequence| self.held_up(sequence, is_for_room)).sum();
                 // Without steps of its own, a unit works on a beat from the cycle in which it takes it.
-                let beats: usize = unit.inputs.iter().map(|format| format.beats()).sum();
+                let beats: usize = unit.inputs[..inputs].iter().map(|format| format.beats()).sum();
                 let rest = if sequence(Events::Step).is_some() { 0 } else { unit.cycles / beats - 1 };
                 (blocked, starts.map(last).max().unwrap_or(0) + rest as i64)
             }

@@ -67,6 +67,7 @@ const MODULES: &[Module] = &[
     module!("register_chain"),
     module!("register_file"),
     module!("row_scalar"),
+    module!("serial_blend"),
     module!("serial_threshold"),
     module!("slice"),
     module!("source"),

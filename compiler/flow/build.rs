@@ -17,7 +17,7 @@ use crate::network::Layer;
 use crate::passes::folding_file::Settings;
 use crate::passes::plan::NetworkPlan;
 use crate::passes::search::Goal;
-use crate::passes::{self, alternatives, data_movement, finn, prune, remedy, scattered_pixels};
+use crate::passes::{self, alternatives, data_movement, finn, prune, remedy, scattered_pixels, weight_room};
 use crate::progress::{self, Extent};
 use crate::report::build::BuildSummary;
 use crate::report::built::Built;
@@ -59,6 +59,7 @@ pub fn build(options: &BuildOptions) -> Result<Outcome<BuildSummary>> {
     }
     finish_step("import");
 
+    let device = &weight_room::priced_for(&network, device);
     let plans = progress::during("planning the layers", || NetworkPlan::new(&network, device));
     let goal = Goal { bridge: options.board.is_some().then(|| board::bridge(device, &network)), ..options.goal };
     let compiled = progress::during("compiling", || remedy::compile_or_advise(&plans, &settings, goal, &mut warnings))?;

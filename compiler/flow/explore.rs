@@ -7,7 +7,7 @@ use crate::folder::DESIGN_FILE;
 use crate::folder::output;
 use crate::passes::plan::NetworkPlan;
 use crate::passes::search::explore::front;
-use crate::passes::{prune, remedy};
+use crate::passes::{prune, remedy, weight_room};
 use crate::progress;
 use crate::report::front::{Front, file_name};
 use crate::report::pretty;
@@ -29,6 +29,7 @@ pub fn explore(options: &ExploreOptions) -> Result<Outcome<Front>> {
         settings.pin_only(names, &network.layers)?;
     }
     warnings.extend(remedy::nothing_to_search(&network.layers, &settings, "the search"));
+    let device = &weight_room::priced_for(&network, device);
     let plans = progress::during("planning the layers", || NetworkPlan::new(&network, device));
     let points = progress::during("exploring", || front(&plans, &settings, share))?;
     let front = Front::new(&points, device, clock_mhz);

@@ -12,7 +12,7 @@ use super::options::{ImportOptions, LargeImages};
 use super::probe::Probe;
 use super::tensor::Tensor;
 use super::walk::Walk;
-use super::{batch, causal, printable, recurrence, refuse, spelt_norms};
+use super::{batch, causal, interleave, printable, recurrence, refuse, spelt_norms};
 use crate::error::{Code, Error, Result};
 use crate::limits::{LAYERS, LISTED_ELEMENTS, PICKED_CHANNELS};
 use crate::network::datatype::{Datatype, Element};
@@ -194,6 +194,9 @@ fn finish(graph: &Graph, builder: &mut Builder, tensors: Vec<Tensor>, asked: &As
     }
     let mut network = Network { inputs, layers: finished.layers, outputs };
     causal::skip_masked_work(&mut network);
+    if builder.is_recurrent {
+        interleave::interleave_gates(&mut network);
+    }
     assert_eq!(network.verify(), Ok(()));
     Ok(network)
 }

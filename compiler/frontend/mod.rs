@@ -27,6 +27,7 @@ mod grid;
 mod import;
 mod inputs;
 mod integers;
+mod interleave;
 mod lattice;
 mod materialize;
 mod minifloat;

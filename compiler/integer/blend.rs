@@ -36,6 +36,11 @@ pub fn extremes(ranges: &[Range], function: impl Fn(&[i64]) -> i128) -> (i128, i
 }
 
 impl Blend {
+    /// Without any, it is a weighted sum of the gate and the operands.
+    pub fn has_products(&self) -> bool {
+        self.gated.weights.iter().any(|&weight| weight != 0)
+    }
+
     /// Ahead of the shift. The gate is the first of the `codes`.
     pub fn sum(&self, codes: &[i64]) -> i128 {
         i128::from(codes[0]) * self.gated.at(&codes[1..]) + self.direct.at(&codes[1..])

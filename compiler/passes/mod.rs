@@ -22,7 +22,7 @@ mod round_trips;
 pub mod scattered_pixels;
 pub mod search;
 mod spram;
-mod weight_room;
+pub mod weight_room;
 
 pub use assemble::Compiled;
 #[cfg(test)]

@@ -10,7 +10,7 @@ use super::floorplan::{COMFORTABLE_SHARE, count_devices, part_load, shrinking, s
 use super::folding_file::{Pinned, Settings};
 use super::plan::NetworkPlan;
 use super::search::{Annealing, Goal, Minimize};
-use super::weight_room::{StoredWeights, memory_bits};
+use super::weight_room::{StoredWeights, memory_bits, priced_for};
 use crate::design::Design;
 use crate::error::{Code, Error, Result};
 use crate::network::Layer;
@@ -45,6 +45,7 @@ impl Variant<'_> {
         let assumed_fifo_bits = too_big.filter(|_| may_assume).and_then(fifos::bits_to_assume);
         let settings = Settings { assumed_fifo_bits, ..self.settings.clone() };
         let device = Device { speed_grade: plans.device.speed_grade, ..self.device.at_clock(plans.device.clock_mhz) };
+        let device = priced_for(plans.network, &device);
         let on_other_device = (device != *plans.device).then(|| NetworkPlan::new(plans.network, &device));
         let plans = on_other_device.as_ref().unwrap_or(plans);
         let goal = Goal { must_fit: true, annealing: Annealing::Never, ..self.goal };

@@ -2,6 +2,7 @@
 
 use super::folding_file::Settings;
 use super::plan::NetworkPlan;
+use crate::network::{Layer, Network};
 use crate::target::Device;
 
 const URAM_BITS: f64 = 288.0 * 1024.0;
@@ -39,4 +40,15 @@ impl StoredWeights {
         let room = memory_bits(device);
         self.bits() > room * devices as f64 || self.0.iter().any(|&bits| bits > room)
     }
+}
+
+/// The device as the `network` is built for it. Weights fill their blocks only in part, and a recurrent cell has many
+/// small tables and FIFOs that would take a block each. Other networks keep the prices that their designs were built by.
+pub fn priced_for(network: &Network, device: &Device) -> Device {
+    /// The share of the block RAM's bits from which weights make the rest scarce.
+    const CROWDING: f64 = 0.25;
+    let bits = |layer: &Layer| layer.weight_set().map_or(0, |set| set.bits() as usize * layer.weight_count());
+    let weights = network.layers.iter().map(bits).sum::<usize>() as f64;
+    let is_crowded = weights > CROWDING * device.capacity.bram * device.family.block_ram.bits as f64;
+    Device { is_short_of_blocks: is_crowded && network.carries().next().is_some(), ..device.clone() }
 }

@@ -26,6 +26,9 @@ pub struct Device {
     /// Absent for the slowest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub speed_grade: Option<u8>,
+    /// Whether a network's weights leave so few block RAMs that small tables are better off in LUTs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_short_of_blocks: bool,
 }
 
 pub(super) fn default_clock_mhz() -> f64 {
@@ -60,6 +63,7 @@ impl Device {
             capacity: part.capacity.into(),
             clock_mhz: default_clock_mhz(),
             speed_grade: None,
+            is_short_of_blocks: false,
         }
     }
 
@@ -129,7 +133,8 @@ impl Device {
     /// One figure, in LUTs, for comparing two ways to build the same thing.
     pub fn price(&self, used: Resources) -> f64 {
         // Hard blocks are priced below their share of the device, since they otherwise lie idle.
-        let block = 0.3 * self.capacity.lut / self.capacity.bram;
+        let share = if self.is_short_of_blocks { 0.8 } else { 0.3 };
+        let block = share * self.capacity.lut / self.capacity.bram;
         used.lut + 0.25 * used.ff + block * (used.bram + 4.0 * used.uram) + 50.0 * used.dsp
     }
 

@@ -43,6 +43,7 @@ impl Device {
             capacity,
             clock_mhz: super::device::default_clock_mhz(),
             speed_grade: None,
+            is_short_of_blocks: false,
         })
     }
 

@@ -28,8 +28,10 @@ pub struct Lane {
 }
 
 /// How the gate selects the multiples of the gated sum.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Digits {
+    /// That sum is a constant.
+    None,
     OneBit,
     /// Half the rows, but they lift the product by a multiple of that sum.
     TwoBits,
@@ -47,7 +49,7 @@ fn circuit(blend: &blend::Blend, inputs: &[(Row, Range)], bits: u32, digits: Dig
     let gate = &inputs[0].0[..bits_for(inputs[0].1.high as u128) as usize];
     let in_pairs = CodeDigits { weight_bits: gated.width, is_signed: false };
     let [lift, lift_at_one] = match digits {
-        Digits::OneBit => [0, 0],
+        Digits::None | Digits::OneBit => [0, 0],
         Digits::TwoBits => [0, 1].map(|weight| in_pairs.lift(weight, gate.len() as u32)),
     };
     let lifted = lift_at_one - lift;
@@ -58,9 +60,10 @@ fn circuit(blend: &blend::Blend, inputs: &[(Row, Range)], bits: u32, digits: Dig
         constant: i128::from(blend.direct.constant) - lift - lifted * gated.constant,
         width: blend.shift + bits,
     };
-    let gated = add_up(&mut circuit, inputs, &[gated]).remove(0);
+    let gated = if digits == Digits::None { Row::new() } else { add_up(&mut circuit, inputs, &[gated]).remove(0) };
     let mut heap = heaps(&mut circuit, inputs, &[direct]).remove(0);
     match digits {
+        Digits::None => {}
         Digits::OneBit => {
             WeightDigits::plain(Range::new(0, inputs[0].1.high)).multiply(&mut circuit, &mut heap, &gated, gate);
         }
@@ -85,7 +88,11 @@ impl Lane {
             circuit(blend, &inputs, bits, digits, builder)
         };
         let price = |circuit: &Circuit| device.price(circuit.cost) as u64;
-        let circuit = std::cmp::min_by_key(build(Digits::OneBit), build(Digits::TwoBits), price);
+        let circuit = if blend.has_products() {
+            std::cmp::min_by_key(build(Digits::OneBit), build(Digits::TwoBits), price)
+        } else {
+            build(Digits::None)
+        };
         stages.circuit(circuit.paths, circuit.cycles, output_ns);
         Self { circuit: Rc::new(circuit), pipeline: stages.finish_at_once(), code_bits }
     }

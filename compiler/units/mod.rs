@@ -34,6 +34,7 @@ pub mod port_lanes;
 pub mod repeated;
 pub mod requant;
 pub mod rows;
+pub mod serial_blend;
 pub mod slice;
 pub mod stages;
 mod stored_pattern;

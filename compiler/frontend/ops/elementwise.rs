@@ -76,11 +76,11 @@ impl Pair {
         let channels = left.into_iter().zip(right).map(|(left, right)| channel(left, right));
         let (coefficients, functions) = channels.collect::<Result<(Vec<_>, Vec<_>)>>()?;
         let kind = if product { "mul" } else { "add" };
-        let is_gate = product && builder.is_recurrent && !builder.keeps_types;
+        let is_in_cell = builder.is_recurrent && !builder.keeps_types;
         let op = match coefficients[0] {
-            // One product for all channels needs no tables, and only one multiplier.
-            own if is_gate && coefficients.iter().all(|&other| other == own) => Op::Blend(Blend {
-                gated: Linear { weights: vec![1], constant: own.first },
+            // One set of coefficients needs no tables, and can be worked off a bit at a time.
+            own if is_in_cell && coefficients.iter().all(|&other| other == own) => Op::Blend(Blend {
+                gated: Linear { weights: vec![product.into()], constant: own.first },
                 direct: Linear { weights: vec![own.second], constant: own.constant },
                 shift: 0,
             }),

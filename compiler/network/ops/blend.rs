@@ -9,8 +9,15 @@ pub use crate::integer::blend::Blend;
 use crate::integer::blend::extremes;
 use crate::integer::{Range, Stream};
 use crate::network::folding::Folding;
+use crate::units::Format;
 use crate::units::blend::{self, Lane};
+use crate::units::requant::Demand;
+use crate::units::serial_blend::SerialBlend;
 use crate::units::subgraph::Subgraph;
+
+/// With `simd: 1` the layer takes a bit at a time, and it and its requantizer may take so many cycles for a beat. As
+/// the greatest `simd`, it also tells the search when there is time for that. Any other `simd` takes all bits at once.
+const SERIAL_CYCLES: usize = 32;
 
 impl Operator for Blend {
     fn result(&self, operands: &[Stream]) -> Result<Stream> {
@@ -31,6 +38,10 @@ impl Operator for Blend {
         Box::new(BlendLowering { blend: self, lane: OnceCell::new() })
     }
 
+    fn max_simd(&self) -> Option<usize> {
+        Some(SERIAL_CYCLES)
+    }
+
     fn takes_requantizer(&self) -> bool {
         true
     }
@@ -45,11 +56,41 @@ struct BlendLowering<'a> {
     lane: OnceCell<Lane>,
 }
 
+fn inputs(context: &Context, folding: Folding) -> Vec<Format> {
+    (0..context.operands.len()).map(|operand| context.operand_format(operand, folding.pe)).collect()
+}
+
+impl BlendLowering<'_> {
+    fn serial(&self, context: &Context, folding: Folding) -> Option<SerialBlend<'_>> {
+        let unit = SerialBlend {
+            blend: self.blend,
+            inputs: inputs(context, folding),
+            output: context.result_format(folding.pe),
+        };
+        Some(unit).filter(|unit| folding.simd == 1 && unit.beat_cycles() <= SERIAL_CYCLES)
+    }
+}
+
 impl Lowering for BlendLowering<'_> {
+    fn lower_requantized<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
+        let mut units = self.lower(context, folding);
+        match context.requantizer.as_ref().zip(self.serial(context, folding)) {
+            Some((plan, serial)) => {
+                let demand = context.demand(folding, serial.output.lanes, serial.output.beats() * SERIAL_CYCLES);
+                units.append(plan.units(Demand { is_steady: true, ..demand }, context.device));
+            }
+            None => context.requantize(&mut units, folding),
+        }
+        units
+    }
+
     fn lower<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
+        if let Some(serial) = self.serial(context, folding) {
+            return Subgraph::of(Box::new(serial));
+        }
         let Context { operands, result, device, .. } = context;
         let lane = self.lane.get_or_init(|| Lane::new(self.blend, operands, result.bits, device));
-        let inputs = (0..operands.len()).map(|operand| context.operand_format(operand, folding.pe)).collect();
+        let inputs = inputs(context, folding);
         let feeds_port = context.feeds_port && context.requantizer.is_none();
         Subgraph::of(Box::new(blend::Blend::new(lane, inputs, context.result_format(folding.pe), feeds_port, device)))
     }

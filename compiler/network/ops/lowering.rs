@@ -75,6 +75,7 @@ impl Context<'_> {
             groups: self.result_groups(folding.pixels),
             res_type: folding.res_type,
             feeds_port: self.feeds_port,
+            is_steady: false,
         }
     }
 

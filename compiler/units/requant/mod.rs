@@ -51,6 +51,8 @@ pub struct Demand {
     /// With `ResType::Dsp`, hard multipliers may be used.
     pub res_type: ResType,
     pub feeds_port: bool,
+    /// Whether its beats are evenly spread, so that a serial search may take all of the `pace`.
+    pub is_steady: bool,
 }
 
 /// A hard multiplier that a requantizer takes is missing from a layer's products, of which it would make two or more.
@@ -207,7 +209,7 @@ impl<'a> Plan<'a> {
         };
         let most_steps = (pace / sets.input().beats() / 2).clamp(1, 64);
         // Only a serial search depends on the pace in any other way.
-        let key = Demand { pace: if self.is_loaded { pace } else { most_steps }, ..demand };
+        let key = Demand { pace: if self.is_loaded || demand.is_steady { pace } else { most_steps }, ..demand };
         if let Some(&products) = self.winners.borrow().get(&key) {
             return multiplying(products);
         }
@@ -217,8 +219,10 @@ impl<'a> Plan<'a> {
         let divider = self.spacing().map(|spacing| Divider::new(sets, spacing, device));
         units.extend(divider.map(|unit| (Box::new(unit) as _, None)));
         // Half the time is left over, for results that come in bursts.
-        let serial = (self.is_loaded && self.survey.is_monotone).then(|| SerialThreshold::new(sets, device));
-        units.extend(serial.filter(|unit| 2 * unit.cycles() <= pace).map(|unit| (Box::new(unit) as _, None)));
+        let time = if demand.is_steady { pace } else { pace / 2 };
+        let may_be_serial = self.is_loaded || demand.is_steady && self.output.bits <= threshold::MAX_STAGES;
+        let serial = (may_be_serial && self.survey.is_monotone).then(|| SerialThreshold::new(sets, device));
+        units.extend(serial.filter(|unit| unit.cycles() <= time).map(|unit| (Box::new(unit) as _, None)));
         for products in self.products(most_steps, res_type) {
             units.extend(multiplying(products).map(|unit| (unit, Some(products))));
         }

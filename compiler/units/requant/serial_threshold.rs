@@ -1,5 +1,5 @@
-//! The requantizer that tries one threshold after another (`pleat_serial_threshold`). Where thresholds are loaded
-//! and outputs are rare, its one memory and one comparator stand in for those of all the stages of a binary search.
+//! The requantizer that tries one threshold after another (`pleat_serial_threshold`). Where outputs are
+//! rare, its one memory and one comparator stand in for those of all the stages of a binary search.
 
 use super::sets::Sets;
 use crate::target::{Device, Resources, Term};
