@@ -1,4 +1,4 @@
-//! Finds a GRU's update, `(1 − z)·n + z·h` with one quantizer behind the sum, and makes one node of it.
+//! Finds a GRU's update, `(1 − z)·n + z·h`, and makes one node of it.
 //!
 //! The factor `1 − z` mostly has no level at zero, so its product cannot be made alone in narrow integers.
 
@@ -6,7 +6,8 @@ use std::collections::HashMap;
 
 use super::proto::NodeProto;
 
-/// That of the Add which stands for a whole update. Its inputs are `1 − z`, `n`, `z`, `h` and the quantizer's constants.
+/// That of the Add which stands for a whole update. Its inputs are `1 − z`, `n`, `z`, `h` and the 1, and
+/// then the constants of the quantizer that alone reads it, if there is one.
 pub const DOMAIN: &str = "pleat.blend";
 const QUANTIZERS: [&str; 3] = ["Quant", "IntQuant", "QuantizeLinear"];
 
@@ -15,19 +16,18 @@ fn factors(
     sum: &NodeProto,
     producers: &HashMap<&str, &NodeProto>,
     is_private: impl Fn(&str) -> bool,
-) -> Option<[String; 4]> {
+) -> Option<[String; 5]> {
     let pair = |name: &str, op: &str| {
         let node = producers.get(name).filter(|node| node.op_type == op && node.domain.is_empty())?;
         let [first, second] = &node.input[..] else { return None };
         node.attribute.is_empty().then_some([[first, second], [second, first]])
     };
     let product = |name: &String| pair(name, "Mul").filter(|_| is_private(name));
-    let sum = sum.output.first().filter(|name| is_private(name))?;
-    for [left, right] in pair(sum, "Add")? {
+    for [left, right] in pair(sum.output.first()?, "Add")? {
         for [complement, new] in product(left)? {
-            let Some([[_, gate], _]) = pair(complement, "Sub") else { continue };
+            let Some([[one, gate], _]) = pair(complement, "Sub") else { continue };
             if let Some([_, old]) = product(right)?.into_iter().find(|[own, _]| *own == gate) {
-                return Some([complement, new, gate, old].map(String::clone));
+                return Some([complement, new, gate, old, one].map(String::clone));
             }
         }
     }
@@ -39,10 +39,13 @@ pub fn join(nodes: &mut [NodeProto], is_private: impl Fn(&str) -> bool) {
     let producers: HashMap<&str, &NodeProto> =
         nodes.iter().filter_map(|node| Some((node.output.first()?.as_str(), node))).collect();
     let mut blends: HashMap<String, Vec<String>> = HashMap::new();
+    for sum in nodes.iter() {
+        blends.extend(factors(sum, &producers, &is_private).map(|factors| (sum.output[0].clone(), factors.to_vec())));
+    }
     for quantizer in nodes.iter().filter(|node| QUANTIZERS.contains(&node.op_type.as_str())) {
         let Some((data, constants)) = quantizer.input.split_first() else { continue };
-        if let Some(factors) = producers.get(data.as_str()).and_then(|sum| factors(sum, &producers, &is_private)) {
-            blends.insert(data.clone(), [&factors, constants].concat());
+        if let Some(inputs) = blends.get_mut(data).filter(|_| is_private(data)) {
+            inputs.extend_from_slice(constants);
         }
     }
     for node in nodes {

@@ -46,6 +46,14 @@ pub struct OpenCarry {
     rows: Rows,
 }
 
+impl OpenCarry {
+    /// What to do about values that start on no level, which a product cannot take.
+    pub fn remedy(&self) -> Option<String> {
+        let first = self.coding.extras().first()?;
+        Some(format!("{} starts at {first}, on no level of its quantizer: start it on one", self.name))
+    }
+}
+
 /// A tensor in a carried value's order, with one function for each pair of its own and a kind of that value's elements.
 struct Paired {
     from: Mappable,
@@ -206,10 +214,16 @@ impl Builder {
         &mut self,
         graph: &Graph,
         probe: &Probe,
+        inputs: &[Tensor],
         initial: &[Value],
         trips: Option<usize>,
     ) -> Result<Vec<(OpenCarry, Tensor)>> {
-        let codings = Coding::all(graph, probe, |value| !matches!(initial[value], Value::Constant(_)))?;
+        let levels = |input: &Tensor| match (&input.origin, &input.functions[..]) {
+            (Origin::Stream(stream), [function]) => Some((self.stream(*stream).range(), function.clone())),
+            _ => None,
+        };
+        let levels: Vec<_> = inputs.iter().map(levels).collect();
+        let codings = Coding::all(graph, probe, &levels, |value| !matches!(initial[value], Value::Constant(_)))?;
         let mut opened = Vec::new();
         for ((mut coding, carried), initial) in codings.into_iter().zip(&graph.carried).zip(initial) {
             let name = format!("the carried value {:?}", printable(&carried.output));

@@ -38,7 +38,7 @@ pub struct Coding {
 /// Where the next value of an element comes from.
 #[derive(Clone, Copy, PartialEq)]
 enum Next {
-    /// A quantizer, with these levels and the tail of this number.
+    /// A quantizer or an input, with these levels and the tail of this number.
     Levels(Range, usize),
     Constant(f64),
     /// An element of a carried value.
@@ -46,7 +46,15 @@ enum Next {
     Unquantized,
 }
 
-fn next_of_elements(graph: &Graph, probe: &Probe, tails: &mut IndexMap<String, Function>) -> Vec<Vec<Next>> {
+/// For each input of a graph that is a stream with one function, its codes and that function.
+pub type InputLevels = [Option<(Range, Function)>];
+
+fn next_of_elements(
+    graph: &Graph,
+    probe: &Probe,
+    inputs: &InputLevels,
+    tails: &mut IndexMap<String, Function>,
+) -> Vec<Vec<Next>> {
     let mut all = Vec::new();
     for tensor in &probe.next {
         let of_function = |function: &Function| {
@@ -58,9 +66,17 @@ fn next_of_elements(graph: &Graph, probe: &Probe, tails: &mut IndexMap<String, F
             declared_levels(&function.0[at]).map_or(Next::Unquantized, |levels| Next::Levels(levels, number))
         };
         let of_functions: Vec<Next> = tensor.functions.iter().map(of_function).collect();
+        let mut of_inputs = IndexMap::new();
         let of_element = |(source, choice): (usize, usize)| match probe.locate(source) {
             Some((input, element)) if input >= graph.inputs.len() && tensor.functions[choice].0.is_empty() => {
                 Next::Moved(input - graph.inputs.len(), element)
+            }
+            Some((input, _)) if of_functions[choice] == Next::Unquantized => {
+                let Some(Some((levels, function))) = inputs.get(input) else { return Next::Unquantized };
+                *of_inputs.entry((input, choice)).or_insert_with(|| {
+                    let tail = function.clone().then(tensor.functions[choice].0.iter().cloned());
+                    Next::Levels(*levels, tails.insert_full(format!("{tail:?}"), tail).0)
+                })
             }
             _ => of_functions[choice],
         };
@@ -134,9 +150,14 @@ impl Coding {
 
     /// One for each value that the `graph` carries. For a first value that `is_computed`, the quantizer on the reading
     /// side is the better one, since that value need not lie on the other's levels.
-    pub fn all(graph: &Graph, probe: &Probe, is_computed: impl Fn(usize) -> bool) -> Result<Vec<Self>> {
+    pub fn all(
+        graph: &Graph,
+        probe: &Probe,
+        inputs: &InputLevels,
+        is_computed: impl Fn(usize) -> bool,
+    ) -> Result<Vec<Self>> {
         let mut tails = IndexMap::new();
-        let mut next = next_of_elements(graph, probe, &mut tails);
+        let mut next = next_of_elements(graph, probe, inputs, &mut tails);
         let sources = |elements: &Vec<Next>| {
             let moved =
                 elements.iter().filter_map(|own| if let Next::Moved(from, _) = own { Some(*from) } else { None });

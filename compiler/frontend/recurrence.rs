@@ -15,7 +15,7 @@ use super::tensor::{Origin, Tensor};
 use super::value::Value;
 use super::walk::Walk;
 use super::{printable, shape, spelt_norms};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::integer::Separable;
 
 /// Walks the `graph`, whose own `inputs` are followed by the carried ones, and leads each of those back.
@@ -28,9 +28,15 @@ fn run_and_close(
 ) -> Result<Vec<Tensor>> {
     let (carries, carried): (Vec<_>, Vec<_>) = carries.into_iter().unzip();
     inputs.extend(carried);
-    let outputs = walk.run(builder, inputs, import_loop)?;
+    let explained = |mut error: Error| {
+        if let Some(remedy) = carries.iter().find_map(OpenCarry::remedy).filter(|_| error.code == Code::Unsupported) {
+            error.remedy = format!("{}; {remedy}", error.remedy);
+        }
+        error
+    };
+    let outputs = walk.run(builder, inputs, import_loop).map_err(explained)?;
     for (carry, carried) in carries.iter().zip(&graph.carried) {
-        builder.close_carry(carry, &walk.tensor(&carried.output)?)?;
+        builder.close_carry(carry, &walk.tensor(&carried.output)?).map_err(explained)?;
     }
     Ok(outputs)
 }
@@ -45,7 +51,7 @@ pub fn run_model(
 ) -> Result<Vec<Tensor>> {
     let zeros = |shape: &[usize]| Value::Constant(Constant::single(0.0)).broadcast(shape);
     let initial = graph.carried.iter().map(|carried| zeros(&carried.input.shape)).collect::<Result<Vec<_>>>()?;
-    let carries = probe.map_or(Ok(Vec::new()), |probe| builder.open_carries(graph, probe, &initial, None))?;
+    let carries = probe.map_or(Ok(Vec::new()), |probe| builder.open_carries(graph, probe, &inputs, &initial, None))?;
     run_and_close(builder, walk, graph, inputs, carries)
 }
 
@@ -101,7 +107,7 @@ fn import_loop(builder: &mut Builder, node: &Node, mut described: Loop) -> Resul
         let entered = sequence.tensor().and_then(|all| enter_loop(builder, body, all, probe.heads(index)));
         inputs.push(entered.map_err(at_input)?);
     }
-    let carries = builder.open_carries(body, &probe, initial, Some(*trips))?;
+    let carries = builder.open_carries(body, &probe, &inputs, initial, Some(*trips))?;
     builder.trips = *trips;
     let outputs = run_and_close(builder, &mut walk, body, inputs, carries).and_then(|_| {
         walk.loop_outputs(node, &described, |value| leave_loop(builder, value.tensor()?, *trips).map(Value::Tensor))

@@ -95,16 +95,16 @@ impl Unit for SerialBlend<'_> {
     fn paths(&self, device: &Device) -> Paths {
         let delays = device.delays();
         let bit = delays.register + selection_ns(self.code_bits() as usize + 1, device);
-        let lookup = bit + delays.lut + table_ns(1 << self.address_bits(), device);
-        let product = bit + delays.lut + delays.of_adder(self.code_bits() as usize + 1);
+        let lookup = delays.register + 2.0 * delays.lut + table_ns(1 << self.address_bits(), device);
+        let product = delays.register + delays.lut + delays.of_adder(self.code_bits() as usize + 1);
         let sum = delays.register + delays.of_adder(self.sum_bits() as usize);
-        Paths { inside: lookup.max(product).max(sum), to_output: delays.register, ..Paths::default() }
+        Paths { inside: bit.max(lookup).max(product).max(sum), to_output: delays.register, ..Paths::default() }
     }
 
     fn logic_cost(&self, device: &Device) -> Resources {
         let code_bits = self.code_bits() as usize;
         let accumulator = |bits: usize| device.logic(Term::Accumulators, adder_luts(bits, device), bits as f64);
-        let operand = registers(code_bits, device) + selection(code_bits + 1, 1, device);
+        let operand = registers(code_bits + 1, device) + selection(code_bits + 1, 1, device);
         let product = accumulator(code_bits) + device.logic(Term::Gates, code_bits as f64, 0.0);
         let lane = operand * self.inputs.len()
             + product * self.products()

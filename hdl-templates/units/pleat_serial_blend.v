@@ -70,12 +70,12 @@ module pleat_serial_blend #(
   genvar n, i;
   generate
     for (n = 0; n < LANES; n = n + 1) begin : lane
-      wire [INPUTS-1:0] bits;
+      reg [INPUTS-1:0] bits;
       wire [INPUTS-2:0] product_bits;
       for (i = 0; i < INPUTS; i = i + 1) begin : operand
         wire [CODE_BITS-1:0] code = codes[(n*INPUTS+i)*CODE_BITS+:CODE_BITS];
-        wire [(1<<CYCLE_BITS)-1:0] by_cycle = {{((1 << CYCLE_BITS) - CODE_BITS - 1) {1'b0}}, code, 1'b0};
-        assign bits[i] = by_cycle[cycle];
+        wire [(1<<CYCLE_BITS)-1:0] by_cycle = {{((1 << CYCLE_BITS) - CODE_BITS) {1'b0}}, code};
+        always @(posedge clk) bits[i] <= is_running ? by_cycle[cycle] : in_data[(n*INPUTS+i)*CODE_BITS];
         if (i > 0 && GATES != 0) begin : gated
           reg [CODE_BITS-1:0] upper;
           wire [CODE_BITS:0] partial = {1'b0, upper} + {1'b0, bits[0] ? code : {CODE_BITS{1'b0}}};

@@ -45,6 +45,7 @@ mod power;
 mod profile;
 mod progress;
 mod random_graphs;
+mod recurrent;
 mod released;
 mod requantizers;
 mod resampling;

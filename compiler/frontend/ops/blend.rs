@@ -12,14 +12,15 @@ use crate::frontend::{damaged, lattice, refuse};
 use crate::network::Op;
 use crate::network::function::{Function, Join, Rounding, Step};
 
-/// The node's inputs ahead of its quantizer's constants.
+/// The node's first inputs. The 1 follows them, and then its quantizer's constants.
 const FACTORS: usize = 4;
 
 /// How the quantizer behind the node counts a value in steps, and how it rounds those, if it has one scale.
 fn rounding(node: &Node) -> Option<((f64, f64), Rounding)> {
+    let constants = Some(&node.inputs[FACTORS + 1..]).filter(|constants| !constants.is_empty())?;
     let proto = &node.graph.nodes[*node.graph.readers(&node.proto.output[0]).first()?];
     let any = Value::Tensor(Tensor::over(Origin::RealInput, vec![1], vec![Function::default()]));
-    let inputs = [Some(any)].into_iter().chain(node.inputs[FACTORS..].iter().cloned()).collect();
+    let inputs = [Some(any)].into_iter().chain(constants.iter().cloned()).collect();
     let quantizer = Node { proto, inputs, ..*node };
     let import = if proto.op_type == "QuantizeLinear" { quantize::quantize_linear } else { quantize::quant };
     let quantized = import(&quantizer).ok()?;
@@ -82,13 +83,24 @@ pub fn blend(builder: &mut Builder, node: &Node) -> Result<Value> {
     {
         return Ok(Value::Tensor(blended));
     }
-    let taken = arithmetic::join(builder, Join::Multiply, complement, new, false).map_err(|error| {
-        if !builder.keeps_types || builder.must_start_again() {
-            return error;
+    let taken = match arithmetic::join(builder, Join::Multiply, complement, new, false) {
+        Err(_) if builder.keeps_types && !builder.must_start_again() => {
+            let message = "the scales of a GRU's update are built into its hardware, so no host can load others";
+            return Err(refuse(message, "build without reloadable weights, or put a quantizer behind 1 - z"));
         }
-        let message = "the scales of a GRU's update are built into its hardware, so no host can load others";
-        refuse(message, "build without reloadable weights, or put a quantizer behind 1 - z")
-    })?;
+        Err(refusal) if !builder.must_start_again() => {
+            let built = multiplied_out(builder, node.input(FACTORS)?, gate, new);
+            builder.settle_fallback(built, refusal)?
+        }
+        taken => taken?,
+    };
     let kept = arithmetic::join(builder, Join::Multiply, gate, old, false)?;
-    arithmetic::join(builder, Join::Add, &taken, &kept, true)
+    arithmetic::join(builder, Join::Add, &taken, &kept, node.graph.reaches_only_quantizers(&node.proto.output[0]))
+}
+
+/// `(one − gate)·new`, for a first factor that has no level at zero.
+fn multiplied_out(builder: &mut Builder, one: &Value, gate: &Value, new: &Value) -> Result<Value> {
+    let whole = arithmetic::join(builder, Join::Multiply, one, new, false)?;
+    let share = arithmetic::join(builder, Join::Multiply, gate, new, false)?;
+    arithmetic::join(builder, Join::Add, &whole, &share.then(&[Step::affine(-1.0, 0.0)])?, false)
 }
