@@ -49,10 +49,10 @@ fn the_reports_say_that_a_loop_sets_the_interval() {
     project.build("--instrument").succeeds().prints("A loop sets the interval").prints("in 5 trips of");
     project.hardware_is_exact("");
     project.counters_agree();
-    project.pleat("profile out").succeeds().prints("A loop sets the interval");
+    project.pleat("profile out").succeeds().prints("Cause: a loop sets the interval");
     assert_eq!(number(&project.report("profile")["limiting_loop"]["cycles"]), project.predicted("interval_cycles"));
     project.pleat("report out --html").succeeds();
-    assert!(project.read("out/report/report.html").contains("A loop sets the interval"));
+    assert!(project.read("out/report/report.html").contains("a loop sets the interval"));
 }
 
 #[test]
