@@ -126,6 +126,13 @@ fn refoldings<'a>(own: &Variant<'a>, open: &'a Settings, design: Option<&Design>
     if asks_for_speed && share < 1.0 {
         fit(1.0, false);
     }
+    // `--fit` takes the bridge's share of the logic from every resource. A slower target may use all the block RAM.
+    if let Some(cycles) = goal.cycles.filter(|_| goal.bridge.is_some() && goal.share.is_none()) {
+        for slower in [2, 4, 8].map(|factor| cycles.saturating_mul(factor)) {
+            let flags = quoted([unpin.clone(), Some(format!("--target-cycles {slower}"))]);
+            variants.push(Variant { flags, settings: open, goal: Goal { cycles: Some(slower), ..goal }, device });
+        }
+    }
     variants
 }
 
