@@ -46,6 +46,10 @@ impl Operator for Blend {
         true
     }
 
+    fn finn_node(&self) -> Option<&'static str> {
+        (!self.has_products() && self.direct.weights.len() == 1).then_some("AddStreams")
+    }
+
     fn channel_use(&self) -> ChannelUse {
         ChannelUse::Channelwise
     }

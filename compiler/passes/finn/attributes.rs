@@ -77,6 +77,9 @@ impl Target<'_> {
                 if self.kind == Kind::Pool {
                     // FINN's pools take one tap a cycle.
                     self.pinned.simd = self.layer.max_simd().and(Some(1));
+                } else if self.kind == Kind::Add {
+                    // Its sums take all bits at once.
+                    self.pinned.simd = self.layer.max_simd();
                 }
             }
             (key, _) if SITE_KEYS.contains(&key) => self.site.set(attribute)?,

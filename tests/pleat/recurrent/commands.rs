@@ -92,6 +92,18 @@ fn weights_on_a_loop_can_be_streamed_in() {
 }
 
 #[test]
+fn a_finn_file_folds_the_layers_of_a_cell() {
+    let project = streaming(Cell::new(Kind::Elman));
+    project.write(
+        "finn.json",
+        r#"{"MVAU_0": {"PE": 1}, "MVAU_1": {"PE": 2, "SIMD": 4}, "MVAU_2": {"PE": 1}, "AddStreams_0": {"PE": 2}}"#,
+    );
+    project.builds_exactly(&format!("{STATE} --folding finn.json"));
+    let written = project.read("out/folding.yaml");
+    assert!(written.contains("dense_1: {pe: 2, simd: 4") && written.contains("add_0: {pe: 2, simd: 32"), "{written}");
+}
+
+#[test]
 fn a_cut_goes_around_a_loop() {
     let project = streaming(Cell::new(Kind::Elman));
     project.builds_exactly(&format!("{STATE} --devices 2"));

@@ -207,6 +207,44 @@ fn random_scans_are_exact_under_stalls() {
 }
 
 #[test]
+fn a_body_reads_two_sequences_and_a_tensor_of_the_outer_graph() {
+    let cell = Cell::new(Kind::Leaky);
+    let mut net = Net::new(5, &[3, 2], FRAMES);
+    let given = [net.input.clone(), net.add_input("z", &[3, 2]), net.add_input("gain", &[2])];
+    let [x, z, gain] = given.map(|input| cell.quant(&mut net, &input, 1.0));
+    let zero = filled(&net.constant(&[1, 2], &[0.0; 2]), &[2], FRAMES, &[0.0]);
+    let (mut body, mut sum, mut trips) = (GraphProto::new(), zero.clone(), Vec::new());
+    for trip in 0..3 {
+        let mut inner = Net::new(0, &[2], 1);
+        let of_trip =
+            |all: &Flow, name: &str, trip: usize| all.derive(name.into(), &[2], |frame, at| frame[2 * trip + at]);
+        let inputs = [Flow { name: "sum".into(), ..sum }, of_trip(&x, "x", trip), of_trip(&z, "z", 2 - trip)];
+        let scaled = inner.binary("Mul", &inputs[1], &Flow { name: "gain".into(), ..gain.clone() });
+        let scaled = cell.quant(&mut inner, &scaled, 0.7);
+        let [next, difference] =
+            [("Add", &inputs[0]), ("Sub", &inputs[2])].map(|(op, other)| inner.binary(op, &scaled, other));
+        let [next, difference] = [next, difference].map(|result| cell.quant(&mut inner, &result, 1.7));
+        body = as_body(inner.graph, &inputs.each_ref(), &[&next, &next, &difference]);
+        trips.push([next.clone(), difference]);
+        sum = next;
+    }
+    net.named(&gain, "body/gain");
+    let attributes = [
+        ("num_scan_inputs", Int(2)),
+        ("scan_input_axes", Ints(vec![1, 1])),
+        ("scan_output_axes", Ints(vec![1, 1])),
+        ("scan_input_directions", Ints(vec![0, 1])),
+    ];
+    net.node("Scan", &[&zero.name, &x.name, &z.name], &attributes);
+    attach(&mut net, body);
+    let outputs = [0, 1].map(|output| {
+        let flows: Vec<Flow> = trips.iter().map(|results| results[output].clone()).collect();
+        Output::values(&Scan { trips: 3, ..Scan::new(cell) }.collected(net.another_output(), &flows))
+    });
+    net.project_with(&outputs).builds_exactly("");
+}
+
+#[test]
 fn the_body_exists_once_however_many_trips_it_makes() {
     let figures = [8, 512].map(|trips| {
         let project = Scan { trips, ..Scan::new(Cell::new(Kind::Elman)) }.project();
