@@ -187,7 +187,9 @@ fn the_sweep_schema_agrees_with_the_reader() {
 
     let mut cases = cases_of(&root["properties"], &root, |key, value| json!({"model": "model.onnx", key: value}));
     for key in variable {
-        for (value, is_valid) in [(offered(&settings[&key], &build).remove(0), true), (json!([[1]]), false)] {
+        // The perceptron has no pair of tensors that could be state.
+        let valid = if key == "state" { Value::Null } else { offered(&settings[&key], &build).remove(0) };
+        for (value, is_valid) in [(valid, true), (json!([[1]]), false)] {
             let file = json!({"model": "model.onnx", "input_datatype": "UINT8", "matrix": {&key: [value]}});
             cases.push((file.to_string(), is_valid));
         }

@@ -104,6 +104,14 @@ fn a_finn_file_folds_the_layers_of_a_cell() {
 }
 
 #[test]
+fn a_sweep_takes_the_state_of_each_model() {
+    let project = streaming(Cell::new(Kind::Elman));
+    let matrix = "{model: [{model: model.onnx, state: {next0: s0}}], target_cycles: [40, 90]}";
+    project.write("sweep.yaml", format!("level: estimate\nmatrix: {matrix}\n"));
+    project.pleat("sweep sweep.yaml -o results").succeeds().prints("next0=s0");
+}
+
+#[test]
 fn a_cut_goes_around_a_loop() {
     let project = streaming(Cell::new(Kind::Elman));
     project.builds_exactly(&format!("{STATE} --devices 2"));
