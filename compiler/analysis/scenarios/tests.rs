@@ -4,6 +4,7 @@ use crate::design::Performance;
 /// A queue whose frames are `gaps` apart at least, in turn, ahead of a delay.
 fn queue_and_delay(gaps: &[i64], delay: i64) -> Response {
     let performance = Performance {
+        limiting_loop: None,
         interval_cycles: gaps.iter().sum::<i64>() as f64 / gaps.len() as f64,
         latency_cycles: delay,
         frames_to_measure: gaps.len() + 1,

@@ -44,7 +44,7 @@ impl Update {
                 for old in olds.clone() {
                     let sum = partial + of_old * (old - self.zeros[1]) as f64;
                     let beyond = (2.0 * sum - (2.0 * sum) as i64 as f64).abs();
-                    if beyond < 2.0 * NEAR || beyond > 1.0 - 2.0 * NEAR {
+                    if beyond.min(1.0 - beyond) < 2.0 * NEAR {
                         cases.push(([gate, new, old], self.mode.apply(sum)));
                     }
                 }
