@@ -1,7 +1,7 @@
 //! The layer for a LayerNorm or an RMSNorm.
 
+use super::grid::{OnGrid, STEP_TOLERANCE, too_wide};
 use super::steepness::steepest;
-use super::{OnGrid, STEP_TOLERANCE, too_wide};
 use crate::error::Result;
 use crate::frontend::builder::Builder;
 use crate::frontend::lattice;

@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
+use super::grid::{OnGrid, STEP_TOLERANCE, too_wide};
 use super::steepness::steepest;
-use super::{OnGrid, STEP_TOLERANCE, too_wide};
 use crate::error::Result;
 use crate::frontend::builder::Builder;
 use crate::frontend::steps::Bounds;

@@ -2,12 +2,15 @@
 
 use std::f64::consts::FRAC_2_SQRT_PI;
 
-use super::first_quantizer;
 use crate::error::Result;
 use crate::frontend::refuse;
-use crate::frontend::steps::Bounds;
+use crate::frontend::steps::{Bounds, declared_levels};
 use crate::integer::Range;
 use crate::network::function::{Activation, Function, Join, Step};
+
+pub fn first_quantizer(function: &Function) -> Option<usize> {
+    function.0.iter().position(|step| declared_levels(step).is_some())
+}
 
 /// The greatest size of a function's values from -1 to 1.
 fn magnitude(function: &Function) -> f64 {
