@@ -4,7 +4,14 @@ use crate::support::Project;
 
 #[test]
 fn each_example_is_exact_and_as_accurate_as_its_script_says() {
-    for (name, accuracy) in [("digits_mlp", "288 of 300"), ("digits_resnet", "98 of 100"), ("tones_int8", "40 of 40")] {
+    let examples = [
+        ("digits_mlp", "288 of 300"),
+        ("digits_resnet", "98 of 100"),
+        ("digits_transformer", "97 of 100"),
+        ("tones_int8", "40 of 40"),
+        ("tones_streaming", "193 of 200"),
+    ];
+    for (name, accuracy) in examples {
         let project = Project::example(name);
         project.build("--folding folding.yaml").succeeds();
         project.pleat("run out --input input.npy --labels labels.npy").succeeds().prints(accuracy);

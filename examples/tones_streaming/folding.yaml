@@ -1,0 +1,3 @@
+build:
+  state: {h_out: h_in}
+defaults: {pe: 2}

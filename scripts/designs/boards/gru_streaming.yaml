@@ -1,0 +1,2 @@
+board: icebreaker
+state: {h_out: h_in}
