@@ -24,8 +24,9 @@ pub struct Builder {
     pub warnings: Vec<Error>,
     /// See `ImportOptions`.
     pub keeps_types: bool,
-    /// A transformer gets cheaper forms of some maps and sums. Other models do not, since stored folding files name their layers.
-    pub is_transformer: bool,
+    /// Transformers and recurrent networks get cheaper forms of some maps and sums. Other models do not, since stored
+    /// folding files name their layers.
+    pub has_cheaper_forms: bool,
     pub large_images: LargeImages,
     /// Whether `large_images` has decided any layer.
     pub has_large_images: bool,
@@ -65,7 +66,7 @@ impl Builder {
             shared: HashSet::new(),
             warnings: Vec::new(),
             keeps_types: false,
-            is_transformer: false,
+            has_cheaper_forms: false,
             large_images: LargeImages::default(),
             has_large_images: false,
             bordered: HashSet::new(),

@@ -19,12 +19,12 @@ use crate::network::ops::{Carry, Start};
 use crate::network::{LayerId, Op, Operand, StreamId};
 
 /// The order of a tensor's elements on a stream, and the length of its rows.
-pub struct Rows {
+pub struct RowOrder {
     pub order: Separable,
     pub channels: usize,
 }
 
-impl Rows {
+impl RowOrder {
     /// Pixel by pixel where the `graph` works on images, and else along the last axis.
     pub fn of(graph: &Graph, extents: &[usize]) -> Self {
         let is_image = extents.len() >= 3 && graph.has_operator(&["Conv", "Pool"]);
@@ -43,7 +43,7 @@ pub struct OpenCarry {
     name: String,
     layer: LayerId,
     coding: Coding,
-    rows: Rows,
+    rows: RowOrder,
 }
 
 impl OpenCarry {
@@ -89,7 +89,7 @@ impl Paired {
 /// For each element of a constant, its kind and what is carried for it.
 fn constant_values(coding: &Coding, values: &[f64]) -> Vec<(usize, f64)> {
     let carried = |element: usize| match &coding.heads {
-        Some(Heads { choices, functions }) => functions[choices.at(element)].at(values[element]),
+        Some(heads) => heads.of_element(element).at(values[element]),
         None => values[element],
     };
     coding.choices.iter().enumerate().map(|(element, kind)| (kind, carried(element))).collect()
@@ -102,7 +102,7 @@ enum First {
 }
 
 impl Builder {
-    fn paired(&mut self, tensor: &Tensor, coding: &Coding, rows: &Rows) -> Result<Paired> {
+    fn paired(&mut self, tensor: &Tensor, coding: &Coding, rows: &RowOrder) -> Result<Paired> {
         let tensor = coding.heads.as_ref().map_or_else(|| Ok(tensor.clone()), |heads| heads.applied(tensor))?;
         let tensor = self.share(&tensor)?;
         let tensor = self.materialize(&tensor)?;
@@ -151,7 +151,7 @@ impl Builder {
         refuse(format!("it can be {value}, which lies on no level of its quantizer"), "end it with one quantizer")
     }
 
-    fn first_value(&mut self, initial: &Value, coding: &mut Coding, rows: &Rows) -> Result<First> {
+    fn first_value(&mut self, initial: &Value, coding: &mut Coding, rows: &RowOrder) -> Result<First> {
         if let Value::Constant(constant) = initial {
             let values = constant_values(coding, &constant.values);
             coding.admit(values.iter().copied())?;
@@ -164,7 +164,7 @@ impl Builder {
 
     /// Adds the layer, which reads itself for now. Without `trips`, the value is state.
     fn add_carry(&mut self, carry: &OpenCarry, first: &First, trips: Option<usize>) -> Result<LayerId> {
-        let OpenCarry { key, coding, rows: Rows { order, channels }, .. } = carry;
+        let OpenCarry { key, coding, rows: RowOrder { order, channels }, .. } = carry;
         let mut operands = Vec::new();
         let start = match first {
             First::Constant(values) => {
@@ -229,7 +229,7 @@ impl Builder {
             let name = format!("the carried value {:?}", printable(&carried.output));
             let key = format!("{} {}", self.carried_values, carried.output);
             self.carried_values += 1;
-            let rows = Rows::of(graph, &carried.input.shape);
+            let rows = RowOrder::of(graph, &carried.input.shape);
             let first = self.first_value(initial, &mut coding, &rows).map_err(|error| error.at(&name))?;
             coding.lowest = self.lowest_levels.get(&key).copied().flatten().unwrap_or(coding.lowest);
             opened.push((OpenCarry { key, name, layer: LayerId(0), coding, rows }, first));

@@ -103,8 +103,14 @@ fn follow_moves(next: &mut [Vec<Next>]) {
     }
 }
 
-fn no_quantizer(graph: &Graph, value: usize) -> Error {
+fn no_quantizer(graph: &Graph, probe: &Probe, value: usize) -> Error {
     let [input, output] = [&graph.carried[value].input.name, &graph.carried[value].output].map(|name| printable(name));
+    if probe.heads_of_readers(graph.inputs.len() + value).is_some() {
+        return refuse(
+            format!("elements of {input:?} move on to places with other quantizers, so no integers can stand for them"),
+            format!("quantize the new values on their way into {output:?}, or read all places through one quantizer"),
+        );
+    }
     refuse(
         format!("no quantizer lies on the way from {output:?} back to {input:?}, so no integers can stand for it"),
         format!("put a quantizer right ahead of {output:?}, or one behind {input:?} that all its readers share"),
@@ -169,7 +175,7 @@ impl Coding {
             let of_heads = || probe.heads(graph.inputs.len() + value).map(Self::of_heads);
             let of_next = || Self::of_next(&next[value], &tails);
             let coding = if is_computed(value) { of_heads().or_else(of_next) } else { of_next().or_else(of_heads) };
-            coding.map(|coding| Self { sources, ..coding }).ok_or_else(|| no_quantizer(graph, value))
+            coding.map(|coding| Self { sources, ..coding }).ok_or_else(|| no_quantizer(graph, probe, value))
         };
         sources.into_iter().enumerate().map(coding).collect()
     }

@@ -31,6 +31,10 @@ fn inverse(head: &Function) -> Option<Vec<Step>> {
 }
 
 impl Heads {
+    pub fn of_element(&self, element: usize) -> &Function {
+        &self.functions[self.choices.at(element)]
+    }
+
     /// The levels that a `tensor` of the same shape comes to.
     pub fn applied(&self, tensor: &Tensor) -> Result<Tensor> {
         tensor.refined(&self.choices, |function, head| function.clone().then(self.functions[head].0.iter().cloned()))
@@ -51,7 +55,7 @@ impl Deferred {
     }
 
     /// Puts a `tensor` of this input's elements on the stream. One that has yet to pass its quantizer, as in a Concat
-    /// with a stream, gets values which that quantizer rounds alike.
+    /// with a stream, gets values which that quantizer rounds alike. `Probe::heads` sees to it that no other one follows.
     pub fn enter(&self, tensor: &Tensor) -> Result<Tensor> {
         let own = tensor.sources.shifted(-(self.start as i64));
         let (choices, pairs) = tensor.choices.paired(&self.heads.choices.gathered(&own)?)?;

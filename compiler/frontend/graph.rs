@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::constant::{Constant, Scalar};
 use super::options::ImportOptions;
 use super::proto::{GraphProto, NodeProto, TensorProto, ValueInfo, lookup};
-use super::{axes, blends, damaged, file, printable, refuse, shape};
+use super::{axes, damaged, file, lerps, printable, refuse, shape};
 use crate::error::{Error, Result};
 use crate::limits::{ELEMENTS, PORTS};
 
@@ -193,7 +193,7 @@ impl Graph {
         self.index_readers();
         if self.is_recurrent() {
             let mut nodes = std::mem::take(&mut self.nodes);
-            blends::join(&mut nodes, |tensor| self.uses(tensor) == 1);
+            lerps::join(&mut nodes, |tensor| self.uses(tensor) == 1);
             self.nodes = nodes;
             self.keep_needed_nodes()?;
         }

@@ -98,28 +98,49 @@ fn imported(mut network: Network, builder: Builder) -> Imported {
     Imported { network, warnings: builder.warnings, has_large_images }
 }
 
+/// Advice for a model that may be one step of a recurrent network, but is built without `--state`.
+fn likely_state(graph: &Graph, surveyed: &Walk) -> Option<String> {
+    if !graph.carried.is_empty() || graph.inputs.len() < 2 || graph.outputs.len() < 2 {
+        return None;
+    }
+    graph.outputs.iter().rev().find_map(|output| {
+        let shape = surveyed.data(&output.name)?.shape();
+        let input = graph.inputs.iter().rfind(|input| input.shape == shape)?;
+        let [output, input] = [&output.name, &input.name].map(|name| printable(name));
+        Some(format!("if {output:?} is the next frame's {input:?}, build with --state {output}={input}"))
+    })
+}
+
 pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
     let ImportOptions { keeps_types, large_images, .. } = *options;
     let mut graph = Graph::load(path, options)?;
     spelt_norms::recognize(&mut graph)?;
     let asked = Asked::new(&graph, options)?;
     let is_recurrent = graph.is_recurrent();
-    let is_transformer = is_recurrent || graph.has_rows_ahead_of_a_matrix();
+    let has_cheaper_forms = is_recurrent || graph.has_rows_ahead_of_a_matrix();
     let mut plans = vec![InputPlan::default(); graph.inputs.len()];
     let mut walk = Walk::new(&graph);
     walk.frame_shapes = batch::frame_shapes(&graph)?;
     walk.survey(&mut Builder::new(entries(&graph, plans.clone(), large_images)))?;
+    let forgotten_state = likely_state(&graph, &walk);
     let probe = (!graph.carried.is_empty()).then(|| Probe::of(&mut walk, &graph)).transpose()?;
     let mut lowest_levels = HashMap::new();
     loop {
         let blank = Builder::new(entries(&graph, plans, large_images));
-        let mut builder = Builder { keeps_types, is_transformer, large_images, is_recurrent, lowest_levels, ..blank };
+        let mut builder =
+            Builder { keeps_types, has_cheaper_forms, large_images, is_recurrent, lowest_levels, ..blank };
         let inputs = builder.entries.iter_mut().zip(&asked.raw_types).map(|(entry, &raw)| entry.tensor(raw));
         let inputs = inputs.zip(&graph.inputs).map(|(tensor, input)| Ok(in_own_type(tensor?, input)));
         let inputs = inputs.collect::<Result<_>>()?;
         let outputs = recurrence::run_model(&mut builder, &mut walk, &graph, inputs, probe.as_ref());
         let network = outputs.and_then(|outputs| finish(&graph, &mut builder, outputs, &asked));
         if !builder.must_start_again() {
+            let network = network.map_err(|mut error| {
+                if let Some(hint) = forgotten_state.filter(|_| error.code == Code::Unsupported) {
+                    error.remedy = format!("{}; {hint}", error.remedy);
+                }
+                error
+            });
             return Ok(imported(network?, builder));
         }
         lowest_levels = builder.lowest_levels;

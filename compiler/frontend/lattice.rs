@@ -46,7 +46,7 @@ pub fn fraction(ratio: f64, limit: i64, tolerance: f64) -> Option<Fraction> {
 }
 
 /// A fraction `p/q` with `q` above the `limit`, for which `a·ratio·q` is within a hundredth of `a·p` for any `a` up to that
-/// limit. Absent where `q` would be above `most`, or an exact fraction comes first.
+/// limit. The search gives up once `q` has reached `most`, or where an exact fraction comes first.
 pub fn close_fraction(ratio: f64, limit: i64, most: i64) -> Option<(i64, i64)> {
     let mut least = limit;
     while least < most {

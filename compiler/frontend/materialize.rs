@@ -119,7 +119,7 @@ impl Builder {
             let (head, rest) = function.split_after(first);
             (has_many_levels && rest.0.iter().any(Step::is_quantizer)).then_some((head, rest))
         };
-        let may_split = self.is_transformer && tensor.functions.len() > 1;
+        let may_split = self.has_cheaper_forms && tensor.functions.len() > 1;
         let parts: Option<(Vec<Function>, Vec<Function>)> = tensor.functions.iter().map(split).collect();
         let Some((heads, rests)) = parts.filter(|_| may_split) else { return Ok(None) };
         let levels = self.materialize(&tensor.with_functions(heads))?;

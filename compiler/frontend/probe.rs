@@ -123,8 +123,41 @@ impl Probe {
         (input + 1 < self.starts.len()).then(|| (input, source - self.starts[input]))
     }
 
-    /// The quantizer of each element of an `input`, if every reader gets that element through the same one.
+    /// The elements of an `input` that are carried on unchanged, each with the input and the place where it arrives.
+    fn moves(&self, input: usize) -> impl Iterator<Item = (usize, (usize, usize))> {
+        let own = self.starts[input]..self.starts[input + 1];
+        let first_carried = self.starts.len() - 1 - self.next.len();
+        self.next.iter().zip(first_carried..).flat_map(move |(tensor, to)| {
+            let own = own.clone();
+            let elements = tensor.sources.iter().zip(tensor.choices.iter()).enumerate();
+            elements.filter_map(move |(place, (source, choice))| {
+                let is_moved = own.contains(&source) && tensor.functions[choice].0.is_empty();
+                is_moved.then(|| (source - own.start, (to, place)))
+            })
+        })
+    }
+
+    /// The quantizer of each element of an `input`, if that element is only ever read through the same one. That
+    /// includes the places to which it is carried on, since another quantizer there would round it a second time.
     pub fn heads(&self, input: usize) -> Option<Heads> {
+        let mut reached = IndexMap::from([(input, self.heads_of_readers(input)?)]);
+        let mut checked = 0;
+        while let Some((&from, _)) = reached.get_index(checked) {
+            for (element, (to, place)) in self.moves(from) {
+                if !reached.contains_key(&to) {
+                    reached.insert(to, self.heads_of_readers(to)?);
+                }
+                if reached[&from].of_element(element) != reached[&to].of_element(place) {
+                    return None;
+                }
+            }
+            checked += 1;
+        }
+        reached.swap_remove(&input)
+    }
+
+    /// The same within one trip or frame.
+    pub fn heads_of_readers(&self, input: usize) -> Option<Heads> {
         let own = self.starts[input]..self.starts[input + 1];
         LISTED_ELEMENTS.check(own.len()).ok()?;
         let mut distinct: IndexMap<String, Function> = IndexMap::new();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::arrange::restored;
 use super::body::{Loop, Typed, in_every_trip};
 use super::builder::Builder;
-use super::carry::{OpenCarry, Rows};
+use super::carry::{OpenCarry, RowOrder};
 use super::constant::Constant;
 use super::deferred::Heads;
 use super::graph::Graph;
@@ -71,7 +71,7 @@ fn enter_loop(builder: &mut Builder, body: &Graph, sequence: &Tensor, heads: Opt
     }
     builder.keep_codes(&sequence);
 
-    let Rows { order, channels } = Rows::of(body, extents);
+    let RowOrder { order, channels } = RowOrder::of(body, extents);
     let by_trip = Separable::nested([Separable::identity(trips).times(count), order.clone()]);
     let sequence = builder.arrange(&sequence.gathered(vec![by_trip.len()], &by_trip)?, channels)?;
     let stream = builder.view(builder.stream_of(&sequence)?, count, channels);

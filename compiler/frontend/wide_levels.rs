@@ -19,7 +19,7 @@ const TIE_BITS: u32 = 29;
 /// With up to so many, no two values of a line lie within that tolerance of each other.
 const MAX_FRACTION_BITS: u32 = 24;
 /// Up to so many levels, a divider gives the steps behind a norm.
-const MOST_LISTED_LEVELS: i64 = 1 << 10;
+const FINE_LEVELS: i64 = 1 << 10;
 /// With so many bits beyond those of the codes, a rounded slope moves no value by more than 2^-23 of a step.
 const SLOPE_GUARD_BITS: u32 = 22;
 
@@ -151,7 +151,7 @@ impl Builder {
     ) -> Result<Option<(Tensor, Option<PortType>)>> {
         let source = self.stream_of(&from.tensor)?;
         let follows_norm = self.producer(source).is_some_and(|layer| matches!(layer.op, Op::Norm(_)));
-        let is_fine = |part: &Split| part.declared.is_some_and(|levels| levels.span() >= MOST_LISTED_LEVELS);
+        let is_fine = |part: &Split| part.declared.is_some_and(|levels| levels.span() >= FINE_LEVELS);
         let fraction_bits = self.stream(source).bits + SLOPE_GUARD_BITS;
         if follows_norm
             && fraction_bits < MAX_SHIFT

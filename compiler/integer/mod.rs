@@ -2,9 +2,9 @@
 //!
 //! Every stream carries unsigned codes. Signs, zero points and scales live in the biases and maps.
 
-pub mod blend;
 mod classes;
 mod coefficients;
+pub mod gated_sum;
 pub mod map;
 pub mod matmul;
 mod matrix;

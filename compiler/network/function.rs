@@ -80,7 +80,8 @@ pub struct Unmix {
     pub q: i64,
     pub inverse: i64,
     pub ratio: f64,
-    /// The greatest `a` that occurs, where that is far below `q`. The keys of greater ones then lie on a straight line.
+    /// The greatest `a` that occurs, if that is far below `q`. Keys with a greater `a` never occur, so they get the value
+    /// `key / q`, which keeps the steps behind them evenly spaced.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub most: Option<i64>,
 }

@@ -39,19 +39,30 @@ fn draft_for(plans: &NetworkPlan, settings: &Settings, goal: Goal, warnings: &mu
         let foldings = search::choose(plans, settings, Goal { cycles, ..goal }, &mut warnings);
         (foldings.and_then(|foldings| draft(plans, settings, &foldings, &mut warnings)), warnings)
     };
-    let (drafted, own_warnings) = attempt(goal.cycles);
-    warnings.extend(own_warnings);
-    let mut drafted = drafted?;
-    let Some(target) = goal.cycles else { return Ok(drafted) };
+    let (drafted, mut own_warnings) = attempt(goal.cycles);
+    let (mut drafted, target) = match (drafted, goal.cycles) {
+        (Ok(drafted), Some(target)) => (drafted, target),
+        (drafted, _) => {
+            warnings.extend(own_warnings);
+            return drafted;
+        }
+    };
     for _ in 0..LOOP_CORRECTIONS {
         let foreseen = longest_round_trip(plans, &drafted.design.foldings);
         if foreseen > target || slow_loop(&drafted.design, settings, target).is_none() {
             break;
         }
         let excess = drafted.interval_cycles().ceil() as usize - target;
-        let Ok(faster) = attempt(Some(foreseen.saturating_sub(excess).max(1))).0 else { break };
-        drafted = faster;
+        let (Ok(next), next_warnings) = attempt(Some(foreseen.saturating_sub(excess).max(1))) else { break };
+        if next.interval_cycles() > drafted.interval_cycles() {
+            break;
+        }
+        drafted = next;
+        // The lower aim is not the user's, so it is no target to warn of.
+        own_warnings.retain(|warning| warning.code == Code::Target);
+        own_warnings.extend(next_warnings.into_iter().filter(|warning| warning.code != Code::Target));
     }
+    warnings.extend(own_warnings);
     if warnings.iter().all(|warning| warning.code != Code::Target) {
         warnings.extend(slow_loop(&drafted.design, settings, target));
     }

@@ -10,7 +10,7 @@ use crate::frontend::lattice::{self, Fraction, NOISE};
 use crate::frontend::materialize::tensor_lines;
 use crate::frontend::refuse;
 use crate::frontend::tensor::{Origin, Tensor};
-use crate::integer::blend::{Blend, Linear};
+use crate::integer::gated_sum::{GatedSum, Linear};
 use crate::integer::{Coefficients, Range, Separable};
 use crate::network::function::{Function, Step, TIE_TOLERANCE, Unmix};
 use crate::network::ops::Elementwise;
@@ -64,13 +64,14 @@ impl Pair {
         Ok((operand, lines.into_iter().map(|(slope, offset)| Term { slope, offset, codes }).collect()))
     }
 
+    /// Also gives each channel's coefficients.
     fn build(
         self,
         builder: &mut Builder,
         product: bool,
         extents: &[usize],
         channel: impl Fn(Term, Term) -> Result<Channel>,
-    ) -> Result<Tensor> {
+    ) -> Result<(Tensor, Vec<Coefficients>)> {
         let (first, left) = self.terms(builder, 0)?;
         let (second, right) = self.terms(builder, 1)?;
         let channels = left.into_iter().zip(right).map(|(left, right)| channel(left, right));
@@ -79,15 +80,16 @@ impl Pair {
         let is_in_cell = builder.is_recurrent && !builder.keeps_types;
         let op = match coefficients[0] {
             // One set of coefficients needs no tables, and can be worked off a bit at a time.
-            own if is_in_cell && coefficients.iter().all(|&other| other == own) => Op::Blend(Blend {
+            own if is_in_cell && coefficients.iter().all(|&other| other == own) => Op::GatedSum(GatedSum {
                 gated: Linear { weights: vec![product.into()], constant: own.first },
                 direct: Linear { weights: vec![own.second], constant: own.constant },
                 shift: 0,
             }),
-            _ => Op::Elementwise(Elementwise { product, coefficients }),
+            _ => Op::Elementwise(Elementwise { product, coefficients: coefficients.clone() }),
         };
         let stream = builder.add(kind, vec![first, second], op)?;
-        restored(&Tensor::over(Origin::Stream(stream), vec![self.order.len()], functions), &self.order, extents)
+        let result = Tensor::over(Origin::Stream(stream), vec![self.order.len()], functions);
+        Ok((restored(&result, &self.order, extents)?, coefficients))
     }
 }
 
@@ -159,10 +161,10 @@ pub fn add(builder: &mut Builder, left: &Tensor, right: &Tensor, order_suffices:
         }
     }
     let sum = |builder: &mut Builder, [left, right]: &[Tensor; 2]| {
-        let keeps_steps_even = builder.is_transformer;
+        let keeps_steps_even = builder.has_cheaper_forms;
         let channel = |a: Term, b: Term| sum_channel(a, b, order_suffices, keeps_steps_even);
-        let sum = Pair::new(builder, left, right)?.build(builder, false, &left.shape, channel)?;
-        note_blur(builder, &sum, order_suffices)?;
+        let (sum, coefficients) = Pair::new(builder, left, right)?.build(builder, false, &left.shape, channel)?;
+        note_blur(builder, &sum, &coefficients, order_suffices)?;
         Ok(sum)
     };
     let refusal = match sum(builder, &operands) {
@@ -176,19 +178,20 @@ pub fn add(builder: &mut Builder, left: &Tensor, right: &Tensor, order_suffices:
 }
 
 /// Each operand's roundings count by its share of the `sum`'s range. So does the error of a ratio that is only close.
-fn note_blur(builder: &mut Builder, sum: &Tensor, order_suffices: bool) -> Result<()> {
+fn note_blur(builder: &mut Builder, sum: &Tensor, coefficients: &[Coefficients], order_suffices: bool) -> Result<()> {
     let stream = builder.stream_of(sum)?;
     let Some(layer) = builder.producer(stream) else { return Ok(()) };
     let [first, second] = [0, 1].map(|side| layer.operands[side].stream);
+    // The range of each channel of the sum also follows from the ranges of all its operands' channels.
     let spans = [first, second].map(|operand| builder.stream(operand).range().span() as f64);
     let blur = |set: &Coefficients| {
         let parts = [set.first.abs() as f64 * spans[0], set.second.abs() as f64 * spans[1]];
         let is_close =
-            builder.is_transformer && !order_suffices && set.first.abs().min(set.second.abs()) > MAX_CERTAIN_FACTOR;
+            builder.has_cheaper_forms && !order_suffices && set.first.abs().min(set.second.abs()) > MAX_CERTAIN_FACTOR;
         let inherited = builder.blur(first) * parts[0] + builder.blur(second) * parts[1];
         inherited / (parts[0] + parts[1]).max(1.0) + if is_close { NOISE / 10.0 } else { 0.0 }
     };
-    let blur = layer.op.coefficients().unwrap_or_default().iter().map(blur).fold(0.0, f64::max);
+    let blur = coefficients.iter().map(blur).fold(0.0, f64::max);
     builder.blurs.insert(stream, blur);
     Ok(())
 }
@@ -205,7 +208,7 @@ fn in_fixed_point(builder: &mut Builder, [left, right]: &[Tensor; 2]) -> Result<
     let unit = (builder.span(left)? + builder.span(right)?) / FULL_SCALE;
     // A residual stream keeps its unit, or a power of two times that, so that a further term costs it a shift at most.
     let own_unit = |builder: &Builder, tensor: &Tensor| match &tensor.functions[..] {
-        [function] if builder.is_transformer && builder.blur(builder.stream_of(tensor).ok()?) > 0.0 => {
+        [function] if builder.has_cheaper_forms && builder.blur(builder.stream_of(tensor).ok()?) > 0.0 => {
             function.as_affine().map(|line| line.0).filter(|&own| own > unit / 16.0 && own < unit * 16.0)
         }
         _ => None,
@@ -243,5 +246,5 @@ pub fn multiply(builder: &mut Builder, left: &Tensor, right: &Tensor) -> Result<
             pair.tensors[side] = builder.level(&pair.tensors[side], true)?;
         }
     }
-    pair.build(builder, true, &left.shape, product_channel)
+    Ok(pair.build(builder, true, &left.shape, product_channel)?.0)
 }

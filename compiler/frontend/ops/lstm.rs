@@ -30,7 +30,7 @@ const INPUT_WEIGHTS: usize = 3;
 const HIDDEN_WEIGHTS: usize = 7;
 const BIASES: usize = 11;
 /// Each has a scale, a zero point and a bit width, among the inputs from `FIRST_SCALE` on.
-const QUANTIZERS: [&str; 11] = [
+const QUANTIZER_ROLES: [&str; 11] = [
     "output",
     "cell_state",
     "input_acc",
@@ -44,7 +44,7 @@ const QUANTIZERS: [&str; 11] = [
     "hidden_state_tanh",
 ];
 const FIRST_SCALE: usize = 15;
-const INPUTS: usize = FIRST_SCALE + 3 * QUANTIZERS.len();
+const INPUTS: usize = FIRST_SCALE + 3 * QUANTIZER_ROLES.len();
 const ONE: &str = "one";
 
 fn constant_name(input: usize) -> String {
@@ -70,9 +70,9 @@ impl Cell<'_> {
         name.to_string()
     }
 
-    /// Applies one of the `QUANTIZERS`.
+    /// Applies one of the `QUANTIZER_ROLES`.
     fn quantized(&mut self, quantizer: &str, data: &str) -> String {
-        let number = QUANTIZERS.iter().position(|known| *known == quantizer).expect("the cell has that quantizer");
+        let number = QUANTIZER_ROLES.iter().position(|known| *known == quantizer).expect("the cell has that quantizer");
         let [scale, zero_point, bits] = [0, 1, 2].map(|part| constant_name(FIRST_SCALE + 3 * number + part));
         let attribute = |(suffix, name): (&str, &str)| {
             let given = self.outer.attribute(&format!("{quantizer}_{suffix}"))?;

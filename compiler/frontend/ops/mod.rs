@@ -3,8 +3,6 @@
 mod activation;
 mod arithmetic;
 mod bitwise;
-mod blend;
-mod blend_fit;
 mod channels;
 mod classify;
 mod concat;
@@ -17,6 +15,8 @@ mod fold;
 mod geometry;
 mod interpolate;
 mod layout;
+mod lerp;
+mod lerp_fit;
 mod logic;
 mod lookup;
 mod lstm;
@@ -45,7 +45,7 @@ use super::builder::Builder;
 use super::node::Node;
 use super::proto::NodeProto;
 use super::value::Value;
-use super::{blends, refuse};
+use super::{lerps, refuse};
 use crate::error::Result;
 
 #[derive(Clone, Copy)]
@@ -158,7 +158,7 @@ const OPERATORS: &[Operator] = &[
 
     Operator("Scan", STANDARD, scan::ATTRIBUTES, Looping(scan::scan)),
     Operator("QuantLSTMCell", QONNX, lstm::ATTRIBUTES, Looping(lstm::lstm)),
-    Operator("Add", &[blends::DOMAIN], "", Layer(blend::blend)),
+    Operator("Add", &[lerps::DOMAIN], "", Layer(lerp::lerp)),
 
     Operator("QLinearConv", STANDARD, CONV, Layer(qoperator::conv)),
     Operator("ConvInteger", STANDARD, CONV, Layer(qoperator::integer_conv)),

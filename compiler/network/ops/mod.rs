@@ -47,9 +47,9 @@ macro_rules! operators {
     };
 }
 
-mod blend;
 mod carry;
 mod elementwise;
+mod gated_sum;
 mod gather;
 mod matmul;
 mod matrix;
@@ -61,7 +61,7 @@ mod softmax;
 mod top_k;
 
 operators! {
-    blend::Blend,
+    gated_sum::GatedSum,
     carry::Carry,
     elementwise::Elementwise,
     gather::Gather,

@@ -25,12 +25,24 @@ pub enum Kind {
     Cache,
     /// The last rows of an image, for a convolution.
     ImageCache,
+    /// The last sums of a matrix, side by side. Its two halves are read apart, each through a quantizer.
+    Delay {
+        has_two_scales: bool,
+    },
     /// Two states, of which one is the other's last value.
     TwoBack,
 }
 
-pub const KINDS: [Kind; 7] =
-    [Kind::Elman, Kind::Gru, Kind::Lstm, Kind::Leaky, Kind::Cache, Kind::ImageCache, Kind::TwoBack];
+pub const KINDS: [Kind; 8] = [
+    Kind::Elman,
+    Kind::Gru,
+    Kind::Lstm,
+    Kind::Leaky,
+    Kind::Cache,
+    Kind::ImageCache,
+    Kind::TwoBack,
+    Kind::Delay { has_two_scales: false },
+];
 
 /// Where a state has a quantizer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -105,6 +117,7 @@ impl Cell {
             Kind::Lstm | Kind::TwoBack => vec![vec![self.hidden]; 2],
             Kind::Cache => vec![vec![self.inputs * self.hidden]],
             Kind::ImageCache => vec![vec![self.inputs, 2, 3]],
+            Kind::Delay { .. } => vec![vec![2 * self.hidden]],
         }
     }
 
@@ -129,7 +142,7 @@ impl Cell {
         }
     }
 
-    fn dense(&self, net: &mut Net, x: &Flow, outputs: usize) -> Flow {
+    pub fn dense(&self, net: &mut Net, x: &Flow, outputs: usize) -> Flow {
         let weights = Quantizer { power_of_two: self.has_ties, ..Quantizer::signed(4) };
         net.dense(x, outputs, weights, self.seed.is_multiple_of(2))
     }
@@ -205,10 +218,24 @@ impl Cell {
         Step { next: vec![net.slice(&window, 1, 1, 1)], output }
     }
 
+    fn delay(&self, net: &mut Net, x: &Flow, past: &Flow, has_two_scales: bool) -> Step {
+        let [older, newer] = [0, self.hidden].map(|start| part(net, past, start, self.hidden));
+        let sums = self.dense(net, x, self.hidden);
+        let sums = self.written(net, &sums);
+        let next = vec![net.concat(&[&newer, &sums])];
+        let taps = [self.quant(net, &older, 1.53), self.quant(net, &newer, if has_two_scales { 7.1 } else { 1.53 })];
+        let sum = net.binary("Add", &taps[0], &taps[1]);
+        let levels = self.quant(net, &sum, 2.9);
+        Step { next, output: self.dense(net, &levels, 2) }
+    }
+
     /// `x` is quantized. The output has no quantizer of its own.
     pub fn step(&self, net: &mut Net, x: &Flow, states: &[Flow]) -> Step {
         if matches!(self.kind, Kind::Cache | Kind::ImageCache) {
             return self.cache(net, x, &states[0]);
+        }
+        if let Kind::Delay { has_two_scales } = self.kind {
+            return self.delay(net, x, &states[0], has_two_scales);
         }
         let unread = usize::from(self.kind == Kind::TwoBack);
         let read: Vec<Flow> = states[unread..].iter().map(|state| self.read(net, state)).collect();
@@ -217,7 +244,7 @@ impl Cell {
             Kind::Gru => vec![self.gru(net, x, &read[0])],
             Kind::Leaky => vec![self.leaky(net, x, &read[0])],
             Kind::Lstm => self.lstm(net, x, &read[0], &read[1]).to_vec(),
-            Kind::Cache | Kind::ImageCache => unreachable!(),
+            Kind::Cache | Kind::ImageCache | Kind::Delay { .. } => unreachable!(),
         };
         let mut next: Vec<Flow> = next.iter().map(|next| self.written(net, next)).collect();
         if self.kind == Kind::TwoBack {

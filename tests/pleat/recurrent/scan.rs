@@ -72,7 +72,10 @@ impl Scan {
     fn random(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed + 1000);
         let cell = Cell::random(seed);
-        let (gives_sequence, gives_last_state) = random.choice([(true, false), (false, true), (true, true)]).unwrap();
+        let given = random.choice([(true, false), (false, true), (true, true)]).unwrap();
+        // A delay line that is only quantized where it is read does not keep the real values of its last state.
+        let keeps_last_state = !(matches!(cell.kind, Kind::Delay { .. }) && cell.quantized == Quantized::WhenRead);
+        let (gives_sequence, gives_last_state) = if keeps_last_state { given } else { (true, false) };
         Self {
             cell,
             trips: random.usize(1..7),
@@ -203,7 +206,7 @@ fn random_scans_have_the_expected_reference() {
 
 #[test]
 fn random_scans_are_exact_under_stalls() {
-    for_each_seed(0..7, |seed| Scan::random(seed).project().is_exact_at_random("", seed));
+    for_each_seed(0..8, |seed| Scan::random(seed).project().is_exact_at_random("", seed));
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn a_state_may_be_quantized_on_either_side() {
 
 #[test]
 fn random_cells_keep_their_state_under_stalls() {
-    for_each_seed(0..7, |seed| {
+    for_each_seed(0..8, |seed| {
         let cell = Cell::random(seed);
         streaming(cell).is_exact_at_random(&state_flags(cell), seed);
     });
@@ -102,6 +102,48 @@ fn a_state_without_a_quantizer_is_refused() {
     let outcome = streaming(cell).build(&state_flags(cell));
     outcome.exits(2, &["no quantizer lies on the way", "put a quantizer right ahead of \"next0\""]);
     streaming(Cell { quantized: Quantized::WhenWritten, ..cell }).reference_agrees(&state_flags(cell));
+}
+
+#[test]
+fn an_element_that_would_be_rounded_twice_is_refused_and_the_remedy_works() {
+    let cell = Cell { quantized: Quantized::WhenRead, ..Cell::new(Kind::Delay { has_two_scales: true }) };
+    let outcome = streaming(cell).build(&state_flags(cell));
+    outcome.exits(2, &["move on to places with other quantizers", "quantize the new values"]);
+    streaming(Cell { quantized: Quantized::WhenWritten, ..cell }).reference_agrees(&state_flags(cell));
+}
+
+#[test]
+fn a_step_that_is_built_without_its_state_is_told_of_the_flag() {
+    let project = streaming(Cell::new(Kind::Gru));
+    project.build("").exits(2, &["build with --state next0=s0"]);
+    project.reference_agrees("--state next0=s0");
+    assert!(project.read("out/folding.yaml").contains("lerp_0:"), "the update is one layer");
+}
+
+#[test]
+fn a_sum_that_cannot_be_held_finely_enough_is_refused_beside_a_state_too() {
+    let mut net = Net::new(3, &[6], 1);
+    let cell = Cell { bits: 8, ..Cell::new(Kind::Leaky) };
+    let (x, state) = (net.input.clone(), net.add_input("s0", &[6]));
+    let x = cell.quant(&mut net, &x, 1.0);
+    let next = net.binary("Add", &x, &state);
+    let next = cell.quant(&mut net, &next, 2.0);
+    let mut sum = cell.dense(&mut net, &x, 4);
+    for _ in 0..4 {
+        let hidden = cell.dense(&mut net, &x, 6);
+        let hidden = net.quant(&hidden, Quantizer::signed(8));
+        let term = cell.dense(&mut net, &hidden, 4);
+        sum = net.binary("Add", &sum, &term);
+    }
+    let large = cell.dense(&mut net, &x, 4);
+    let large = net.quant(&large, Quantizer::signed(4));
+    let factor = net.scalar(1e7);
+    let large = large.map(net.node("Mul", &[&large.name, &factor], &[]), |value| 1e7 * value);
+    let sum = net.binary("Add", &sum, &large);
+    let rest = net.binary("Sub", &sum, &large);
+    let levels = net.quant_by(&rest, Quantizer::signed(16), 1.0 / 4096.0);
+    let outputs = [net.named(&levels, "y"), net.named(&next, "next0")].map(|flow| Output::values(&flow));
+    net.project_with(&outputs).build("--state next0=s0").exits(2, &["cannot hold that exactly"]);
 }
 
 #[test]

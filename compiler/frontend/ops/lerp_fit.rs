@@ -3,7 +3,7 @@
 //! Rounded coefficients move the sum by a bounded amount, so only the inputs whose sum lies that near to a rounding
 //! boundary can go wrong. Those are listed once, and each precision is tried on all of them.
 
-use crate::integer::blend::{Blend, Linear, extremes};
+use crate::integer::gated_sum::{GatedSum, Linear, extremes};
 use crate::integer::{MAX_CODE_BITS, Range};
 use crate::network::function::{Rounding, TIE_TOLERANCE};
 
@@ -57,7 +57,7 @@ impl Update {
     }
 
     /// With so many fraction `bits`, and the most steps by which that moves the sum.
-    fn rounded(&self, bits: u32) -> Option<(Blend, f64)> {
+    fn rounded(&self, bits: u32) -> Option<(GatedSum, f64)> {
         let one = f64::from(bits).exp2();
         let whole =
             |real: f64| Some((real * one).round()).filter(|all| all.abs() < MOST_COEFFICIENT).map(|all| all as i64);
@@ -72,51 +72,84 @@ impl Update {
             let reach = (high - self.zeros[operand]).max(self.zeros[operand] - low) as f64;
             reach * (off(self.gated[operand]) * self.ranges[0].high as f64 + off(self.direct[operand]))
         };
-        let blend = Blend { gated: linear(self.gated, 0.0)?, direct: linear(self.direct, self.offset)?, shift: 0 };
-        Some((blend, error(0) + error(1) + off(self.offset)))
+        let gated_sum =
+            GatedSum { gated: linear(self.gated, 0.0)?, direct: linear(self.direct, self.offset)?, shift: 0 };
+        Some((gated_sum, error(0) + error(1) + off(self.offset)))
     }
 
-    /// The same `blend`, whose results are levels. Ties then all go one way, which may be wrong for some.
-    fn rounding_itself(&self, blend: &Blend, bits: u32) -> Option<Blend> {
+    /// The same `gated_sum`, whose results are levels. Ties then all go one way, which may be wrong for some.
+    fn rounding_itself(&self, gated_sum: &GatedSum, bits: u32) -> Option<GatedSum> {
         let lift = match self.mode {
             Rounding::HalfEven | Rounding::HalfUp | Rounding::HalfDown => (1 << bits) / 2,
             Rounding::Floor => 0,
             Rounding::Ceil | Rounding::Up | Rounding::Down => return None,
         };
-        let direct = Linear { constant: blend.direct.constant.checked_add(lift)?, ..blend.direct.clone() };
-        Some(Blend { direct, shift: bits, ..blend.clone() })
+        let direct = Linear { constant: gated_sum.direct.constant.checked_add(lift)?, ..gated_sum.direct.clone() };
+        Some(GatedSum { direct, shift: bits, ..gated_sum.clone() })
     }
 
     /// Lifts the results to codes. Also gives the slope and the offset that turn those into steps.
-    fn unsigned(&self, mut blend: Blend, bits: u32) -> Option<(Blend, (f64, f64))> {
-        let (least, most) = extremes(&self.ranges, |codes| blend.at(codes));
-        let slope = f64::from(bits - blend.shift).exp2().recip();
-        blend.direct.constant = i64::try_from(i128::from(blend.direct.constant) - (least << blend.shift)).ok()?;
-        ((most - least) >> MAX_CODE_BITS == 0).then_some((blend, (slope, least as f64 * slope)))
+    fn unsigned(&self, mut gated_sum: GatedSum, bits: u32) -> Option<(GatedSum, (f64, f64))> {
+        let (least, most) = extremes(&self.ranges, |codes| gated_sum.at(codes));
+        let slope = f64::from(bits - gated_sum.shift).exp2().recip();
+        gated_sum.direct.constant =
+            i64::try_from(i128::from(gated_sum.direct.constant) - (least << gated_sum.shift)).ok()?;
+        ((most - least) >> MAX_CODE_BITS == 0).then_some((gated_sum, (slope, least as f64 * slope)))
     }
 
     /// The arithmetic, and the line from its codes to steps that the quantizer rounds as it would the real sum.
-    pub fn fit(&self) -> Option<(Blend, (f64, f64))> {
+    pub fn fit(&self) -> Option<(GatedSum, (f64, f64))> {
         let mut near = None;
         for bits in 0..MAX_CODE_BITS {
-            let (blend, error) = self.rounded(bits)?;
+            let (gated_sum, error) = self.rounded(bits)?;
             if error >= NEAR {
                 continue;
             }
             let is_right = if let Some(cases) = near.get_or_insert_with(|| self.near_cases()) {
-                let gives_levels = |own: &Blend| cases.iter().all(|(codes, level)| own.at(codes) as f64 == *level);
-                if let Some(own) = self.rounding_itself(&blend, bits).filter(gives_levels) {
+                let gives_levels = |own: &GatedSum| cases.iter().all(|(codes, level)| own.at(codes) as f64 == *level);
+                if let Some(own) = self.rounding_itself(&gated_sum, bits).filter(gives_levels) {
                     return self.unsigned(own, bits);
                 }
                 let one = f64::from(bits).exp2();
-                cases.iter().all(|(codes, level)| self.mode.apply(blend.at(codes) as f64 / one) == *level)
+                cases.iter().all(|(codes, level)| self.mode.apply(gated_sum.at(codes) as f64 / one) == *level)
             } else {
                 error <= TIE_TOLERANCE / 10.0
             };
             if is_right {
-                return self.unsigned(blend, bits);
+                return self.unsigned(gated_sum, bits);
             }
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Scales that are powers of two give many ties, and the others none.
+    #[test]
+    fn every_input_gets_its_level_in_every_rounding_mode() {
+        use Rounding::{Ceil, Down, Floor, HalfDown, HalfEven, HalfUp, Up};
+        for mode in [HalfEven, HalfUp, HalfDown, Floor, Ceil, Up, Down] {
+            for (gate_scale, new_scale, old_scale) in [(1.0 / 16.0, 0.5, 2.0), (0.061_234_57, 0.873_912_3, 1.291_875_1)]
+            {
+                let update = Update {
+                    ranges: vec![Range::new(0, 15), Range::new(0, 31), Range::new(0, 31)],
+                    zeros: [16, 13],
+                    gated: [-gate_scale * new_scale, gate_scale * old_scale],
+                    direct: [new_scale, 0.0],
+                    offset: 0.0,
+                    mode,
+                };
+                let (sum, (slope, least)) = update.fit().unwrap();
+                for (gate, new, old) in (0..1 << 14).map(|all| (all >> 10, all >> 5 & 31, all & 31)) {
+                    let z = gate as f64 * gate_scale;
+                    let real = (1.0 - z) * (new - 16) as f64 * new_scale + z * (old - 13) as f64 * old_scale;
+                    let built = sum.at(&[gate, new, old]) as f64 * slope + least;
+                    assert_eq!(mode.apply(built), mode.apply(real), "{mode:?} at {gate}, {new}, {old}");
+                }
+            }
+        }
     }
 }

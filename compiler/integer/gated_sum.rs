@@ -20,7 +20,7 @@ impl Linear {
 
 /// `(gate · gated + direct) >> shift`, where both sums are of the other operands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Blend {
+pub struct GatedSum {
     pub gated: Linear,
     pub direct: Linear,
     pub shift: u32,
@@ -35,7 +35,7 @@ pub fn extremes(ranges: &[Range], function: impl Fn(&[i64]) -> i128) -> (i128, i
     values.fold((i128::MAX, i128::MIN), |(least, most), value| (least.min(value), most.max(value)))
 }
 
-impl Blend {
+impl GatedSum {
     /// Without any, it is a weighted sum of the gate and the operands.
     pub fn has_products(&self) -> bool {
         self.gated.weights.iter().any(|&weight| weight != 0)

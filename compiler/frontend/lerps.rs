@@ -6,10 +6,10 @@ use std::collections::HashMap;
 
 use super::proto::NodeProto;
 
-/// That of the Add which stands for a whole update. Its inputs are `1 − z`, `n`, `z`, `h` and the 1, and
-/// then the constants of the quantizer that alone reads it, if there is one.
-pub const DOMAIN: &str = "pleat.blend";
-const QUANTIZERS: [&str; 3] = ["Quant", "IntQuant", "QuantizeLinear"];
+/// An Add in this domain stands for a whole update, which is a linear interpolation (lerp). Its inputs are `1 − z`, `n`,
+/// `z`, `h` and the 1, and then the constants of the quantizer that alone reads it, if there is one.
+pub const DOMAIN: &str = "pleat.lerp";
+const INTEGER_QUANTIZERS: [&str; 3] = ["Quant", "IntQuant", "QuantizeLinear"];
 
 /// The inputs of the node that stands for the `sum`, without the quantizer's. `is_private` tensors have one use.
 fn factors(
@@ -38,18 +38,18 @@ fn factors(
 pub fn join(nodes: &mut [NodeProto], is_private: impl Fn(&str) -> bool) {
     let producers: HashMap<&str, &NodeProto> =
         nodes.iter().filter_map(|node| Some((node.output.first()?.as_str(), node))).collect();
-    let mut blends: HashMap<String, Vec<String>> = HashMap::new();
+    let mut lerps: HashMap<String, Vec<String>> = HashMap::new();
     for sum in nodes.iter() {
-        blends.extend(factors(sum, &producers, &is_private).map(|factors| (sum.output[0].clone(), factors.to_vec())));
+        lerps.extend(factors(sum, &producers, &is_private).map(|factors| (sum.output[0].clone(), factors.to_vec())));
     }
-    for quantizer in nodes.iter().filter(|node| QUANTIZERS.contains(&node.op_type.as_str())) {
+    for quantizer in nodes.iter().filter(|node| INTEGER_QUANTIZERS.contains(&node.op_type.as_str())) {
         let Some((data, constants)) = quantizer.input.split_first() else { continue };
-        if let Some(inputs) = blends.get_mut(data).filter(|_| is_private(data)) {
+        if let Some(inputs) = lerps.get_mut(data).filter(|_| is_private(data)) {
             inputs.extend_from_slice(constants);
         }
     }
     for node in nodes {
-        if let Some(inputs) = node.output.first().and_then(|name| blends.remove(name)) {
+        if let Some(inputs) = node.output.first().and_then(|name| lerps.remove(name)) {
             node.input = inputs;
             node.domain = DOMAIN.to_string();
         }

@@ -5,21 +5,21 @@ use std::cell::OnceCell;
 use super::lowering::{Context, Lowering};
 use super::operator::{ChannelUse, Operator, Rows};
 use crate::error::Result;
-pub use crate::integer::blend::Blend;
-use crate::integer::blend::extremes;
+pub use crate::integer::gated_sum::GatedSum;
+use crate::integer::gated_sum::extremes;
 use crate::integer::{Range, Stream};
 use crate::network::folding::Folding;
 use crate::units::Format;
-use crate::units::blend::{self, Lane};
+use crate::units::gated_sum::{self, Lane};
 use crate::units::requant::Demand;
-use crate::units::serial_blend::SerialBlend;
+use crate::units::serial_gated_sum::SerialGatedSum;
 use crate::units::subgraph::Subgraph;
 
 /// With `simd: 1` the layer takes a bit at a time, and it and its requantizer may take so many cycles for a beat. As
 /// the greatest `simd`, it also tells the search when there is time for that. Any other `simd` takes all bits at once.
 const SERIAL_CYCLES: usize = 32;
 
-impl Operator for Blend {
+impl Operator for GatedSum {
     fn result(&self, operands: &[Stream]) -> Result<Stream> {
         let ranges: Vec<Range> = operands.iter().map(Stream::range).collect();
         let (low, high) = extremes(&ranges, |codes| self.at(codes));
@@ -35,7 +35,7 @@ impl Operator for Blend {
     }
 
     fn lowering<'a>(&'a self, _: &Context<'a>) -> Box<dyn Lowering + 'a> {
-        Box::new(BlendLowering { blend: self, lane: OnceCell::new() })
+        Box::new(GatedSumLowering { gated_sum: self, lane: OnceCell::new() })
     }
 
     fn max_simd(&self) -> Option<usize> {
@@ -55,8 +55,8 @@ impl Operator for Blend {
     }
 }
 
-struct BlendLowering<'a> {
-    blend: &'a Blend,
+struct GatedSumLowering<'a> {
+    gated_sum: &'a GatedSum,
     lane: OnceCell<Lane>,
 }
 
@@ -64,10 +64,10 @@ fn inputs(context: &Context, folding: Folding) -> Vec<Format> {
     (0..context.operands.len()).map(|operand| context.operand_format(operand, folding.pe)).collect()
 }
 
-impl BlendLowering<'_> {
-    fn serial(&self, context: &Context, folding: Folding) -> Option<SerialBlend<'_>> {
-        let unit = SerialBlend {
-            blend: self.blend,
+impl GatedSumLowering<'_> {
+    fn serial(&self, context: &Context, folding: Folding) -> Option<SerialGatedSum<'_>> {
+        let unit = SerialGatedSum {
+            gated_sum: self.gated_sum,
             inputs: inputs(context, folding),
             output: context.result_format(folding.pe),
         };
@@ -75,7 +75,7 @@ impl BlendLowering<'_> {
     }
 }
 
-impl Lowering for BlendLowering<'_> {
+impl Lowering for GatedSumLowering<'_> {
     fn lower_requantized<'s>(&'s self, context: &'s Context<'s>, folding: Folding) -> Subgraph<'s> {
         let mut units = self.lower(context, folding);
         match context.requantizer.as_ref().zip(self.serial(context, folding)) {
@@ -93,9 +93,15 @@ impl Lowering for BlendLowering<'_> {
             return Subgraph::of(Box::new(serial));
         }
         let Context { operands, result, device, .. } = context;
-        let lane = self.lane.get_or_init(|| Lane::new(self.blend, operands, result.bits, device));
+        let lane = self.lane.get_or_init(|| Lane::new(self.gated_sum, operands, result.bits, device));
         let inputs = inputs(context, folding);
         let feeds_port = context.feeds_port && context.requantizer.is_none();
-        Subgraph::of(Box::new(blend::Blend::new(lane, inputs, context.result_format(folding.pe), feeds_port, device)))
+        Subgraph::of(Box::new(gated_sum::GatedSum::new(
+            lane,
+            inputs,
+            context.result_format(folding.pe),
+            feeds_port,
+            device,
+        )))
     }
 }

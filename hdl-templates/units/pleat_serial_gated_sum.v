@@ -3,7 +3,7 @@
 // up, addresses the table `terms`, which holds the sum of the weights of the bits that are set.
 `default_nettype none
 
-module pleat_serial_blend #(
+module pleat_serial_gated_sum #(
     parameter INPUTS = 2,  // streams, which move together
     parameter LANES = 1,  // elements in a beat of each
     parameter CODE_BITS = 1,  // bits of a code

@@ -2,7 +2,7 @@
 // for each layer, and stands behind the ports dot_*.
 `default_nettype none
 
-module pleat_blend #(
+module pleat_gated_sum #(
     parameter INPUTS = 2,  // streams, which move together
     parameter IN_WIDTH = 1,  // bits of a beat of all of them
     parameter OUT_WIDTH = 1,  // bits of a beat of results

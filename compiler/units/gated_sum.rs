@@ -1,4 +1,4 @@
-//! The unit that weighs one or two streams by a gate (`pleat_blend`).
+//! The unit that weighs one or two streams by a gate (`pleat_gated_sum`).
 //!
 //! Constant weights are shifts and adds, so that a lane has one multiplier: for the gate times a sum of the others.
 
@@ -15,7 +15,7 @@ use super::pipeline_end::PipelineEnd;
 use super::stages::{Pipeline, Stages};
 use super::{Format, Unit};
 use crate::bits::bits_for;
-use crate::integer::blend::{self, extremes};
+use crate::integer::gated_sum::{self, extremes};
 use crate::integer::{Range, Stream};
 use crate::target::{Device, Resources};
 
@@ -37,13 +37,19 @@ enum Digits {
     TwoBits,
 }
 
-fn circuit(blend: &blend::Blend, inputs: &[(Row, Range)], bits: u32, digits: Digits, mut circuit: Builder) -> Circuit {
+fn circuit(
+    gated_sum: &gated_sum::GatedSum,
+    inputs: &[(Row, Range)],
+    bits: u32,
+    digits: Digits,
+    mut circuit: Builder,
+) -> Circuit {
     let ranges: Vec<Range> = inputs[1..].iter().map(|input| input.1).collect();
     // Less its least value, the gated sum is unsigned.
-    let (least, most) = extremes(&ranges, |codes| blend.gated.at(codes));
+    let (least, most) = extremes(&ranges, |codes| gated_sum.gated.at(codes));
     let gated = Sum {
-        weights: (1..).zip(blend.gated.weights.iter().map(|&weight| weight.into())).collect(),
-        constant: i128::from(blend.gated.constant) - least,
+        weights: (1..).zip(gated_sum.gated.weights.iter().map(|&weight| weight.into())).collect(),
+        constant: i128::from(gated_sum.gated.constant) - least,
         width: bits_for((most - least) as u128),
     };
     let gate = &inputs[0].0[..bits_for(inputs[0].1.high as u128) as usize];
@@ -53,12 +59,12 @@ fn circuit(blend: &blend::Blend, inputs: &[(Row, Range)], bits: u32, digits: Dig
         Digits::TwoBits => [0, 1].map(|weight| in_pairs.lift(weight, gate.len() as u32)),
     };
     let lifted = lift_at_one - lift;
-    let others = gated.weights.iter().zip(&blend.direct.weights);
+    let others = gated.weights.iter().zip(&gated_sum.direct.weights);
     let others = others.map(|(&(input, gated), &direct)| (input, i128::from(direct) - lifted * gated));
     let direct = Sum {
         weights: [(0, least)].into_iter().chain(others).collect(),
-        constant: i128::from(blend.direct.constant) - lift - lifted * gated.constant,
-        width: blend.shift + bits,
+        constant: i128::from(gated_sum.direct.constant) - lift - lifted * gated.constant,
+        width: gated_sum.shift + bits,
     };
     let gated = if digits == Digits::None { Row::new() } else { add_up(&mut circuit, inputs, &[gated]).remove(0) };
     let mut heap = heaps(&mut circuit, inputs, &[direct]).remove(0);
@@ -69,13 +75,13 @@ fn circuit(blend: &blend::Blend, inputs: &[(Row, Range)], bits: u32, digits: Dig
         }
         Digits::TwoBits => in_pairs.multiply(&mut circuit, &mut heap, gate, &gated, 0),
     }
-    let result = heap.sum(&mut circuit).split_off(blend.shift as usize);
+    let result = heap.sum(&mut circuit).split_off(gated_sum.shift as usize);
     circuit.finish(vec![result])
 }
 
 impl Lane {
     /// The gate is the first of the `operands`, and the result has so many `bits`.
-    pub fn new(blend: &blend::Blend, operands: &[Stream], bits: u32, device: &Device) -> Self {
+    pub fn new(gated_sum: &gated_sum::GatedSum, operands: &[Stream], bits: u32, device: &Device) -> Self {
         let code_bits = operands.iter().map(|operand| operand.bits).fold(1, u32::max);
         let mut stages = Stages::new(device);
         let output_ns = device.delays().lut_memory_write;
@@ -85,10 +91,10 @@ impl Lane {
             let codes = builder.input("codes", operands.len() * code_bits as usize);
             let codes = codes.chunks(code_bits as usize).map(<[_]>::to_vec);
             let inputs: Vec<(Row, Range)> = codes.zip(operands.iter().map(Stream::range)).collect();
-            circuit(blend, &inputs, bits, digits, builder)
+            circuit(gated_sum, &inputs, bits, digits, builder)
         };
         let price = |circuit: &Circuit| device.price(circuit.cost) as u64;
-        let circuit = if blend.has_products() {
+        let circuit = if gated_sum.has_products() {
             std::cmp::min_by_key(build(Digits::OneBit), build(Digits::TwoBits), price)
         } else {
             build(Digits::None)
@@ -98,20 +104,20 @@ impl Lane {
     }
 }
 
-pub struct Blend<'a> {
+pub struct GatedSum<'a> {
     lane: &'a Lane,
     inputs: Vec<Format>,
     output: Format,
     end: PipelineEnd,
 }
 
-impl<'a> Blend<'a> {
+impl<'a> GatedSum<'a> {
     pub fn new(lane: &'a Lane, inputs: Vec<Format>, output: Format, feeds_port: bool, device: &Device) -> Self {
         Self { lane, inputs, output, end: PipelineEnd::new(lane.pipeline, 1, output.width(), feeds_port, device) }
     }
 }
 
-impl Unit for Blend<'_> {
+impl Unit for GatedSum<'_> {
     fn role(&self) -> &'static str {
         "combine"
     }
@@ -145,7 +151,7 @@ impl Unit for Blend<'_> {
         let inputs = self.inputs.len();
         let lanes = self.output.lanes;
         let codes = (0..lanes).flat_map(|lane| (0..inputs).map(move |input| (input, lane)));
-        let instance = self.end.configure(Instance::of("blend")).numbers([
+        let instance = self.end.configure(Instance::of("gated_sum")).numbers([
             ("INPUTS", inputs),
             ("IN_WIDTH", lanes * inputs * *code_bits as usize),
             ("OUT_WIDTH", self.output.width()),

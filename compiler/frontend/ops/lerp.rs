@@ -1,6 +1,6 @@
 //! A GRU's update as one layer, with coefficients that give its quantizer's level for every input.
 
-use super::blend_fit::Update;
+use super::lerp_fit::Update;
 use super::{arithmetic, quantize};
 use crate::error::Result;
 use crate::frontend::arrange::restored;
@@ -46,9 +46,8 @@ fn in_one_layer(builder: &mut Builder, node: &Node, factors: [&Tensor; FACTORS])
     let [complement, new, gate, old] = &factors[..] else { return Ok(None) };
     let lines: Option<Vec<_>> = factors.iter().map(line_of).collect();
     let is_one_gate = complement.origin == gate.origin && complement.sources == gate.sources;
-    let Some(lines) = lines.filter(|_| is_one_gate && factors.iter().all(|factor| factor.shape == *extents)) else {
-        return Ok(None);
-    };
+    let lines = lines.filter(|_| is_one_gate && factors.iter().all(|factor| factor.shape == *extents));
+    let Some(&[complement_line, new_line, gate_line, old_line]) = lines.as_deref() else { return Ok(None) };
     let (order, channels) = builder.natural_order(gate)?;
     let mut operands = Vec::new();
     let mut ranges = Vec::new();
@@ -59,19 +58,19 @@ fn in_one_layer(builder: &mut Builder, node: &Node, factors: [&Tensor; FACTORS])
         ranges.push(stream.range());
     }
     let zero = |(slope, offset): (f64, f64)| lattice::zero_code(slope, offset);
-    let Some(zeros) = zero(lines[1]).zip(zero(lines[3])).map(<[i64; 2]>::from) else { return Ok(None) };
-    let [of_new, of_old] = [0, 2].map(|weight| {
-        let in_steps = lines[weight + 1].0 * per_value;
-        (lines[weight].0 * in_steps, lines[weight].1 * in_steps)
+    let Some(zeros) = zero(new_line).zip(zero(old_line)).map(<[i64; 2]>::from) else { return Ok(None) };
+    let [of_new, of_old] = [(complement_line, new_line), (gate_line, old_line)].map(|(weight, (scale, _))| {
+        let in_steps = scale * per_value;
+        (weight.0 * in_steps, weight.1 * in_steps)
     });
     let update = Update { ranges, zeros, gated: [of_new.0, of_old.0], direct: [of_new.1, of_old.1], offset, mode };
-    let Some((blend, (slope, least))) = update.fit() else { return Ok(None) };
-    let stream = builder.add("blend", operands, Op::Blend(blend))?;
+    let Some((gated_sum, (slope, least))) = update.fit() else { return Ok(None) };
+    let stream = builder.add("lerp", operands, Op::GatedSum(gated_sum))?;
     let value = Function::affine(slope / per_value, (least - offset) / per_value);
     restored(&Tensor::over(Origin::Stream(stream), vec![order.len()], vec![value]), &order, extents).map(Some)
 }
 
-pub fn blend(builder: &mut Builder, node: &Node) -> Result<Value> {
+pub fn lerp(builder: &mut Builder, node: &Node) -> Result<Value> {
     if node.inputs.len() <= FACTORS {
         return Err(damaged("it lacks inputs"));
     }
@@ -79,9 +78,9 @@ pub fn blend(builder: &mut Builder, node: &Node) -> Result<Value> {
     if let [Value::Tensor(complement), Value::Tensor(new), Value::Tensor(gate), Value::Tensor(old)] =
         [complement, new, gate, old]
         && !builder.keeps_types
-        && let Some(blended) = in_one_layer(builder, node, [complement, new, gate, old])?
+        && let Some(updated) = in_one_layer(builder, node, [complement, new, gate, old])?
     {
-        return Ok(Value::Tensor(blended));
+        return Ok(Value::Tensor(updated));
     }
     let taken = match arithmetic::join(builder, Join::Multiply, complement, new, false) {
         Err(_) if builder.keeps_types && !builder.must_start_again() => {
@@ -90,11 +89,13 @@ pub fn blend(builder: &mut Builder, node: &Node) -> Result<Value> {
         }
         Err(refusal) if !builder.must_start_again() => {
             let built = multiplied_out(builder, node.input(FACTORS)?, gate, new);
-            builder.settle_fallback(built, refusal)?
+            builder.settle_fallback(built, refusal)
         }
-        taken => taken?,
+        taken => taken,
     };
-    let kept = arithmetic::join(builder, Join::Multiply, gate, old, false)?;
+    let taken = taken.map_err(|error| error.at("the product (1 - z)·n ahead of it"))?;
+    let kept = arithmetic::join(builder, Join::Multiply, gate, old, false);
+    let kept = kept.map_err(|error| error.at("the product z·h ahead of it"))?;
     arithmetic::join(builder, Join::Add, &taken, &kept, node.graph.reaches_only_quantizers(&node.proto.output[0]))
 }
 

@@ -1,4 +1,4 @@
-//! The unit that weighs streams by a gate one bit in each cycle (`pleat_serial_blend`). Whatever the weights are, a
+//! The unit that weighs streams by a gate one bit in each cycle (`pleat_serial_gated_sum`). Whatever the weights are, a
 //! lane has one wide adder.
 
 use super::bank::Bank;
@@ -10,31 +10,31 @@ use super::parts::{adder_luts, counters, registers, selection};
 use super::paths::{Paths, selection_ns, table_ns};
 use super::{Format, Unit};
 use crate::bits::signed_bits;
-use crate::integer::blend::Blend;
+use crate::integer::gated_sum::GatedSum;
 use crate::target::{Device, Resources, Term};
 
 /// A beat takes these beyond its steps: to be taken, for its last term, and twice in the queue.
 const SPARE_CYCLES: usize = 4;
 
-pub struct SerialBlend<'a> {
-    pub blend: &'a Blend,
+pub struct SerialGatedSum<'a> {
+    pub gated_sum: &'a GatedSum,
     /// The gate is the first.
     pub inputs: Vec<Format>,
     pub output: Format,
 }
 
-impl SerialBlend<'_> {
+impl SerialGatedSum<'_> {
     fn code_bits(&self) -> u32 {
         self.inputs.iter().map(|input| input.bits).fold(1, u32::max)
     }
 
     fn products(&self) -> usize {
-        if self.blend.has_products() { self.inputs.len() - 1 } else { 0 }
+        if self.gated_sum.has_products() { self.inputs.len() - 1 } else { 0 }
     }
 
     fn steps(&self) -> u32 {
         let widest_operand = self.inputs[1..].iter().map(|input| input.bits).fold(1, u32::max);
-        if self.blend.has_products() { self.inputs[0].bits + widest_operand } else { self.code_bits() }
+        if self.gated_sum.has_products() { self.inputs[0].bits + widest_operand } else { self.code_bits() }
     }
 
     pub fn beat_cycles(&self) -> usize {
@@ -43,14 +43,14 @@ impl SerialBlend<'_> {
 
     /// Of the gate, the operands and their products with the gate, as in an address of the table.
     fn weights(&self) -> impl Iterator<Item = i128> {
-        let Blend { gated, direct, .. } = self.blend;
+        let GatedSum { gated, direct, .. } = self.gated_sum;
         [&gated.constant].into_iter().chain(&direct.weights).chain(&gated.weights).map(|&weight| weight.into())
     }
 
     /// Each step halves the sum, so it never exceeds its start by more than twice the weights.
     fn sum_bits(&self) -> u32 {
-        let reach = 2 * self.weights().map(i128::abs).sum::<i128>() + i128::from(self.blend.direct.constant).abs();
-        signed_bits(-reach, reach).max((self.blend.shift + self.output.bits).saturating_sub(self.steps())).max(2)
+        let reach = 2 * self.weights().map(i128::abs).sum::<i128>() + i128::from(self.gated_sum.direct.constant).abs();
+        signed_bits(-reach, reach).max((self.gated_sum.shift + self.output.bits).saturating_sub(self.steps())).max(2)
     }
 
     fn address_bits(&self) -> u32 {
@@ -70,7 +70,7 @@ impl SerialBlend<'_> {
     }
 }
 
-impl Unit for SerialBlend<'_> {
+impl Unit for SerialGatedSum<'_> {
     fn role(&self) -> &'static str {
         "combine"
     }
@@ -109,7 +109,7 @@ impl Unit for SerialBlend<'_> {
         let lane = operand * self.inputs.len()
             + product * self.products()
             + accumulator(self.sum_bits() as usize)
-            + registers(self.steps().saturating_sub(self.blend.shift) as usize, device);
+            + registers(self.steps().saturating_sub(self.gated_sum.shift) as usize, device);
         lane * self.output.lanes
             + counters([self.beat_cycles()], device)
             + device.logic(Term::Queues, 6.0, 3.0)
@@ -128,18 +128,18 @@ impl Unit for SerialBlend<'_> {
         let inputs = self.inputs.len();
         let lanes = self.output.lanes;
         let codes = (0..lanes).flat_map(|lane| (0..inputs).map(move |input| (input, lane)));
-        Instance::of("serial_blend")
+        Instance::of("serial_gated_sum")
             .numbers([
                 ("INPUTS", inputs),
                 ("LANES", lanes),
                 ("CODE_BITS", self.code_bits() as usize),
-                ("GATES", self.blend.has_products().into()),
+                ("GATES", self.gated_sum.has_products().into()),
                 ("STEPS", self.steps() as usize),
                 ("SUM_BITS", self.sum_bits() as usize),
-                ("SHIFT", self.blend.shift as usize),
+                ("SHIFT", self.gated_sum.shift as usize),
                 ("OUT_BITS", self.output.bits as usize),
             ])
-            .sized("FIRST", self.blend.direct.constant, self.sum_bits())
+            .sized("FIRST", self.gated_sum.direct.constant, self.sum_bits())
             .table("terms", self.address_bits(), (0..lanes).map(|_| self.terms(device)).collect(), 1)
             .shared(Sharing::None)
             .wired(wiring(&self.inputs, codes, self.code_bits()))
