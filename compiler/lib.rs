@@ -1,4 +1,4 @@
-//! pleat compiles a quantized ONNX network into a streaming FPGA accelerator in plain Verilog.
+//! pleat compiles a quantized ONNX or TFLite network into a streaming FPGA accelerator in plain Verilog.
 //!
 //! The product is the `pleat` program; the library's one public item runs it. `docs/architecture.md`
 //! describes the modules.

@@ -23,9 +23,9 @@ macro_rules! limits {
 }
 
 limits! {
-    MODEL_BYTES = 1 << 30, "bytes of an ONNX file", "check the path, or save the weights as external data";
+    MODEL_BYTES = 1 << 30, "bytes of an ONNX or TFLite file", "check the path, or save the weights as external data";
     /// Two bytes of a file can decode to a hundred in memory.
-    MODEL_RECORDS = 1 << 21, "names, attributes and tensors of an ONNX file", "export the model again";
+    MODEL_RECORDS = 1 << 21, "names, attributes and tensors of an ONNX or TFLite file", "export the model again";
     SETTINGS_BYTES = 1 << 21, "bytes of a YAML or JSON file", "check that the path names the right file";
     SETTINGS_KEYS = 1 << 13, "keys of one YAML or JSON mapping", "check that the path names the right file";
     ARRAY_VALUES = 1 << 40, "values of a .npy file", "split the frames among several files";

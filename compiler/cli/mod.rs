@@ -28,7 +28,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::error::Result;
 use crate::tools::interrupt::watching_signals;
 
-/// Compiles a quantized ONNX network into a streaming FPGA accelerator in plain Verilog.
+/// Compiles a quantized ONNX or TFLite network into a streaming FPGA accelerator in plain Verilog.
 #[derive(Parser)]
 #[command(
     name = "pleat",

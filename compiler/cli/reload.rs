@@ -11,7 +11,7 @@ use crate::report::reload::Reloaded;
 pub struct Arguments {
     /// The folder of a build with `runtime_writeable_weights`
     dir: PathBuf,
-    /// The retrained ONNX model
+    /// The retrained model
     model: PathBuf,
     /// The folder to write, which gets the same hardware and this model's weights
     #[arg(short, long, value_name = "DIR")]

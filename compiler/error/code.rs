@@ -39,7 +39,7 @@ codes! {
     Config = "config", "A build file has a fault, or a setting in it has no effect.";
     CpuCycles = "cpu-cycles", "A file of CPU cycle counts has a fault.";
     DamagedFolder = "damaged-folder", "A file that pleat wrote is missing or cannot be read.";
-    DamagedModel = "damaged-model", "The model's file breaks the rules of ONNX.";
+    DamagedModel = "damaged-model", "The model's file breaks the rules of ONNX or TFLite.";
     DataMovement = "data-movement", "A unit that does no arithmetic is among the dearest of the design.";
     Deadlock = "deadlock", "The FIFO depths that were set would make the design hang.";
     Device = "device", "The device is unknown, its file has a fault, or a setting does not apply to it.";

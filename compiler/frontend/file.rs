@@ -1,4 +1,4 @@
-//! Reads an ONNX file and its external data, within the limits and within the model's folder.
+//! Reads a model's file and its external data, within the limits and within the model's folder.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -9,9 +9,12 @@ use prost::Message;
 use prost::encoding::{WireType, decode_key, decode_varint};
 
 use super::proto::{GraphProto, ModelProto, TensorProto, lookup};
-use super::{damaged, refuse};
+use super::{damaged, refuse, tflite};
 use crate::error::{Code, Error, Result};
 use crate::limits::{MODEL_BYTES, MODEL_RECORDS, NODES};
+
+/// For a file that states none.
+const USUAL_OPSET: i64 = 13;
 
 /// The messages of `proto` that hold lists of others, or lead to such.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,9 +81,6 @@ impl Census {
 /// Tells apart the files that are most often taken for an ONNX model.
 fn remedy_for(bytes: &[u8]) -> Option<&'static str> {
     Some(match bytes {
-        [_, _, _, _, b'T', b'F', b'L', b'3', ..] => {
-            "this is a TFLite file: convert it with `python -m tf2onnx.convert --tflite FILE --output model.onnx`"
-        }
         [b'P', b'K', 3, 4, ..] | [0x89, b'H', b'D', b'F', ..] => {
             "this is an archive, such as PyTorch and Keras save: export the model to ONNX"
         }
@@ -92,6 +92,9 @@ fn remedy_for(bytes: &[u8]) -> Option<&'static str> {
 /// The graph, and the version of the standard operators that it uses.
 pub fn read(path: &Path) -> Result<(GraphProto, i64)> {
     let bytes = MODEL_BYTES.read(path)?;
+    if tflite::is_tflite(&bytes) {
+        return Ok((tflite::read(&bytes).map_err(|error| error.at(path.display()))?, USUAL_OPSET));
+    }
     let mut census = Census::default();
     census.count(Holder::Model, &bytes, 0);
     NODES.check(census.nodes).and(MODEL_RECORDS.check(census.records)).map_err(|error| error.at(path.display()))?;
@@ -103,7 +106,7 @@ pub fn read(path: &Path) -> Result<(GraphProto, i64)> {
     let model = ModelProto::decode(bytes.as_slice()).map_err(|cause| not_onnx(cause.to_string()))?;
     let standard = model.opset_import.iter().find(|set| matches!(set.domain.as_str(), "" | "ai.onnx"));
     let graph = model.graph.ok_or_else(|| not_onnx("it has no graph".to_string()))?;
-    Ok((graph, standard.map_or(13, |set| set.version)))
+    Ok((graph, standard.map_or(USUAL_OPSET, |set| set.version)))
 }
 
 /// The initializers, and the tensors in attributes and in the bodies of loops.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::constant::{Constant, Scalar};
 use super::options::ImportOptions;
 use super::proto::{GraphProto, NodeProto, TensorProto, ValueInfo, lookup};
-use super::{axes, damaged, file, lerps, printable, refuse, shape};
+use super::{axes, damaged, file, lerps, printable, refuse, shape, tflite};
 use crate::error::{Error, Result};
 use crate::limits::{ELEMENTS, PORTS};
 
@@ -95,6 +95,10 @@ pub fn is_loop(node: &NodeProto) -> bool {
 
 /// Whether the leading axis of the model's inputs can be a batch as far as this node goes. A loop may run along it.
 fn allows_batch(node: &NodeProto) -> bool {
+    // Its nodes hold the shapes of the whole batch.
+    if node.domain == tflite::DOMAIN {
+        return false;
+    }
     !is_loop(node) || node.attribute.iter().any(|own| own.name == "batch_first" && own.i.is_some_and(|flag| flag != 0))
 }
 

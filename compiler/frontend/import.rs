@@ -58,11 +58,12 @@ impl Asked {
 /// Guesses from the model's operators whether an input will be read pixel by pixel.
 fn assumption(graph: &Graph, input: &GraphInput, large_images: LargeImages) -> Assumption {
     let has = |words: &[&str]| graph.has_operator(words);
-    if has(&["Conv", "Pool"]) {
+    if has(&["Conv", "Pool", "CONV", "POOL"]) {
         return Assumption::Image;
     }
-    let is_resampled = has(&["Resize", "Upsample", "Space", "Pad"]);
-    let is_image_without_matrices = input.shape.len() >= 4 && !has(&["MatMul", "Gemm", "Einsum"]);
+    let is_resampled = has(&["Resize", "Upsample", "Space", "Pad", "RESIZE", "SPACE", "PAD"]);
+    let is_image_without_matrices =
+        input.shape.len() >= 4 && !has(&["MatMul", "Gemm", "Einsum", "MATMUL", "FULLY_CONNECTED"]);
     // As one row, a larger image could not be resampled, and each of its elements would cost the time of a channel.
     let longest = if is_resampled || is_image_without_matrices { PICKED_CHANNELS.most } else { LISTED_ELEMENTS.most };
     Assumption::Row { longest, large_images }

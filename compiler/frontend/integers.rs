@@ -4,10 +4,10 @@
 use super::builder::Builder;
 use super::constant::{Constant, Scalar};
 use super::node::Node;
-use super::refuse;
 use super::steps::Bounds;
 use super::tensor::{Origin, Tensor};
 use super::value::Value;
+use super::{refuse, tflite};
 use crate::error::Result;
 use crate::network::function::{Function, Join, Rounding, Step};
 
@@ -53,6 +53,7 @@ pub fn result_type(node: &Node, output: usize) -> Result<Scalar> {
     const UINT8: i64 = 2;
     let is_float = |input: usize| node.has_input(input) && node.input_type(input).limits().is_none();
     Ok(match node.op() {
+        _ if node.proto.domain == tflite::DOMAIN => Scalar::from_onnx(node.int(tflite::OUTPUT_TYPE, 0)?)?,
         "Cast" => Scalar::from_onnx(node.int("to", 1)?)?,
         "CastLike" => node.input_type(1),
         "OneHot" => node.input_type(2),

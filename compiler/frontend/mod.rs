@@ -1,4 +1,4 @@
-//! ONNX to `Network`, by a walk over the graph (`walk`) and with no rewriting of floats.
+//! ONNX or TFLite to `Network`, by a walk over the graph (`walk`) and with no rewriting of floats.
 //!
 //! Each tensor is an integer stream with a layout and pending real functions (`tensor`). Operators extend
 //! those (`ops`), and only a consumer that needs integers turns them into hardware (`materialize`, `arrange`).
@@ -44,6 +44,7 @@ mod shape;
 mod spelt_norms;
 mod steps;
 mod tensor;
+mod tflite;
 mod value;
 mod walk;
 mod wide_levels;

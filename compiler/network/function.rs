@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 pub use super::activation::Activation;
+use super::fixed::Multiplier;
 use super::table::Table;
 
 /// A value this near to a rounding boundary lies on it.
@@ -120,6 +121,10 @@ pub enum Step {
     },
     /// 1 where the value is undefined, and else 0.
     IsNan,
+    /// Multiplies a whole number as TFLite does.
+    Rescale(Multiplier),
+    /// Rounds to the nearest float32.
+    Float32,
 }
 
 impl Step {
@@ -150,6 +155,7 @@ impl Step {
             Self::Count(thresholds) => thresholds.iter().all(|threshold| threshold.is_finite()),
             Self::Both(_, left, right) => left.is_finite() && right.is_finite(),
             Self::Activation(_) | Self::Unmix(_) | Self::Table(_) | Self::IsNan => true,
+            Self::Rescale(_) | Self::Float32 => true,
         }
     }
 
@@ -174,6 +180,8 @@ impl Step {
             Self::Round { mode, zero_point, low, high } => (mode.apply(x) + zero_point).max(*low).min(*high),
             Self::Count(thresholds) => thresholds.partition_point(|&threshold| x >= threshold - TIE_TOLERANCE) as f64,
             Self::Table(table) => table.at(x),
+            Self::Rescale(multiplier) => multiplier.apply(x.round() as i64) as f64,
+            Self::Float32 => f64::from(x as f32),
             Self::Within { low, high } if (*low..=*high).contains(&x) => x,
             Self::Within { .. } => f64::NAN,
             Self::Unmix(Unmix { p, q, inverse, ratio, most }) => {

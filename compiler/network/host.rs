@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::datatype::Element;
+use super::fixed::IntegerSoftmax;
 use super::function::Function;
 use crate::integer::separable::Digit;
 use crate::integer::{Classes, Reduction, Separable};
@@ -100,6 +101,7 @@ pub enum Stage {
         row: usize,
         logarithm: bool,
     },
+    IntegerSoftmax(IntegerSoftmax),
     /// Divides each row by the root of its mean square plus `epsilon`. If it `centres`, it first takes the mean away.
     Normalize {
         row: usize,
@@ -180,6 +182,7 @@ impl Stage {
                 parts.iter_mut().flat_map(|part| &mut part.stages).flat_map(Self::indices_mut).collect()
             }
             Self::Softmax { .. } | Self::Normalize { .. } | Self::TopK { .. } | Self::Reduce { .. } => Vec::new(),
+            Self::IntegerSoftmax(_) => Vec::new(),
         }
     }
 
@@ -190,6 +193,7 @@ impl Stage {
                 .map(|(&value, choice)| functions[choice as usize].at(value))
                 .collect(),
             Self::Softmax { row, logarithm } => values.chunks(*row).flat_map(|row| softmax(row, *logarithm)).collect(),
+            Self::IntegerSoftmax(softmax) => values.chunks(softmax.row).flat_map(|row| softmax.of_row(row)).collect(),
             Self::Normalize { row, centres, epsilon } => {
                 values.chunks(*row).flat_map(|row| normalize(row, *centres, *epsilon)).collect()
             }
@@ -209,7 +213,7 @@ impl Stage {
                 return describe_affine(functions);
             }
             Self::Apply { .. } => "activation",
-            Self::Softmax { .. } => "softmax",
+            Self::Softmax { .. } | Self::IntegerSoftmax(_) => "softmax",
             Self::Normalize { .. } => "norm",
             Self::TopK { .. } => "top-k",
             Self::Reduce { reduction: Reduction::Max, .. } => "maximum",

@@ -2,6 +2,7 @@
 
 mod activation;
 pub mod datatype;
+pub mod fixed;
 pub mod folding;
 pub mod function;
 mod graph;

@@ -96,7 +96,7 @@ settings! {
     model: PathBuf {
         kind: Location::InputFile,
         finn: "model_path" => Location::InputFile,
-        help: "A quantized ONNX model",
+        help: "A quantized model, as an ONNX or a .tflite file",
         remembered: false,
         flag: Flag::Positional("MODEL"),
         required: true,

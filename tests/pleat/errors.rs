@@ -67,7 +67,7 @@ fn other_kinds_of_file_and_of_quantization_are_named() {
     let project = net.project(&Flow { name, ..x });
     project.build("").exits(2, &["dynamic quantization", "quantize_static"]);
     let starts: [(&[u8], &str); 3] = [
-        (b"\x1c\0\0\0TFL3\0\0", "tf2onnx"),
+        (b"\x1c\0\0\0TFL3\0\0", "convert the model again"),
         (b"PK\x03\x04\0\0", "export the model to ONNX"),
         (b"version https://git-lfs", "git lfs pull"),
     ];

@@ -33,6 +33,7 @@ mod resample;
 mod resize;
 mod scan;
 mod stream_product;
+mod tflite;
 mod weighted_sum;
 
 use channels::CHANNELS_LAST_DOMAIN;
@@ -178,6 +179,9 @@ fn lists(words: &str, word: &str) -> bool {
 }
 
 pub fn find(node: &NodeProto) -> Result<&'static Operator> {
+    if node.domain == super::tflite::DOMAIN {
+        return tflite::operator(node);
+    }
     let remedy = match node.op_type.as_str() {
         "DynamicQuantizeLinear" | "DynamicQuantizeMatMul" => {
             "it comes from dynamic quantization, but hardware needs fixed scales: use onnxruntime's quantize_static"

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
     Values = NDArray[np.float64]
+    Integers = NDArray[np.int64]
     Bytes = NDArray[np.uint8]
     Received = bytes | bytearray | memoryview | NDArray[Any]
 
@@ -338,6 +339,48 @@ def _count(x: Values, thresholds: list[float]) -> Values:
     return np.searchsorted(np.array(thresholds) - _TIE_TOLERANCE, x, side="right").astype(np.float64)
 
 
+# TFLite's fixed-point arithmetic. Qm has m bits ahead of the point, a sign, and the rest of 32 bits behind it.
+
+_ALMOST_ONE = 2**31 - 1
+
+
+def _fixed_product(left: Integers, right: Integers | int) -> Integers:
+    return (left * right + 2**30) >> 31
+
+
+def _rounding_shift(x: Integers, bits: Integers | int) -> Integers:
+    result: Integers = np.sign(x) * ((np.abs(x) + (np.int64(1) << bits) // 2) >> bits)
+    return result
+
+
+def _rescale(x: Values, step: dict[str, int]) -> Values:
+    whole = np.clip(np.rint(x), -_ALMOST_ONE - 1, _ALMOST_ONE).astype(np.int64)
+    product = _fixed_product(whole << max(step["exponent"], 0), step["mantissa"])
+    return _rounding_shift(product, max(-step["exponent"], 0)).astype(np.float64)
+
+
+def _fixed_reciprocal(x: Integers) -> Integers:
+    """1 / (1 + x) in Q0, by three steps of Newton's method in Q2."""
+    half_divisor = (x + 2**31) // 2
+    guess = round(48 / 17 * 2**29) + _fixed_product(half_divisor, round(-32 / 17 * 2**29))
+    for _ in range(3):
+        guess = guess + 4 * _fixed_product(guess, 2**29 - _fixed_product(half_divisor, guess))
+    return np.minimum(2 * guess, _ALMOST_ONE)
+
+
+def _integer_softmax(x: Values, stage: dict[str, Any]) -> Values:
+    rows = np.rint(x).astype(np.int64).reshape(-1, stage["row"])
+    table = np.array([*stage["exponentials"], 0], np.int64)
+    exponentials = np.take(table, rows.max(axis=1, keepdims=True) - rows, mode="clip")
+    total = _rounding_shift(exponentials, 12).sum(axis=1, keepdims=True)
+    top_bit = np.frexp(total)[1].astype(np.int64) - 1
+    reciprocal = _fixed_reciprocal((total << (31 - top_bit)) & _ALMOST_ONE)
+    shares = _rounding_shift(_fixed_product(reciprocal, exponentials), top_bit + 12 - stage["bits"])
+    half = 2 ** (stage["bits"] - 1)
+    result: Values = np.minimum(shares - half, half - 1).astype(np.float64)
+    return result.reshape(x.shape)
+
+
 _STEPS: dict[str, Callable[..., Values]] = {
     "affine": lambda x, step: x * step["scale"] + step["offset"],
     "clip": _clip,
@@ -346,6 +389,8 @@ _STEPS: dict[str, Callable[..., Values]] = {
     "table": lambda x, values: np.take(values, np.rint(x).astype(np.int64), mode="clip"),
     "within": lambda x, step: np.where((step["low"] <= x) & (x <= step["high"]), x, np.nan),
     "is_nan": lambda x: np.isnan(x).astype(np.float64),
+    "rescale": _rescale,
+    "float32": lambda x: x.astype(np.float32).astype(np.float64),
     "bend": partial(_call, _NONLINEARITIES),
     "both": lambda x, step: _JOINS[step[0]](_function(x, step[1]), _function(x, step[2])),
 }
@@ -433,6 +478,7 @@ _STAGES: dict[str, Callable[..., Values]] = {
     "gather": lambda x, indices: x[:, _indices(indices)],
     "apply": _apply,
     "softmax": _softmax,
+    "integer_softmax": _integer_softmax,
     "normalize": _normalize,
     "top_k": _top_k,
     "reduce": _reduce,

@@ -1,0 +1,112 @@
+//! TFLite's operators, with the arithmetic of tflite-micro's reference kernels. Each hands its sums, windows and
+//! layouts to the import of an ONNX operator, in whole numbers, and adds TFLite's roundings as pending steps.
+
+mod activation;
+mod binary;
+mod convert;
+mod kernel;
+mod layout;
+mod linear;
+mod pool;
+mod resize;
+
+use kernel::Kernel;
+
+use super::{Operator, lists};
+use crate::error::{Code, Result};
+use crate::frontend::builder::Builder;
+use crate::frontend::node::Node;
+use crate::frontend::proto::NodeProto;
+use crate::frontend::tflite::CONVERT_AGAIN;
+use crate::frontend::value::Value;
+use crate::frontend::{damaged, refuse};
+
+#[derive(Clone, Copy)]
+enum Import {
+    One(fn(&mut Builder, Kernel) -> Result<Value>),
+    Several(fn(&mut Builder, Kernel) -> Result<Vec<Value>>),
+}
+
+use Import::{One, Several};
+
+const OPERATORS: &[(&str, Import)] = &[
+    ("QUANTIZE", One(convert::quantize)),
+    ("DEQUANTIZE", One(convert::dequantize)),
+    ("CONV_2D DEPTHWISE_CONV_2D", One(linear::conv)),
+    ("TRANSPOSE_CONV", One(linear::transposed_conv)),
+    ("FULLY_CONNECTED", One(linear::fully_connected)),
+    ("BATCH_MATMUL", One(linear::batch_mat_mul)),
+    ("AVERAGE_POOL_2D MAX_POOL_2D", One(pool::windowed)),
+    ("MEAN SUM", One(pool::sum)),
+    ("REDUCE_MAX", One(pool::greatest)),
+    ("ARG_MAX ARG_MIN", One(pool::index)),
+    ("ADD SUB", One(binary::add)),
+    ("MUL", One(binary::multiply)),
+    ("MINIMUM MAXIMUM", One(binary::extreme)),
+    ("RELU", One(activation::relu)),
+    ("RELU6", One(activation::relu6)),
+    ("LEAKY_RELU", One(activation::leaky_relu)),
+    ("PRELU", One(activation::parametric_relu)),
+    ("HARD_SWISH", One(activation::hard_swish)),
+    ("LOGISTIC TANH", One(activation::sigmoid)),
+    ("SOFTMAX", One(activation::softmax)),
+    ("RESHAPE SQUEEZE EXPAND_DIMS", One(layout::reshape)),
+    ("TRANSPOSE", One(layout::transpose)),
+    ("PAD PADV2 MIRROR_PAD", One(layout::pad)),
+    ("CONCATENATION PACK", One(layout::join)),
+    ("SPLIT SPLIT_V UNPACK", Several(layout::split)),
+    ("SLICE", One(layout::slice)),
+    ("STRIDED_SLICE", One(layout::strided_slice)),
+    ("SPACE_TO_DEPTH DEPTH_TO_SPACE", One(layout::blocks)),
+    ("RESIZE_NEAREST_NEIGHBOR", One(resize::nearest)),
+    ("RESIZE_BILINEAR", One(resize::bilinear)),
+];
+
+fn find(node: &NodeProto) -> Result<Import> {
+    let remedy = match node.op_type.as_str() {
+        "UNIDIRECTIONAL_SEQUENCE_LSTM" => "convert the model with unroll=True on its LSTM layer",
+        _ => "docs/tflite.md lists what pleat imports; replace the layer, or cut the model ahead of it",
+    };
+    let found = OPERATORS.iter().find(|operator| lists(operator.0, &node.op_type));
+    found.map(|operator| operator.1).ok_or_else(|| refuse("the operator is not supported", remedy))
+}
+
+/// The reader has refused the options that no kernel here reads.
+pub fn operator(node: &NodeProto) -> Result<&'static Operator> {
+    find(node).map(|_| &Operator("", &[], "", super::Import::Several(import)))
+}
+
+fn results(builder: &mut Builder, kernel: Kernel) -> Result<Vec<Value>> {
+    let results = match find(kernel.node.proto)? {
+        One(import) => vec![import(builder, kernel)?],
+        Several(import) => import(builder, kernel)?,
+    };
+    // The kernels go by the stated shape, so with another they would compute something else.
+    let stated = kernel.output_shape()?;
+    match results.first().map(Value::shape) {
+        Some(shape) if shape != stated => {
+            Err(damaged(format!("its result has the shape {shape:?}, but the file states {stated:?}")))
+        }
+        _ => Ok(results),
+    }
+}
+
+fn import(builder: &mut Builder, node: &Node) -> Result<Vec<Value>> {
+    results(builder, Kernel { node }).map_err(|mut error| {
+        if error.code == Code::DamagedModel {
+            error.remedy = CONVERT_AGAIN.to_string();
+        }
+        error
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_lists_every_operator() {
+        let manual = include_str!("../../../../docs/tflite.md");
+        for name in super::OPERATORS.iter().flat_map(|operator| operator.0.split_whitespace()) {
+            assert!(manual.contains(&format!("`{name}`")), "docs/tflite.md lacks {name}");
+        }
+    }
+}
