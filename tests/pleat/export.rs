@@ -40,7 +40,14 @@ impl Project {
     /// `interface.json`.
     #[track_caller]
     pub fn module_is_exact(&self, folding: &str, flags: &str, covered: &[&str]) {
-        self.export(folding, flags);
+        self.build_with(folding, flags).succeeds();
+        self.exported_module_is_exact(covered);
+    }
+
+    /// The same, for the design that has been built.
+    #[track_caller]
+    pub fn exported_module_is_exact(&self, covered: &[&str]) {
+        self.pleat("export out").succeeds();
         let interface = self.read("out/interface.json");
         for name in covered {
             assert!(interface.contains(&format!("\"{name}\"")), "no {name} in {interface}");

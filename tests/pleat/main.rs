@@ -56,6 +56,7 @@ mod search;
 mod simulation;
 mod sweep;
 mod synthesis;
+mod tflite;
 mod timing;
 mod totals;
 mod verilog;

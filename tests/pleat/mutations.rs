@@ -14,6 +14,7 @@ use crate::dialects::qoperator_model;
 use crate::errors::built_perceptron;
 use crate::support::operators::Slide;
 use crate::support::{Project, random};
+use crate::tflite;
 
 const TRIALS_OF_A_SEED: usize = 20;
 
@@ -118,6 +119,29 @@ fn structure_of_models() {
         (0..random.choice([1, 1, 2, 3]).unwrap()).for_each(|_| model::change(&mut model, random));
         *bytes = model.write_to_bytes().unwrap();
     });
+}
+
+/// Most bytes of these small files are tables, offsets, shapes and options.
+#[test]
+fn bytes_of_tflite_files() {
+    let mut tally = Tally::default();
+    for seed in seeds(0..2 * tflite::EXACT.len() as u64) {
+        let project = tflite::sample(tflite::EXACT[seed as usize % tflite::EXACT.len()]);
+        let mut random = Rng::with_seed(seed);
+        let model = fs::read(project.path("model.tflite")).unwrap();
+        project.write("folding.yaml", "defaults: {pe: 1}");
+        let build = "build model.tflite -o out --folding folding.yaml";
+        project.pleat(build).succeeds();
+        for _ in 0..TRIALS_OF_A_SEED {
+            let mut changed = model.clone();
+            change_bytes(&mut changed, &mut random);
+            project.write("model.tflite", changed);
+            if tally.run(&project, "model.tflite", build) {
+                tally.run(&project, "model.tflite", "run out --input input.npy");
+            }
+        }
+    }
+    tally.finish();
 }
 
 const SETTINGS: [(&str, &str); 5] = [

@@ -8,6 +8,7 @@ use fastrand::Rng;
 
 use crate::support::transformers::transformer;
 use crate::support::{Project, random};
+use crate::tflite;
 
 pub fn for_each_seed(quick: Range<u64>, property: impl Fn(u64) + Sync + RefUnwindSafe) {
     let chosen = std::env::var("PLEAT_SEEDS").ok().map(|text| {
@@ -124,6 +125,14 @@ fn branching_graphs_are_exact_in_values_and_cycles() {
 fn transformers_are_exact_in_values_and_cycles() {
     for_each_seed(0..12, |seed| {
         hardware_equals_the_model(&transformer(seed), seed, Pixels::by_turns(seed), seed % 2 == 0)
+    });
+}
+
+#[test]
+fn tflite_models_are_exact_in_values_and_cycles() {
+    for_each_seed(0..8, |seed| {
+        let project = tflite::sample(tflite::EXACT[seed as usize % tflite::EXACT.len()]);
+        hardware_equals_the_model(&project, seed, Pixels::by_turns(seed / 2), seed % 4 == 0)
     });
 }
 

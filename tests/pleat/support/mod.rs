@@ -203,7 +203,8 @@ impl Project {
     }
 
     pub fn build(&self, flags: &str) -> Outcome {
-        self.pleat(&format!("build model.onnx -o out {flags}"))
+        let model = if self.path("model.tflite").exists() { "model.tflite" } else { "model.onnx" };
+        self.pleat(&format!("build {model} -o out {flags}"))
     }
 
     /// The flags of `pleat build` that are settings, spelled as keys.

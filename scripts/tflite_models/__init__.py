@@ -1,0 +1,1 @@
+"""Random .tflite models, and the comparison of pleat with tflite-micro on them."""

@@ -1,0 +1,95 @@
+"""The models in tests/tflite. The tests read them there, so that they need no runtime of TFLite."""
+
+from pathlib import Path
+
+import numpy as np
+
+from . import arithmetic, layout
+from .chain import Operator, grown, write
+from .model import Model, Tensor
+
+FRAMES = 8
+
+
+def pointwise(model: Model, x: Tensor, channels: int = 8, activation: int = 0) -> Tensor:
+    inputs = [x, *arithmetic.weights(model, x, [channels, 1, 1, x.shape[3]], 0, False)]
+    y = model.result([*x.shape[:3], channels], x.scale)
+    return model.add("CONV_2D", inputs, [y], "Conv2D", strideH=1, strideW=1, fusedActivationFunction=activation)
+
+
+def residual(model: Model, x: Tensor) -> Tensor:
+    other = pointwise(model, pointwise(model, x, activation=1), x.shape[3])
+    return model.add("ADD", [x, other], [model.result(x.shape, x.scale + other.scale)], "Add")
+
+
+def excite(model: Model, x: Tensor) -> Tensor:
+    means = model.result([1, 1, 1, x.shape[3]], x.scale / 2)
+    model.add("MEAN", [x, model.integers([1, 2])], [means], "Reducer", keepDims=True)
+    gate = arithmetic.sigmoid(model, pointwise(model, means, x.shape[3]))
+    return model.add("MUL", [x, gate], [model.result(x.shape, x.scale / 2)], "Mul")
+
+
+def flatten(model: Model, x: Tensor) -> Tensor:
+    """As Keras 3 writes it."""
+    shape = model.add("SHAPE", [x], [model.tensor([len(x.shape)], dtype="int32")], "Shape", outType=2)
+    inputs = [shape, *(model.integers([bound]) for bound in (0, 1, 1))]
+    batch = model.add("STRIDED_SLICE", inputs, [model.tensor([], dtype="int32")], "StridedSlice", shrinkAxisMask=1)
+    both = model.add("PACK", [batch, model.integers(x.size)], [model.tensor([2], dtype="int32")], "Pack", valuesCount=2)
+    return model.add("RESHAPE", [x, both], [model.like(x, [1, x.size])])
+
+
+def classes(model: Model, x: Tensor) -> Tensor:
+    inputs = [x, *arithmetic.weights(model, x, [10, x.size], 0, False)]
+    scores = model.add("FULLY_CONNECTED", inputs, [model.result([1, 10], x.scale)], "FullyConnected")
+    return model.add("SOFTMAX", [scores], [model.tensor([1, 10], 1 / 256, -128)], "Softmax", beta=1.0)
+
+
+def to_bytes(model: Model, x: Tensor) -> Tensor:
+    return model.add("QUANTIZE", [x], [model.tensor(x.shape, 1.5 * x.scale, 3, "uint8")])
+
+
+def to_floats(model: Model, x: Tensor) -> Tensor:
+    return model.add("DEQUANTIZE", [x], [model.tensor(x.shape, dtype="float32")])
+
+
+def float_layer(model: Model, x: Tensor) -> Tensor:
+    stored = model.constant(np.ones([3, x.size], np.float32))
+    return model.add("FULLY_CONNECTED", [x, stored, None], [model.tensor([1, 3], dtype="float32")], "FullyConnected")
+
+
+def hybrid_layer(model: Model, x: Tensor) -> Tensor:
+    stored = model.constant(model.codes([3, x.size]), 0.01)
+    return model.add("FULLY_CONNECTED", [x, stored, None], [model.tensor([1, 3], dtype="float32")], "FullyConnected")
+
+
+def two_strangers(model: Model, x: Tensor) -> Tensor:
+    for name in ("L2_NORMALIZATION", "LOG_SOFTMAX"):
+        x = model.add(name, [x], [model.like(x, x.shape)])
+    return x
+
+
+# The type of each model's input, and its operators in turn.
+EXACT: dict[str, tuple[str, list[Operator]]] = {
+    "classifier": ("int8", [arithmetic.conv, residual, arithmetic.pool, flatten, classes]),
+    "gated": ("int8", [pointwise, arithmetic.hard_swish, excite, arithmetic.leaky_relu, pointwise]),
+    "host_steps": ("float32", [arithmetic.quantize, flatten, classes, to_bytes, to_floats]),
+    "layouts": ("int8", [layout.pad, arithmetic.transposed_conv, layout.strided_slice, layout.resize, layout.join]),
+}
+REFUSED: dict[str, tuple[str, list[Operator]]] = {
+    "float": ("float32", [float_layer]),
+    "hybrid": ("float32", [hybrid_layer]),
+    "strangers": ("int8", [pointwise, two_strangers]),
+    "inner_softmax": ("int8", [flatten, classes, classes]),
+}
+
+
+def write_all(folder: Path) -> None:
+    for name, (dtype, operators) in (EXACT | REFUSED).items():
+        model = Model(1)
+        x = model.input([1, 6, 6, 3], dtype)
+        for operator in operators:
+            x = grown(model, x, [operator])
+        if name in EXACT:
+            write(model, [x], FRAMES, folder / name)
+        else:
+            (folder / f"{name}.tflite").write_bytes(model.file([x]))

@@ -1,0 +1,99 @@
+//! .tflite files. The expected results are tflite-micro's: `scripts/check-tflite --write-samples` writes them, and the
+//! models, into `tests/tflite`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{Outcome, Project};
+
+pub const EXACT: [&str; 4] = ["classifier", "gated", "host_steps", "layouts"];
+
+fn samples() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tflite")
+}
+
+pub fn sample(name: &str) -> Project {
+    let project = Project::empty();
+    for entry in fs::read_dir(samples().join(name)).unwrap().flatten() {
+        project.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
+    }
+    project
+}
+
+fn built(name: &str, flags: &str) -> Project {
+    let project = sample(name);
+    project.build(flags).succeeds();
+    project
+}
+
+fn refusal(name: &str) -> Outcome {
+    let project = Project::empty();
+    project.write("model.tflite", fs::read(samples().join(name).with_extension("tflite")).unwrap());
+    project.build("")
+}
+
+#[test]
+fn the_reference_gives_what_tflite_micro_gives() {
+    for name in EXACT {
+        built(name, "--target-cycles 5000").reference_is_exact();
+    }
+}
+
+#[test]
+fn the_hardware_of_a_classifier_gives_what_tflite_micro_gives() {
+    let project = built("classifier", "--target-cycles 300");
+    project.hardware_is_exact("");
+    project.lint_is_clean();
+}
+
+#[test]
+fn reloadable_weights_are_exact_too() {
+    for name in ["classifier", "gated"] {
+        let project = sample(name);
+        project.write("folding.yaml", "defaults: {runtime_writeable_weights: true}");
+        project.build("--folding folding.yaml").succeeds();
+        project.pleat("reload out model.tflite").succeeds();
+        project.reference_is_exact();
+    }
+}
+
+#[test]
+fn the_exported_module_has_the_kernels_float_quantizer_softmax_and_roundings() {
+    let project = built("host_steps", "--target-cycles 100");
+    project.exported_module_is_exact(&["float32", "integer_softmax", "rescale"]);
+}
+
+#[test]
+fn the_best_class_is_ranked_ahead_of_the_softmax() {
+    let project = built("classifier", "--target-cycles 5000 --top-k 1");
+    project.pleat("run out --input input.npy --output best.npy").succeeds();
+    let (_, best) = project.load::<i64>("best.npy");
+    let (_, shares) = project.load::<i8>("expected_output.npy");
+    assert_eq!(shares.len(), 10 * best.len());
+    for (shares, best) in shares.chunks(10).zip(best) {
+        assert_eq!(Some(&shares[best as usize]), shares.iter().max());
+    }
+}
+
+#[test]
+fn float_and_hybrid_models_get_the_converters_settings() {
+    for name in ["float", "hybrid"] {
+        refusal(name).exits(2, &["FULLY_CONNECTED", "float32", "representative_dataset", "TFLITE_BUILTINS_INT8"]);
+    }
+}
+
+#[test]
+fn what_cannot_be_built_is_named() {
+    refusal("strangers").exits(2, &["L2_NORMALIZATION", "LOG_SOFTMAX", "docs/tflite.md"]);
+    refusal("inner_softmax").exits(2, &["FULLY_CONNECTED", "end the model at the SOFTMAX"]);
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_damaged() {
+    let project = sample("classifier");
+    let whole = fs::read(project.path("model.tflite")).unwrap();
+    for length in [8, 40, whole.len() / 2, whole.len() - 16] {
+        project.write("model.tflite", &whole[..length]);
+        project.build("").exits(2, &["damaged-model", "model.tflite", "convert the model again"]);
+    }
+}
