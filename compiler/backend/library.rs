@@ -77,6 +77,7 @@ const MODULES: &[Module] = &[
     module!("table_index"),
     module!("tap_registers"),
     module!("threshold"),
+    module!("tie_break"),
     module!("topk"),
     module!("unrolled"),
     module!("upsizer"),

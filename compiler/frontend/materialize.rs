@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use num_integer::Integer;
 
+use super::align::leading_affine;
 use super::builder::Builder;
 use super::entry::port_for;
 use super::grid::Grid;
@@ -44,6 +45,14 @@ fn as_affine(steps: &[(i64, f64)], domain: Range) -> Option<Function> {
     is_even.then(|| Function::affine(slope, steps[0].1 - slope * domain.low as f64))
 }
 
+/// The level that stands for zero on the `curve` of a function that starts with TFLite's roundings, if it gets there.
+fn zero_level(function: &Function, curve: &Curve) -> Option<i64> {
+    let (slope, offset, [Step::Rescale(_), ..]) = leading_affine(function) else { return None };
+    let code = (-offset / slope).round() as i64;
+    let domain = curve.domain();
+    (domain.low..=domain.high).contains(&code).then(|| curve.at(code))
+}
+
 impl Builder {
     pub fn mappable(&mut self, tensor: &Tensor) -> Result<Mappable> {
         let stream = self.stream(self.stream_of(tensor)?);
@@ -66,6 +75,8 @@ impl Builder {
         functions: Vec<Function>,
         least_bits: u32,
     ) -> Result<Tensor> {
+        let zero_level = from.tensor.functions.iter().zip(&curves).find_map(|(own, curve)| zero_level(own, curve));
+        let zero_level = zero_level.filter(|_| !self.keeps_types);
         let mut distinct: IndexSet<Curve> = IndexSet::new();
         let numbers: Vec<usize> = curves.into_iter().map(|curve| distinct.insert_full(curve).0).collect();
         let source = self.stream_of(&from.tensor)?;
@@ -77,7 +88,7 @@ impl Builder {
         }
         let row_classes = RowClasses::new(rows);
         let may_dip = self.keeps_types && from.tensor.functions.iter().any(super::declared::may_dip);
-        let map = Map { curves: distinct.into_iter().collect(), classes, row_classes, may_dip };
+        let map = Map { curves: distinct.into_iter().collect(), classes, row_classes, may_dip, zero_level };
         let stream = self.add_map(source, from.channels, map, least_bits);
         Ok(Tensor { origin: Origin::Stream(stream), ..from.tensor.with_functions(functions) })
     }

@@ -225,7 +225,7 @@ impl Builder {
         let keys = self.add_map(
             stream,
             scores.len(),
-            Map { curves, classes, row_classes: RowClasses::default(), may_dip: false },
+            Map { curves, classes, row_classes: RowClasses::default(), may_dip: false, zero_level: None },
             1,
         );
         self.add_top_k(&Tensor { origin: Origin::Stream(keys), ..scores }, k)

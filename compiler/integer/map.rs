@@ -74,6 +74,9 @@ pub struct Map {
     /// Where the import kept types: whether other constants could make a curve both rise and fall.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub may_dip: bool,
+    /// Where TFLite's two roundings made the curves: the level that stands for zero, away from which their ties go.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub zero_level: Option<i64>,
 }
 
 impl Map {

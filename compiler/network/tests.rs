@@ -25,6 +25,7 @@ fn network() -> Network {
             classes: vec![vec![0; 3]],
             row_classes: RowClasses::default(),
             may_dip: false,
+            zero_level: None,
         }),
         output: stream.clone(),
         reload_limits: None,

@@ -81,7 +81,7 @@ fn pruned_map(map: &Map, kept: Kept) -> Map {
     let class = |class: &Vec<u32>| kept.filter(class).map(|&curve| used.insert_full(curve).0 as u32).collect();
     let classes = map.classes.iter().map(class).collect();
     let curves = used.into_iter().map(|curve| map.curves[curve as usize].clone()).collect();
-    Map { curves, classes, row_classes: map.row_classes.clone(), may_dip: map.may_dip }
+    Map { curves, classes, row_classes: map.row_classes.clone(), ..*map }
 }
 
 fn pruned_layer(network: &Network, id: LayerId, kept: &KeptChannels) -> Layer {

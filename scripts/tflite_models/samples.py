@@ -17,6 +17,15 @@ def pointwise(model: Model, x: Tensor, channels: int = 8, activation: int = 0) -
     return model.add("CONV_2D", inputs, [y], "Conv2D", strideH=1, strideW=1, fusedActivationFunction=activation)
 
 
+def many_ties(model: Model, x: Tensor) -> Tensor:
+    """With small weights, the second rounding drops few bits, and so often meets a tie."""
+    scales = [model.scale_near(0.08) * 2 ** -(channel % 3) for channel in range(24)]
+    stored = model.constant(model.codes([24, 3, 3, x.shape[3]]) // 16, scales)
+    bias = model.constant(model.codes([24]).astype(np.int32), [x.scale * scale for scale in scales])
+    y = model.tensor([*x.shape[:3], 24], x.scale, 5)
+    return model.add("CONV_2D", [x, stored, bias], [y], "Conv2D", strideH=1, strideW=1)
+
+
 def residual(model: Model, x: Tensor) -> Tensor:
     other = pointwise(model, pointwise(model, x, activation=1), x.shape[3])
     return model.add("ADD", [x, other], [model.result(x.shape, x.scale + other.scale)], "Add")
@@ -71,6 +80,7 @@ def two_strangers(model: Model, x: Tensor) -> Tensor:
 # The type of each model's input, and its operators in turn.
 EXACT: dict[str, tuple[str, list[Operator]]] = {
     "classifier": ("int8", [arithmetic.conv, residual, arithmetic.pool, flatten, classes]),
+    "two_roundings": ("int8", [many_ties]),
     "gated": ("int8", [pointwise, arithmetic.hard_swish, excite, arithmetic.leaky_relu, pointwise]),
     "host_steps": ("float32", [arithmetic.quantize, flatten, classes, to_bytes, to_floats]),
     "layouts": ("int8", [layout.pad, arithmetic.transposed_conv, layout.strided_slice, layout.resize, layout.join]),

@@ -130,7 +130,7 @@ fn transformers_are_exact_in_values_and_cycles() {
 
 #[test]
 fn tflite_models_are_exact_in_values_and_cycles() {
-    for_each_seed(0..8, |seed| {
+    for_each_seed(0..10, |seed| {
         let project = tflite::sample(tflite::EXACT[seed as usize % tflite::EXACT.len()]);
         hardware_equals_the_model(&project, seed, Pixels::by_turns(seed / 2), seed % 4 == 0)
     });

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::support::{Outcome, Project};
 
-pub const EXACT: [&str; 4] = ["classifier", "gated", "host_steps", "layouts"];
+pub const EXACT: [&str; 5] = ["two_roundings", "classifier", "gated", "host_steps", "layouts"];
 
 fn samples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tflite")
@@ -44,6 +44,19 @@ fn the_hardware_of_a_classifier_gives_what_tflite_micro_gives() {
     let project = built("classifier", "--target-cycles 300");
     project.hardware_is_exact("");
     project.lint_is_clean();
+}
+
+#[test]
+fn two_roundings_take_one_multiplier_and_a_tie_break_at_any_clock() {
+    for (device, clock_mhz, pixels) in [("xc7z020", 20, 1), ("ecp5-85k", 300, 2)] {
+        let project = sample("two_roundings");
+        let folding = format!("layers: {{conv_0: {{pe: 2, simd: 3, pixels: {pixels}, res_type: dsp}}}}");
+        project.build_with(&folding, &format!("--device {device} --clock-mhz {clock_mhz}")).succeeds();
+        let has_unit = |module: &str| project.path(&format!("out/rtl/pleat_top_{module}.v")).exists();
+        assert_eq!(["multiply_shift", "tie_break", "threshold"].map(has_unit), [true, true, false]);
+        project.lint_is_clean();
+        project.hardware_is_exact("--stall 0.3");
+    }
 }
 
 #[test]

@@ -91,7 +91,13 @@ impl WeightedSum {
         let mut distinct = IndexSet::new();
         let numbers: Vec<u32> = curves.into_iter().map(|curve| distinct.insert_full(curve).0 as u32).collect();
         let classes = numbers.chunks(self.classes[0].len()).map(<[u32]>::to_vec).collect();
-        Map { curves: distinct.into_iter().collect(), classes, row_classes: self.row_classes.clone(), may_dip: false }
+        Map {
+            curves: distinct.into_iter().collect(),
+            classes,
+            row_classes: self.row_classes.clone(),
+            may_dip: false,
+            zero_level: None,
+        }
     }
 
     pub fn build(&self, builder: &mut Builder, kind: &str) -> Result<Summed> {

@@ -95,7 +95,13 @@ fn regrouped(map: &Map, built: &Map, rows: usize) -> Option<Map> {
         }
     }
     let classes = classes.into_iter().map(Option::<&Vec<u32>>::cloned).collect::<Option<_>>()?;
-    Some(Map { curves: map.curves.clone(), classes, row_classes: built.row_classes.clone(), may_dip: map.may_dip })
+    Some(Map {
+        curves: map.curves.clone(),
+        classes,
+        row_classes: built.row_classes.clone(),
+        zero_level: None,
+        may_dip: map.may_dip,
+    })
 }
 
 fn fit_limits(layer: &mut Layer, built: &Layer, limits: ReloadLimits) -> Result<()> {

@@ -43,6 +43,25 @@ struct Problem {
     levels: Option<Range>,
     factors: Factors,
     most_factor: i64,
+    window: Option<TieWindow>,
+}
+
+/// The levels above `zero` start 2^-`bits` of a level early, unless there are no bits (`two_roundings`).
+#[derive(Clone, Copy)]
+pub struct TieWindow {
+    pub zero: i64,
+    pub bits: u32,
+}
+
+impl TieWindow {
+    pub const MOST_BITS: u32 = 31;
+
+    /// Whether any line gives the curve with it, where all curves are clamped to the `levels`.
+    pub fn suits(self, curve: &Curve, levels: Range) -> bool {
+        let problem =
+            |shift| Problem { window: Some(self), ..Problem::new(shift, Ties::Up, Some(levels), Factors::Any) };
+        [STEEP_SHIFT, MAX_SHIFT].into_iter().any(|shift| problem(shift).solve(curve, 0).is_some())
+    }
 }
 
 fn is_shift(factor: i64) -> bool {
@@ -66,10 +85,16 @@ fn outermost_steps(stairs: &Staircase) -> impl Iterator<Item = (Range, i64)> + '
 }
 
 impl Problem {
+    fn new(shift: u32, ties: Ties, levels: Option<Range>, factors: Factors) -> Self {
+        Self { shift, ties, levels, factors, most_factor: MAX_FACTOR, window: None }
+    }
+
     /// The least sum that gives `level`.
     fn least_sum(&self, level: i64) -> i128 {
         let loses_ties = self.ties == if level % 2 == 0 { Ties::Odd } else { Ties::Even };
-        (i128::from(level) << self.shift) + i128::from(loses_ties)
+        let window = self.window.filter(|window| window.bits > 0 && level > window.zero);
+        let head_start = window.map_or(0, |window| 1 << (self.shift - window.bits));
+        (i128::from(level) << self.shift) + i128::from(loses_ties) - head_start
     }
 
     /// The least and the greatest offset that fit with `factor`, each with the code that sets it.
@@ -174,24 +199,32 @@ impl Fit {
         Self::search(curves, None, Factors::Shifts)
     }
 
+    /// With a window for each curve. The lines then give the levels only together with those.
+    pub fn with_windows(curves: &[Curve], windows: &[TieWindow]) -> Option<Self> {
+        let shift = windows.iter().map(|window| window.bits).max()?;
+        let levels = Range::hull(curves.iter().map(Curve::range));
+        Self::with_least_shift(curves, windows, Problem::new(shift, Ties::Up, Some(levels), Factors::Any))
+    }
+
     pub fn only_shifts(&self) -> bool {
         self.lines.iter().all(|line| is_shift(line.0))
     }
 
     fn search(curves: &[Curve], levels: Option<Range>, factors: Factors) -> Option<Self> {
         if let Some(&Curve::Ramp(Ramp { shift, ties, .. })) = curves.first() {
-            return Self::with_least_shift(curves, Problem { shift, ties, levels, factors, most_factor: MAX_FACTOR });
+            return Self::with_least_shift(curves, &[], Problem::new(shift, ties, levels, factors));
         }
         [Ties::Up, Ties::Even, Ties::Odd].into_iter().find_map(|ties| {
             let shift = u32::from(ties != Ties::Up);
-            Self::with_least_shift(curves, Problem { shift, ties, levels, factors, most_factor: MAX_FACTOR })
+            Self::with_least_shift(curves, &[], Problem::new(shift, ties, levels, factors))
         })
     }
 
-    fn with_least_shift(curves: &[Curve], mut problem: Problem) -> Option<Self> {
+    fn with_least_shift(curves: &[Curve], windows: &[TieWindow], mut problem: Problem) -> Option<Self> {
         let mut lines: Vec<(i64, i128)> = Vec::new();
         let mut known_to_fit = None;
         while let Some(curve) = curves.get(lines.len()) {
+            problem.window = windows.get(lines.len()).copied();
             if let Some(line) = problem.solve(curve, lines.last().map_or(1, |line| line.0)) {
                 lines.push(line);
                 continue;
@@ -212,8 +245,14 @@ impl Fit {
         let factors = Range::around(lines.iter().map(|line| line.0));
         let levels = Range::hull(curves.iter().map(Curve::range));
         let own_limits = problem.levels.is_none().then(|| curves.iter().map(Curve::range).collect());
-        let offset_spans =
-            curves.iter().zip(&lines).map(|(curve, &line)| problem.offset_span(curve, line, sum_bits)).collect();
+        let span = |index: usize| {
+            Problem { window: windows.get(index).copied(), ..problem }.offset_span(
+                &curves[index],
+                lines[index],
+                sum_bits,
+            )
+        };
+        let offset_spans = (0..curves.len()).map(span).collect();
         Some(Self {
             shift: problem.shift,
             ties: problem.ties,
@@ -231,7 +270,7 @@ impl Fit {
     pub fn within(curves: &[Curve], limits: Curves, code_bits: u32) -> Option<Self> {
         let Curves::Scaled { shift, ties, factor_bits, levels } = limits else { return None };
         let most_factor = (1 << factor_bits) - 1;
-        let problem = Problem { shift, ties, levels: Some(levels), factors: Factors::Any, most_factor };
+        let problem = Problem { shift, ties, levels: Some(levels), factors: Factors::Any, most_factor, window: None };
         let lines: Vec<(i64, i128)> = curves.iter().map(|curve| problem.solve(curve, 0)).collect::<Option<_>>()?;
         // Without a shift, the curves are lines that stay within the levels.
         let level_bits = bits_for(levels.high as u128) + 1;

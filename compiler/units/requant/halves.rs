@@ -56,7 +56,11 @@ fn through(map: &Map, curves: &[&Staircase], edges: &[i64], levels: Vec<i64>) ->
         classes: map.classes.clone(),
         row_classes: map.row_classes.clone(),
         may_dip: map.may_dip,
+        zero_level: None,
     };
     let classes = vec![vec![0; map.classes[0].len()]];
-    [Map { curves: vec![shared], classes, row_classes: RowClasses::default(), may_dip: false }, second]
+    [
+        Map { curves: vec![shared], classes, row_classes: RowClasses::default(), may_dip: false, zero_level: None },
+        second,
+    ]
 }

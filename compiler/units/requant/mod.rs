@@ -14,6 +14,8 @@ mod sets;
 mod spacing;
 mod survey;
 mod threshold;
+mod tie_break;
+mod two_roundings;
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
@@ -39,6 +41,8 @@ pub use sets::Sets;
 use spacing::Spacing;
 use survey::Survey;
 use threshold::Threshold;
+use tie_break::TieBreak;
+use two_roundings::{Line, TwoRoundings};
 
 /// What a requantizer has to keep up with.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -80,6 +84,8 @@ pub struct Plan<'a> {
     spacing: OnceCell<Option<Spacing>>,
     /// Two requantizers in a row that give the same. Empty unless the channels share a first half.
     halves: Vec<Plan<'a>>,
+    /// A line with a fraction, and the ties that give the same behind it.
+    with_ties: Option<(Box<Plan<'a>>, TwoRoundings)>,
     /// The multipliers of one lane.
     multipliers: RefCell<HashMap<Products, Option<Rc<Multiplier>>>>,
     /// Where a multiplier has turned out the cheapest. A search makes the same demand for many foldings.
@@ -89,6 +95,13 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(map: &'a Map, input: &'a Stream, output: &'a Stream, limits: Option<ReloadLimits>) -> Self {
         let whole = Self::whole(Cow::Borrowed(map), Cow::Borrowed(input), Cow::Borrowed(output), limits);
+        let may_have_ties = !whole.is_loaded && whole.fit.is_none();
+        if let Some((roundings, line)) = may_have_ties.then(|| TwoRoundings::of(map, output)).flatten() {
+            let Line { map, output, fit } = line;
+            let line =
+                Self { fit: Some(fit), ..Self::whole(Cow::Owned(map), Cow::Borrowed(input), Cow::Owned(output), None) };
+            return Self { with_ties: Some((Box::new(line), roundings)), ..whole };
+        }
         let has_many_thresholds = !whole.is_loaded && whole.fit.is_none() && !whole.channels_are_alike;
         let Some([first, second]) = has_many_thresholds.then(|| halves::halves(map)).flatten() else { return whole };
         let between = Stream::new(input.rows, first.output_ranges());
@@ -115,6 +128,7 @@ impl<'a> Plan<'a> {
             fit,
             spacing: OnceCell::new(),
             halves: Vec::new(),
+            with_ties: None,
             multipliers: Default::default(),
             winners: Default::default(),
         }
@@ -171,16 +185,25 @@ impl<'a> Plan<'a> {
 
     /// Where a frame has far fewer beats than it may take cycles, a multiplier can take several steps for each.
     pub fn units(&'a self, demand: Demand, device: &Device) -> Subgraph<'a> {
-        let unit_of = |plan: &'a Self| {
+        let unit_of = |plan: &'a Self, demand: Demand| {
             let unit = plan.unit(demand, device);
             unit.expect("a staircase has thresholds, and a line or a ramp has a fit")
         };
-        let whole = Subgraph::of(unit_of(self));
+        let whole = Subgraph::of(unit_of(self, demand));
+        if let Some((line, roundings)) = &self.with_ties {
+            let mut with_ties = Subgraph::of(unit_of(line, Demand { feeds_port: false, ..demand }));
+            with_ties.push(Box::new(TieBreak::new(
+                Sets { from: &line.output, ..self.sets(demand) },
+                roundings,
+                device,
+            )));
+            return cheapest([whole, with_ties], |units| units, demand.pace, device);
+        }
         if self.halves.is_empty() {
             return whole;
         }
         let mut in_halves = Subgraph::default();
-        self.halves.iter().for_each(|half| in_halves.push(unit_of(half)));
+        self.halves.iter().for_each(|half| in_halves.push(unit_of(half, demand)));
         cheapest([whole, in_halves], |units| units, demand.pace, device)
     }
 
