@@ -22,7 +22,7 @@ pub fn explore(options: &ExploreOptions) -> Result<Outcome<Front>> {
             "name another folder with -o",
         ));
     }
-    let model::Loaded { mut network, mut settings, mut warnings } =
+    let model::Loaded { mut network, mut settings, mut warnings, .. } =
         model::load(&options.model, &options.import, &options.folding, device)?;
     prune::remove_idle_channels(&mut network, &mut settings);
     if let Some(names) = &options.folding.pinned_layers {

@@ -8,7 +8,9 @@ use std::path::{Component, Path, PathBuf};
 use prost::Message;
 use prost::encoding::{WireType, decode_key, decode_varint};
 
+use super::options::ForTensor;
 use super::proto::{GraphProto, ModelProto, TensorProto, lookup};
+use super::tflite::Translated;
 use super::{damaged, refuse, tflite};
 use crate::error::{Code, Error, Result};
 use crate::limits::{MODEL_BYTES, MODEL_RECORDS, NODES};
@@ -89,11 +91,21 @@ fn remedy_for(bytes: &[u8]) -> Option<&'static str> {
     })
 }
 
-/// The graph, and the version of the standard operators that it uses.
-pub fn read(path: &Path) -> Result<(GraphProto, i64)> {
+#[derive(Default)]
+pub struct Model {
+    pub graph: GraphProto,
+    /// The version of the standard operators that it uses.
+    pub opset: i64,
+    /// The outputs that are inputs in the next frame, if it `keeps_state` of its own.
+    pub states: Vec<ForTensor<String>>,
+}
+
+pub fn read(path: &Path, keeps_state: bool) -> Result<Model> {
     let bytes = MODEL_BYTES.read(path)?;
     if tflite::is_tflite(&bytes) {
-        return Ok((tflite::read(&bytes).map_err(|error| error.at(path.display()))?, USUAL_OPSET));
+        let Translated { graph, states } =
+            tflite::read(&bytes, keeps_state).map_err(|error| error.at(path.display()))?;
+        return Ok(Model { graph, opset: USUAL_OPSET, states });
     }
     let mut census = Census::default();
     census.count(Holder::Model, &bytes, 0);
@@ -106,7 +118,7 @@ pub fn read(path: &Path) -> Result<(GraphProto, i64)> {
     let model = ModelProto::decode(bytes.as_slice()).map_err(|cause| not_onnx(cause.to_string()))?;
     let standard = model.opset_import.iter().find(|set| matches!(set.domain.as_str(), "" | "ai.onnx"));
     let graph = model.graph.ok_or_else(|| not_onnx("it has no graph".to_string()))?;
-    Ok((graph, standard.map_or(USUAL_OPSET, |set| set.version)))
+    Ok(Model { graph, opset: standard.map_or(USUAL_OPSET, |set| set.version), states: Vec::new() })
 }
 
 /// The initializers, and the tensors in attributes and in the bodies of loops.
@@ -142,7 +154,7 @@ fn data_file(tensor: &TensorProto, model: &Path) -> Result<PathBuf> {
 
 /// The files that hold a model's external tensors. A model that cannot be read has none.
 pub fn data_files(model: &Path) -> BTreeSet<PathBuf> {
-    let graph = read(model).unwrap_or_default().0;
+    let graph = read(model, false).unwrap_or_default().graph;
     let external = stored_tensors(&graph).filter(|tensor| tensor.is_external());
     external.filter_map(|tensor| data_file(tensor, model).ok()).collect()
 }

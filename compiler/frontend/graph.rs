@@ -7,7 +7,7 @@ use super::constant::{Constant, Scalar};
 use super::options::ImportOptions;
 use super::proto::{GraphProto, NodeProto, TensorProto, ValueInfo, lookup};
 use super::{axes, damaged, file, lerps, printable, refuse, shape, tflite};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::limits::{ELEMENTS, PORTS};
 
 const QUANTIZERS: [&str; 6] = ["Quant", "IntQuant", "FloatQuant", "BipolarQuant", "QuantizeLinear", "MultiThreshold"];
@@ -90,7 +90,7 @@ pub fn describe(node: &NodeProto) -> String {
 }
 
 pub fn is_loop(node: &NodeProto) -> bool {
-    matches!(node.op_type.as_str(), "Scan" | "QuantLSTMCell")
+    matches!(node.op_type.as_str(), "Scan" | "QuantLSTMCell" | tflite::LSTM)
 }
 
 /// Whether the leading axis of the model's inputs can be a batch as far as this node goes. A loop may run along it.
@@ -129,7 +129,12 @@ fn take_state(
 
 impl Graph {
     pub fn load(path: &Path, options: &ImportOptions) -> Result<Self> {
-        let (mut proto, opset) = file::read(path)?;
+        let file::Model { graph: mut proto, opset, states } = file::read(path, options.keeps_state)?;
+        if options.keeps_state && states.is_empty() {
+            let remedy = "leave it out; for an output that is an input of the next frame, use --state";
+            return Err(Error::input(Code::Usage, "--keep-state needs a .tflite file with a fused LSTM", remedy));
+        }
+        let options = &ImportOptions { states: [options.states.clone(), states].concat(), ..options.clone() };
         let sizes = file::stored_tensors(&proto).filter_map(|tensor| shape::extents(&tensor.dims).ok());
         let stored_values = sizes.map(|extents| extents.iter().product::<usize>()).sum();
         let initializers: HashMap<_, _> =

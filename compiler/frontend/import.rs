@@ -12,7 +12,7 @@ use super::options::{ImportOptions, LargeImages};
 use super::probe::Probe;
 use super::tensor::Tensor;
 use super::walk::Walk;
-use super::{batch, causal, interleave, printable, recurrence, refuse, spelt_norms};
+use super::{batch, causal, interleave, printable, recurrence, refuse, spelt_norms, tflite};
 use crate::error::{Code, Error, Result};
 use crate::limits::{LAYERS, LISTED_ELEMENTS, PICKED_CHANNELS};
 use crate::network::datatype::{Datatype, Element};
@@ -84,9 +84,11 @@ pub struct Imported {
     pub warnings: Vec<Error>,
     /// Whether the other choice of `LargeImages` may give another network.
     pub has_large_images: bool,
+    /// Whether it has an LSTM whose state tflite-micro would carry on to the next frame, and the network does not.
+    pub resets_state: bool,
 }
 
-fn imported(mut network: Network, builder: Builder) -> Imported {
+fn imported(mut network: Network, builder: Builder, resets_state: bool) -> Imported {
     let mut has_large_images = builder.has_large_images || builder.entries.iter().any(|entry| entry.is_large_image);
     let ahead = network.inputs.iter_mut().flat_map(|input| &mut input.stages);
     let behind = network.outputs.iter_mut().flat_map(|output| &mut output.stages);
@@ -96,7 +98,7 @@ fn imported(mut network: Network, builder: Builder) -> Imported {
             indices.spell_out();
         }
     }
-    Imported { network, warnings: builder.warnings, has_large_images }
+    Imported { network, warnings: builder.warnings, has_large_images, resets_state }
 }
 
 /// Advice for a model that may be one step of a recurrent network, but is built without `--state`.
@@ -142,7 +144,7 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
                 }
                 error
             });
-            return Ok(imported(network?, builder));
+            return Ok(imported(network?, builder, !options.keeps_state && graph.has_operator(&[tflite::LSTM])));
         }
         lowest_levels = builder.lowest_levels;
         plans = builder.entries.into_iter().map(|entry| entry.plan).collect();

@@ -43,6 +43,9 @@ pub struct ImportOptions {
     /// For each output that stays in the hardware, the input that it is in the next frame.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub states: Vec<ForTensor<String>>,
+    /// Whether the LSTMs of a .tflite file go on from the state that the frame before has left.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_state: bool,
     /// Makes the layers and their widths follow from the model's types, so that a retrained model gives the same.
     pub keeps_types: bool,
     #[serde(default = "LargeImages::of_earlier_releases")]

@@ -29,6 +29,8 @@ pub struct BuildSummary {
     pub approximate_layers: Vec<String>,
     /// Each layer that keeps state, with the model's name for that.
     pub states: Vec<(String, String)>,
+    /// Whether the LSTM of a .tflite file starts from zero in every frame.
+    pub resets_state: bool,
     pub weights: Weights,
     pub floorplan: FloorplanReport,
     /// Of the streams that layers write, in the model and in the hardware.
@@ -142,6 +144,9 @@ impl BuildSummary {
         }
         let state = |(layer, tensor): &(String, String)| format!("State: {layer} keeps `{tensor}`, zero after a reset");
         lines.extend(self.states.iter().map(state));
+        if self.resets_state {
+            lines.push("State: the LSTM starts from zero in every frame; --keep-state carries it on".to_string());
+        }
         lines.extend(self.weight_lines());
         if design.floorplan.is_cut() {
             lines.push(self.floorplan.text(design));

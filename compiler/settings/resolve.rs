@@ -159,6 +159,7 @@ impl BuildSettings {
             input_scales: self.input_scale.clone().map_or(Vec::new(), PerTensor::into_list),
             top_k: self.top_k.clone().map_or(Vec::new(), PerTensor::into_list),
             states: self.state.clone().map_or(Vec::new(), PerTensor::into_list),
+            keeps_state: self.keep_state.unwrap_or(false),
             ..ImportOptions::default()
         }
     }

@@ -259,6 +259,13 @@ settings! {
         flag: Flag::Value("OUTPUT=INPUT"),
         explore: true,
     }
+    #[serde(skip_serializing_if = "Option::is_none")]
+    keep_state: bool {
+        kind: scalars::SWITCH,
+        help: "Carry the state of a .tflite file's LSTM on from frame to frame; without it, each frame starts from zero",
+        flag: Flag::Switch,
+        explore: true,
+    }
     top_name: String {
         kind: scalars::MODULE_NAME,
         default: "pleat_top",

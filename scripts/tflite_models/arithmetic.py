@@ -8,6 +8,7 @@ import numpy as np
 from .model import Model, Tensor, Unsuitable
 
 SAME, VALID = 0, 1
+TANH = 4
 
 
 def image(x: Tensor) -> tuple[int, int, int]:
@@ -100,6 +101,31 @@ def batch_mat_mul(model: Model, x: Tensor) -> Tensor:
         other, columns, swaps[1] = leaky_relu(model, x), rows, not swaps[0]
     y = model.result([*x.shape[:-2], rows, columns], 150 * math.sqrt(terms) * x.scale * other.scale)
     return model.add("BATCH_MATMUL", [x, other], [y], "BatchMatMul", adjX=swaps[0], adjY=swaps[1])
+
+
+def lstm(model: Model, x: Tensor) -> Tensor:
+    if len(x.shape) != 3:
+        raise Unsuitable
+    cells = model.random.randint(1, 4)
+    is_time_major = model.random.random() < 0.15
+    hidden = model.result([x.shape[is_time_major], cells], 1 / 128)
+    cell = model.tensor(hidden.shape, 2.0 ** model.random.randint(-15, -9), 0, "int16")
+    for state in (hidden, cell):
+        model.graph.tensors[state.index].isVariable = True
+
+    def gates(data: Tensor) -> list[Tensor]:
+        scale = 0.0005 / data.scale / math.sqrt(data.shape[-1])
+        return [model.constant(model.codes([cells, data.shape[-1]]), model.scale_near(scale)) for _ in range(4)]
+
+    biases = [model.constant(model.arrays.integers(-5000, 5000, cells, dtype=np.int32), 1.0) for _ in range(4)]
+    inputs = [x, *gates(x), *gates(hidden), *[None] * 3, *biases, None, None, hidden, cell, *[None] * 4]
+    options = {
+        "fusedActivationFunction": TANH,
+        "cellClip": model.random.choice([0, 0.7, 10]),
+        "timeMajor": is_time_major,
+    }
+    y = model.like(hidden, [*x.shape[:2], cells])
+    return model.add("UNIDIRECTIONAL_SEQUENCE_LSTM", inputs, [y], "UnidirectionalSequenceLSTM", **options)
 
 
 def pool(model: Model, x: Tensor) -> Tensor:

@@ -34,4 +34,5 @@ def write(model: Model, outputs: Sequence[Tensor], frames: int, folder: Path) ->
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "model.tflite").write_bytes(file)
     save(folder / "input", model.inputs, inputs)
-    save(folder / "expected_output", outputs, [results[:, 0] for results in run(file, inputs, len(outputs))])
+    expected = run(file, inputs, len(outputs), "--keep-state" in model.flags)
+    save(folder / "expected_output", outputs, [results[:, 0] for results in expected])

@@ -32,7 +32,10 @@ def random_model(seed: int) -> tuple[Model, list[Tensor]]:
     anything = arithmetic.LAYERS + arithmetic.OTHERS + layout.OTHERS
     if model.random.random() < 0.3:
         x = grown(model, x, anything)
-    x = first = grown(model, x, arithmetic.LAYERS)
+    # An LSTM takes as long to build as fifty other layers.
+    is_recurrent = len(x.shape) == 3 and model.random.random() < 0.1
+    x = first = grown(model, x, [arithmetic.lstm] if is_recurrent else arithmetic.LAYERS)
+    model.flags = "--keep-state" if is_recurrent and model.random.random() < 0.5 else ""
     for _ in range(model.random.randint(0, 3)):
         x = grown(model, x, anything)
     if model.random.random() < 0.25:
@@ -44,13 +47,13 @@ def random_model(seed: int) -> tuple[Model, list[Tensor]]:
     return model, list(dict.fromkeys([x, *heads]))
 
 
-def verdict(pleat: Path, folder: Path) -> str:
+def verdict(pleat: Path, folder: Path, flags: str) -> str:
     """`equal`, `refused: REASON` or `WRONG: REASON`."""
     (frames,) = folder.glob("input.*")
     (expected,) = folder.glob("expected_output.*")
     found = folder / f"output{expected.suffix}"
     for command in (
-        "build model.tflite -o out --target-cycles 1e9",
+        f"build model.tflite -o out --target-cycles 1e9 {flags}",
         f"run out --input {frames.name} --output {found.name}",
     ):
         done = subprocess.run([pleat, *command.split()], cwd=folder, capture_output=True, text=True, check=False)
@@ -71,7 +74,7 @@ def check(pleat: Path, seed: int) -> tuple[str, list[str]]:
     folder = Path(tempfile.mkdtemp(prefix=f"pleat-tflite-{seed}-"))
     model, outputs = random_model(seed)
     write(model, outputs, FRAMES, folder)
-    result = verdict(pleat, folder)
+    result = verdict(pleat, folder, model.flags)
     if result.startswith("WRONG"):
         print(f"seed {seed} ({' '.join(model.operators)}), kept in {folder}: {result}", flush=True)
         return "WRONG", model.operators

@@ -37,6 +37,7 @@ class Model:
         self.arrays = np.random.default_rng(seed)
         self.inputs: list[Tensor] = []
         self.operators: list[str] = []
+        self.flags = ""
         self.graph = schema.SubGraphT()
         self.graph.tensors = []
         self.graph.operators = []
@@ -141,12 +142,13 @@ class Model:
         return np.asarray(halves * np.float32(1 + self.arrays.integers(-1, 2, shape) * 2.0**-23))
 
 
-def run(file: bytes, inputs: Sequence[np.ndarray], outputs: int) -> list[np.ndarray]:
-    """What tflite-micro gives for each output, with the frames along axis 0. Each frame starts without state."""
+def run(file: bytes, inputs: Sequence[np.ndarray], outputs: int, keeps_state: bool = False) -> list[np.ndarray]:
+    """What tflite-micro gives for each output, with the frames along axis 0."""
     interpreter: Any = runtime.Interpreter.from_bytes(file, arena_size=ARENA_BYTES)
     results = []
     for frame in zip(*inputs, strict=True):
-        interpreter.reset()
+        if not keeps_state:
+            interpreter.reset()
         for place, values in enumerate(frame):
             interpreter.set_input(values[np.newaxis], place)
         interpreter.invoke()

@@ -53,6 +53,16 @@ def classes(model: Model, x: Tensor) -> Tensor:
     return model.add("SOFTMAX", [scores], [model.tensor([1, 10], 1 / 256, -128)], "Softmax", beta=1.0)
 
 
+def rows(model: Model, x: Tensor) -> Tensor:
+    shape = [1, x.shape[1], x.size // x.shape[1]]
+    return model.add("RESHAPE", [x, model.integers(shape)], [model.like(x, shape)])
+
+
+def lstm_with_state(model: Model, x: Tensor) -> Tensor:
+    model.flags = "--keep-state"
+    return arithmetic.lstm(model, x)
+
+
 def to_bytes(model: Model, x: Tensor) -> Tensor:
     return model.add("QUANTIZE", [x], [model.tensor(x.shape, 1.5 * x.scale, 3, "uint8")])
 
@@ -81,6 +91,8 @@ def two_strangers(model: Model, x: Tensor) -> Tensor:
 EXACT: dict[str, tuple[str, list[Operator]]] = {
     "classifier": ("int8", [arithmetic.conv, residual, arithmetic.pool, flatten, classes]),
     "two_roundings": ("int8", [many_ties]),
+    "lstm": ("int8", [rows, arithmetic.lstm]),
+    "lstm_with_state": ("int8", [rows, lstm_with_state]),
     "gated": ("int8", [pointwise, arithmetic.hard_swish, excite, arithmetic.leaky_relu, pointwise]),
     "host_steps": ("float32", [arithmetic.quantize, flatten, classes, to_bytes, to_floats]),
     "layouts": ("int8", [layout.pad, arithmetic.transposed_conv, layout.strided_slice, layout.resize, layout.join]),

@@ -60,6 +60,23 @@ fn two_roundings_take_one_multiplier_and_a_tie_break_at_any_clock() {
 }
 
 #[test]
+fn an_lstm_starts_each_frame_from_zero() {
+    let project = sample("lstm");
+    project.build("--target-cycles 5000").succeeds().prints("starts from zero in every frame");
+    project.hardware_is_exact("--stall 0.3");
+}
+
+#[test]
+fn an_lstm_keeps_its_state_when_asked() {
+    let project = sample("lstm_with_state");
+    let [kept, reset] = [&project, &sample("lstm")].map(|own| own.load::<i8>("expected_output.npy"));
+    assert_ne!(kept, reset);
+    project.build("--target-cycles 5000 --keep-state").succeeds().prints("zero after a reset");
+    project.hardware_is_exact("");
+    sample("gated").build("--keep-state").exits(2, &["--keep-state needs a .tflite file with a fused LSTM"]);
+}
+
+#[test]
 fn reloadable_weights_are_exact_too() {
     for name in ["classifier", "gated"] {
         let project = sample(name);

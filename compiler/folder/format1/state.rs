@@ -67,6 +67,7 @@ pub fn import_options(files: BuildFiles) -> Result<ImportOptions> {
         input_scales: Vec::new(),
         top_k: Vec::from_iter(old.top_k.map(|value| ForTensor { name: None, value })),
         states: Vec::new(),
+        keeps_state: false,
         keeps_types: true,
         large_images: LargeImages::of_earlier_releases(),
     })

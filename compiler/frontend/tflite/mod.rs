@@ -7,11 +7,16 @@ mod translate;
 
 use std::fmt::Display;
 
-pub use translate::read;
+pub use translate::{Translated, read};
 
 use crate::error::Error;
 
 pub const DOMAIN: &str = "tflite";
+
+pub const LSTM: &str = "UNIDIRECTIONAL_SEQUENCE_LSTM";
+/// Its inputs that are the hidden state and the cell. Their nodes get them less their zero points, and may give their
+/// last values as two more outputs.
+pub const LSTM_STATES: [usize; 2] = [18, 19];
 
 /// The attributes that every node has beside its options: the scale and the zero point of each input and then of the
 /// first output, that output's type and shape, and the scales of the second input if it has several, with their axis.

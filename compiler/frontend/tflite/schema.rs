@@ -138,6 +138,7 @@ pub fn options(operator: &str) -> Option<(u8, &'static [Field])> {
         "TRANSPOSE_CONV" => (49, &[PADDING, STRIDE_W, STRIDE_H, ACTIVATION, Redundant]),
         "PACK" => (59, &[Redundant, Int("axis")]),
         "UNPACK" => (64, &[Redundant, Int("axis")]),
+        super::LSTM => (71, &[ACTIVATION, Float("cell_clip"), Redundant, Byte("time_major"), Redundant, Redundant]),
         "RESIZE_NEAREST_NEIGHBOR" => (74, &[Byte("align_corners"), Byte("half_pixel_centers")]),
         "LEAKY_RELU" => (75, &[Float("alpha")]),
         "MIRROR_PAD" => (77, &[Byte("mode")]),

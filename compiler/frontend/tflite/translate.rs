@@ -1,11 +1,15 @@
 //! Turns the first subgraph of a file into nodes, constants and ports.
 
+use std::collections::HashSet;
+
 use super::schema::{self, Field, buffer, model, operator, operator_code, quantization, subgraph, tensor};
 use super::table::Table;
 use super::{
-    CHANNEL_AXIS, CHANNEL_SCALES, CONVERT_TO_INT8, DOMAIN, OUTPUT_SHAPE, OUTPUT_TYPE, SCALES, ZERO_POINTS, damaged,
+    CHANNEL_AXIS, CHANNEL_SCALES, CONVERT_TO_INT8, DOMAIN, LSTM, LSTM_STATES, OUTPUT_SHAPE, OUTPUT_TYPE, SCALES,
+    ZERO_POINTS, damaged,
 };
 use crate::error::Result;
+use crate::frontend::options::ForTensor;
 use crate::frontend::proto::{
     AttributeProto, Dimension, GraphProto, NodeProto, TensorProto, TensorShape, TensorType, TypeProto, ValueInfo,
 };
@@ -14,6 +18,9 @@ use crate::limits::{MODEL_BYTES, MODEL_RECORDS, NODES, PORTS};
 
 /// An optional input that is left out.
 const ABSENT: i32 = -1;
+/// As ONNX numbers them.
+const INT8: i32 = 3;
+const INT16: i32 = 5;
 /// How far behind the known fields of an operator's options newer ones are looked for.
 const NEWER_FIELDS: usize = 16;
 
@@ -29,7 +36,16 @@ struct Described {
     axis: i64,
 }
 
+pub struct Translated {
+    pub graph: GraphProto,
+    /// Each output of the graph that is an input in the next frame.
+    pub states: Vec<ForTensor<String>>,
+}
+
 struct Translator<'a> {
+    keeps_state: bool,
+    state_tensors: HashSet<i32>,
+    states: Vec<ForTensor<String>>,
     codes: Vec<Table<'a>>,
     buffers: Vec<Table<'a>>,
     tensors: Vec<Table<'a>>,
@@ -49,6 +65,12 @@ fn attribute(name: &str) -> AttributeProto {
 
 fn int(name: &str, value: impl Into<i64>) -> AttributeProto {
     AttributeProto { i: Some(value.into()), ..attribute(name) }
+}
+
+fn value_info(name: String, dims: &[i64], element: i32) -> ValueInfo {
+    let dim = dims.iter().map(|&size| Dimension { dim_value: Some(size), ..Default::default() }).collect();
+    let tensor_type = Some(TensorType { elem_type: element, shape: Some(TensorShape { dim }) });
+    ValueInfo { name, kind: Some(TypeProto { tensor_type }) }
 }
 
 fn numbered<'a>(tables: &[Table<'a>], index: impl Into<i64>, what: &str) -> Result<Table<'a>> {
@@ -147,15 +169,43 @@ impl Translator<'_> {
         if dims.contains(&0) {
             return Err(damaged(format!("tensor {index} has the shape {dims:?}")));
         }
-        let dim = dims.into_iter().map(|size| Dimension { dim_value: Some(size), ..Default::default() }).collect();
-        let tensor_type = Some(TensorType { elem_type: element, shape: Some(TensorShape { dim }) });
-        Ok(ValueInfo { name: self.name(index), kind: Some(TypeProto { tensor_type }) })
+        Ok(value_info(self.name(index), &dims, element))
+    }
+
+    /// A state of an LSTM, which must have the type `element`. It is zero in each frame, or else an input of the graph.
+    fn state(&mut self, index: i32, element: i32) -> Result<Described> {
+        let described = self.described(index)?;
+        let is_variable: bool = self.tensors[index as usize].get(tensor::IS_VARIABLE)?;
+        if described.element != element {
+            return Err(refuse("its hidden state is not int8, or its cell not int16", CONVERT_TO_INT8));
+        }
+        if !is_variable || self.is_given[index as usize] || self.state_tensors.contains(&index) {
+            return Err(damaged(format!("its state, tensor {index}, is not a variable of its own")));
+        }
+        self.state_tensors.insert(index);
+        let name = self.name(index);
+        if self.keeps_state {
+            let next = format!("{name}, {}", if element == INT8 { "a hidden state" } else { "a cell" });
+            self.graph.input.push(value_info(name.clone(), &described.dims, INT16));
+            self.graph.output.push(value_info(next.clone(), &described.dims, INT16));
+            self.states.push(ForTensor { name: Some(next), value: name });
+        } else {
+            let bytes = 2 * described.dims.iter().product::<i64>() as usize;
+            self.count(1, bytes)?;
+            let dims = described.dims.clone();
+            let zeros = TensorProto { name, dims, data_type: INT16, raw_data: vec![0; bytes], ..Default::default() };
+            self.graph.initializer.push(zeros);
+        }
+        Ok(described)
     }
 
     /// A tensor that is about to be read. If no operator has written it, it is a constant or an operator's state.
     fn read(&mut self, index: i32) -> Result<Described> {
         let described = self.described(index)?;
         let table = self.tensors[index as usize];
+        if self.state_tensors.contains(&index) {
+            return Err(refuse(format!("tensor {index} is the state of an LSTM"), "read the LSTM's output instead"));
+        }
         if std::mem::replace(&mut self.is_given[index as usize], true) || table.get(tensor::IS_VARIABLE)? {
             return Ok(described);
         }
@@ -181,7 +231,7 @@ impl Translator<'_> {
 
     fn written(&mut self, index: i32) -> Result<Described> {
         let described = self.described(index)?;
-        match std::mem::replace(&mut self.is_given[index as usize], true) {
+        match std::mem::replace(&mut self.is_given[index as usize], true) || self.state_tensors.contains(&index) {
             true => Err(damaged(format!("it writes tensor {index}, which has its values already"))),
             false => Ok(described),
         }
@@ -202,9 +252,17 @@ impl Translator<'_> {
         if matches!(op_type, "RESHAPE" | "EXPAND_DIMS") {
             inputs.truncate(1);
         }
-        let read = |&index: &i32| if index == ABSENT { Ok(Described::default()) } else { self.read(index) };
-        let operands = inputs.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let earlier_states = self.states.len();
+        let read = |(place, &index): (usize, &i32)| match LSTM_STATES.iter().position(|&own| own == place) {
+            Some(state) if op_type == LSTM => self.state(index, [INT8, INT16][state]),
+            _ if index == ABSENT => Ok(Described::default()),
+            _ => self.read(index),
+        };
+        let operands = inputs.iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
         let results = outputs.iter().map(|&index| self.written(index)).collect::<Result<Vec<_>>>()?;
+        if op_type == LSTM && results.len() != 1 {
+            return Err(damaged(format!("it has {} outputs", results.len())));
+        }
         let no_result = Described::default();
         let result = results.first().unwrap_or(&no_result);
 
@@ -224,7 +282,11 @@ impl Translator<'_> {
         let name = |&index: &i32| if index == ABSENT { String::new() } else { self.name(index) };
         Ok(NodeProto {
             input: inputs.iter().map(name).collect(),
-            output: outputs.iter().map(name).collect(),
+            output: outputs
+                .iter()
+                .map(name)
+                .chain(self.states[earlier_states..].iter().flat_map(|state| state.name.clone()))
+                .collect(),
             // The converter joins the names of all the layers that it has fused.
             name: result.label.split(';').next().unwrap_or_default().to_string(),
             op_type: op_type.to_string(),
@@ -234,7 +296,8 @@ impl Translator<'_> {
     }
 }
 
-pub fn read(bytes: &[u8]) -> Result<GraphProto> {
+/// Unless it `keeps_state`, the state of each LSTM starts from zero in every frame.
+pub fn read(bytes: &[u8], keeps_state: bool) -> Result<Translated> {
     let root = Table::root(bytes, "model")?;
     let version: u32 = root.get(model::VERSION)?;
     if version != 3 {
@@ -252,6 +315,9 @@ pub fn read(bytes: &[u8]) -> Result<GraphProto> {
         is_given: vec![false; tensors.len()],
         tensors,
         ports: Vec::new(),
+        keeps_state,
+        state_tensors: HashSet::new(),
+        states: Vec::new(),
         graph: GraphProto::default(),
         records: 0,
         bytes: 0,
@@ -265,5 +331,5 @@ pub fn read(bytes: &[u8]) -> Result<GraphProto> {
         translator.graph.node.push(node);
     }
     outputs.iter().try_for_each(|&index| translator.read(index).map(drop))?;
-    Ok(translator.graph)
+    Ok(Translated { graph: translator.graph, states: translator.states })
 }

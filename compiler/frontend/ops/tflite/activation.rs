@@ -22,6 +22,11 @@ pub fn codes(builder: &mut Builder, value: &Value) -> Result<Value> {
     }
 }
 
+/// The same value, ready for several readers.
+pub fn shared(builder: &mut Builder, value: &Value) -> Result<Value> {
+    builder.share(value.tensor()?).map(Value::Tensor)
+}
+
 /// Applies a function that takes a code less its zero point, and gives one less the result's.
 fn tabulated(builder: &mut Builder, kernel: Kernel, function: impl Fn(i64) -> i64) -> Result<Value> {
     let (data, input) = kernel.input(0)?;

@@ -150,6 +150,11 @@ impl<'a> Kernel<'a> {
         Ok(Quantization { scale, zero_point: zero_point as f64, low, high })
     }
 
+    /// Of an input that the file gives this type, whatever it is carried in.
+    pub fn quantization_of(self, index: usize, scalar: Scalar) -> Result<Quantization> {
+        self.quantization(index, &format!("its input {index}"), scalar, &[scalar])
+    }
+
     pub fn input_of(self, index: usize, allowed: &[Scalar]) -> Result<(&'a Value, Quantization)> {
         let value = self.node.input(index)?;
         Ok((value, self.quantization(index, &format!("its input {index}"), self.node.input_type(index), allowed)?))

@@ -7,17 +7,19 @@ mod convert;
 mod kernel;
 mod layout;
 mod linear;
+mod lstm;
 mod pool;
 mod resize;
+mod sigmoid16;
 
 use kernel::Kernel;
 
 use super::{Operator, lists};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::frontend::builder::Builder;
 use crate::frontend::node::Node;
 use crate::frontend::proto::NodeProto;
-use crate::frontend::tflite::CONVERT_AGAIN;
+use crate::frontend::tflite::{CONVERT_AGAIN, LSTM};
 use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse};
 
@@ -63,16 +65,22 @@ const OPERATORS: &[(&str, Import)] = &[
 ];
 
 fn find(node: &NodeProto) -> Result<Import> {
-    let remedy = match node.op_type.as_str() {
-        "UNIDIRECTIONAL_SEQUENCE_LSTM" => "convert the model with unroll=True on its LSTM layer",
-        _ => "docs/tflite.md lists what pleat imports; replace the layer, or cut the model ahead of it",
-    };
-    let found = OPERATORS.iter().find(|operator| lists(operator.0, &node.op_type));
+    let remedy = "docs/tflite.md lists what pleat imports; replace the layer, or cut the model ahead of it";
+    let in_lstm = lstm::OPERATORS.iter().find(|operator| operator.0 == node.op_type);
+    let found = OPERATORS.iter().find(|operator| lists(operator.0, &node.op_type)).or(in_lstm);
     found.map(|operator| operator.1).ok_or_else(|| refuse("the operator is not supported", remedy))
 }
 
 /// The reader has refused the options that no kernel here reads.
 pub fn operator(node: &NodeProto) -> Result<&'static Operator> {
+    if node.op_type == LSTM {
+        return Ok(&Operator(
+            "",
+            &[],
+            "",
+            super::Import::Looping(|node| lstm::lstm(Kernel { node }).map_err(for_tflite)),
+        ));
+    }
     find(node).map(|_| &Operator("", &[], "", super::Import::Several(import)))
 }
 
@@ -91,13 +99,16 @@ fn results(builder: &mut Builder, kernel: Kernel) -> Result<Vec<Value>> {
     }
 }
 
+/// The code that TFLite shares with ONNX names ONNX's remedy for a damaged model.
+fn for_tflite(mut error: Error) -> Error {
+    if error.code == Code::DamagedModel {
+        error.remedy = CONVERT_AGAIN.to_string();
+    }
+    error
+}
+
 fn import(builder: &mut Builder, node: &Node) -> Result<Vec<Value>> {
-    results(builder, Kernel { node }).map_err(|mut error| {
-        if error.code == Code::DamagedModel {
-            error.remedy = CONVERT_AGAIN.to_string();
-        }
-        error
-    })
+    results(builder, Kernel { node }).map_err(for_tflite)
 }
 
 #[cfg(test)]
@@ -105,7 +116,7 @@ mod tests {
     #[test]
     fn the_manual_lists_every_operator() {
         let manual = include_str!("../../../../docs/tflite.md");
-        for name in super::OPERATORS.iter().flat_map(|operator| operator.0.split_whitespace()) {
+        for name in super::OPERATORS.iter().flat_map(|operator| operator.0.split_whitespace()).chain([super::LSTM]) {
             assert!(manual.contains(&format!("`{name}`")), "docs/tflite.md lacks {name}");
         }
     }
