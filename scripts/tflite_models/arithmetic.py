@@ -33,10 +33,15 @@ def weights(model: Model, x: Tensor, shape: Sequence[int], axis: int, may_lack_b
     outputs = shape[axis]
     terms = math.prod(shape) // outputs
     scales = [model.scale_near(0.01 / math.sqrt(terms)) for _ in range(model.random.choice([1, outputs, outputs]))]
-    stored = model.constant(model.codes(shape), scales, axis=axis)
+    if model.is_harsh and len(scales) > 1:
+        scales = [scale * 2 ** model.random.choice([0, 0, -30, -20, -4, 4, 9, 14]) for scale in scales]
+    has_zero_point = model.is_harsh and len(shape) == 2 and len(scales) == 1
+    stored = model.constant(model.codes(shape), scales, model.random.randint(-9, 9) * has_zero_point, axis)
     if may_lack_bias and model.random.random() < 0.2:
         return [stored, None]
     bias = model.arrays.integers(-9000, 9000, outputs, dtype=np.int32)
+    if model.is_harsh:
+        bias[0] = model.random.choice([0, 2**30, 2**31 - 99, -(2**31)])
     return [stored, model.constant(bias, [x.scale * scale for scale in scales])]
 
 
@@ -174,7 +179,8 @@ def binary(model: Model, x: Tensor) -> Tensor:
     name = model.random.choice(["ADD", "ADD", "SUB", "MUL", "MUL", "MINIMUM", "MAXIMUM"])
     if name in ("MINIMUM", "MAXIMUM"):
         return model.add(name, inputs, [model.like(x, x.shape)])
-    y = model.result(x.shape, 100 * x.scale * other.scale if name == "MUL" else x.scale + other.scale)
+    scale = 100 * x.scale * other.scale if name == "MUL" else x.scale + other.scale
+    y = model.result(x.shape, scale * (model.random.choice([1, 2**-5]) if model.is_harsh else 1))
     return model.add(name, inputs, [y], name.title(), fusedActivationFunction=activation(model))
 
 

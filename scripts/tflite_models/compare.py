@@ -24,6 +24,7 @@ MOST_REFUSED = 0.02
 def random_model(seed: int) -> tuple[Model, list[Tensor]]:
     """A model and its outputs: a chain with at least one layer, and perhaps a second head on it."""
     model = Model(seed)
+    model.is_harsh = seed % 4 == 3
     rank = model.random.choice([2, 3, 4, 4, 4, 4])
     shape = [1, *(model.random.randint(1, 7) for _ in range(rank - 1))]
     x = model.input(shape, model.random.choice(["int8"] * 6 + ["float32", "uint8"]))

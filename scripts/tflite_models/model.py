@@ -38,6 +38,8 @@ class Model:
         self.inputs: list[Tensor] = []
         self.operators: list[str] = []
         self.flags = ""
+        # Whether it may have dead and saturated channels, sums that wrap round, and scales that are far apart.
+        self.is_harsh = False
         self.graph = schema.SubGraphT()
         self.graph.tensors = []
         self.graph.operators = []
@@ -59,7 +61,7 @@ class Model:
         dtype: str = "int8",
         axis: int = 0,
     ) -> Tensor:
-        listed = np.atleast_1d(np.float32(scales))
+        listed = np.atleast_1d(np.array(scales, np.float32))
         tensor = schema.TensorT()
         tensor.name = f"t{len(self.graph.tensors)}"
         tensor.shape = list(shape)
@@ -97,6 +99,8 @@ class Model:
     def input(self, shape: Sequence[int], dtype: str = "int8") -> Tensor:
         zero_point = self.zero_point() + (128 if dtype == "uint8" else 0)
         scale = () if dtype == "float32" else self.scale_near(0.03)
+        if self.is_harsh and dtype != "float32":
+            scale = self.scale_near(2 ** self.random.uniform(-12, 0))
         self.inputs.append(self.tensor(shape, scale, zero_point, dtype))
         return self.inputs[-1]
 

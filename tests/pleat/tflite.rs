@@ -82,8 +82,8 @@ fn reloadable_weights_are_exact_too() {
         let project = sample(name);
         project.write("folding.yaml", "defaults: {runtime_writeable_weights: true}");
         project.build("--folding folding.yaml").succeeds();
-        project.pleat("reload out model.tflite").succeeds();
-        project.reference_is_exact();
+        project.pleat("reload out model.tflite -o again").succeeds();
+        project.pleat(&format!("run again {}", project.frames_flags())).succeeds().prints("are as expected");
     }
 }
 
