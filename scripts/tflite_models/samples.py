@@ -31,6 +31,14 @@ def residual(model: Model, x: Tensor) -> Tensor:
     return model.add("ADD", [x, other], [model.result(x.shape, x.scale + other.scale)], "Add")
 
 
+def sum_with_ties(model: Model, x: Tensor) -> Tensor:
+    """Half of these sums lie on a tie in real numbers, so the rounding of each operand decides."""
+    x = model.add("RESHAPE", [x, model.integers([1, 2, x.size // 2])], [model.tensor([1, 2, x.size // 2], 0.011)])
+    halves = [model.tensor([1, x.shape[2]], scale, zero_point) for scale, zero_point in ((0.011, 3), (0.013, -7))]
+    model.add("UNPACK", [x], halves, "Unpack", num=2, axis=1)
+    return model.add("ADD", halves, [model.tensor(halves[0].shape, 0.002, 1)], "Add")
+
+
 def excite(model: Model, x: Tensor) -> Tensor:
     means = model.result([1, 1, 1, x.shape[3]], x.scale / 2)
     model.add("MEAN", [x, model.integers([1, 2])], [means], "Reducer", keepDims=True)
@@ -93,6 +101,7 @@ EXACT: dict[str, tuple[str, list[Operator]]] = {
     "two_roundings": ("int8", [many_ties]),
     "lstm": ("int8", [rows, arithmetic.lstm]),
     "lstm_with_state": ("int8", [rows, lstm_with_state]),
+    "sum_with_ties": ("int8", [sum_with_ties]),
     "gated": ("int8", [pointwise, arithmetic.hard_swish, excite, arithmetic.leaky_relu, pointwise]),
     "host_steps": ("float32", [arithmetic.quantize, flatten, classes, to_bytes, to_floats]),
     "layouts": ("int8", [layout.pad, arithmetic.transposed_conv, layout.strided_slice, layout.resize, layout.join]),

@@ -77,6 +77,13 @@ fn an_lstm_keeps_its_state_when_asked() {
 }
 
 #[test]
+fn a_sum_that_has_no_narrow_key_rounds_its_operands() {
+    let project = built("sum_with_ties", "--target-cycles 200");
+    assert!(project.read("out/folding.yaml").contains("requant_0"));
+    project.hardware_is_exact("");
+}
+
+#[test]
 fn reloadable_weights_are_exact_too() {
     for name in ["classifier", "gated"] {
         let project = sample(name);
