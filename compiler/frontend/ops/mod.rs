@@ -180,7 +180,10 @@ fn lists(words: &str, word: &str) -> bool {
 
 pub fn find(node: &NodeProto) -> Result<&'static Operator> {
     if node.domain == super::tflite::DOMAIN {
-        return tflite::operator(node);
+        if node.op_type == super::tflite::LSTM {
+            return Ok(&Operator("", &[], "", Looping(tflite::lstm_loop)));
+        }
+        return tflite::check(node).map(|()| &Operator("", &[], "", Several(tflite::import)));
     }
     let remedy = match node.op_type.as_str() {
         "DynamicQuantizeLinear" | "DynamicQuantizeMatMul" => {

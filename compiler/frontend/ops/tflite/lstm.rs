@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use super::Import;
 use super::activation::shared;
 use super::kernel::{INT8, INT16, INT32, Kernel, check_type, int, ints, multiplier, rescaled};
 use super::sigmoid16::{logistic, tanh};
@@ -22,11 +21,9 @@ use crate::network::function::{Join, Rounding, Step};
 
 /// The operators of the body. A step has the inputs of the whole LSTM, and gives the next hidden state and cell. Their
 /// limits are nodes of their own, since those tell the loop how to carry them.
-const STEP: &str = "LSTM step";
-const LIMITS: &str = "LSTM limits";
-const CODES: &str = "LSTM codes";
-pub(super) const OPERATORS: &[(&str, Import)] =
-    &[(STEP, Import::Several(step)), (LIMITS, Import::One(limits)), (CODES, Import::One(codes))];
+pub const STEP: &str = "LSTM step";
+pub const LIMITS: &str = "LSTM limits";
+pub const CODES: &str = "LSTM codes";
 
 /// The input, forget, cell and output gates have their constants in turn, among the inputs from these on.
 const INPUT_WEIGHTS: usize = 1;
@@ -98,7 +95,7 @@ fn state_limits(kernel: Kernel) -> Result<[[f64; 2]; 2]> {
     Ok([[hidden.low, hidden.high].map(|code| code - hidden.zero_point), of_cell])
 }
 
-fn step(builder: &mut Builder, kernel: Kernel) -> Result<Vec<Value>> {
+pub fn step(builder: &mut Builder, kernel: Kernel) -> Result<Vec<Value>> {
     let old_cell = kernel.node.input(CELL)?;
     if old_cell.is_outline() {
         return Ok(vec![old_cell.clone(); 2]);
@@ -120,13 +117,13 @@ fn step(builder: &mut Builder, kernel: Kernel) -> Result<Vec<Value>> {
     Ok(vec![product(builder, &bounded, &output, power_of_two(2 * GATE_POWER) / hidden_scale)?, cell])
 }
 
-fn limits(_: &mut Builder, kernel: Kernel) -> Result<Value> {
+pub fn limits(_: &mut Builder, kernel: Kernel) -> Result<Value> {
     let number = |name: &str| kernel.node.int(name, 0).map(|number| number as f64);
     kernel.node.input(0)?.then(&[Step::round(Rounding::HalfUp, number("low")?, number("high")?)])
 }
 
 /// The result is the hidden state with its zero point.
-fn codes(_: &mut Builder, kernel: Kernel) -> Result<Value> {
+pub fn codes(_: &mut Builder, kernel: Kernel) -> Result<Value> {
     kernel.node.input(0)?.then(&[Step::affine(1.0, kernel.node.int("zero_point", 0)? as f64)])
 }
 

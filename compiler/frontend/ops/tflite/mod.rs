@@ -14,12 +14,12 @@ mod sigmoid16;
 
 use kernel::Kernel;
 
-use super::{Operator, lists};
 use crate::error::{Code, Error, Result};
+use crate::frontend::body::Loop;
 use crate::frontend::builder::Builder;
 use crate::frontend::node::Node;
 use crate::frontend::proto::NodeProto;
-use crate::frontend::tflite::{CONVERT_AGAIN, LSTM};
+use crate::frontend::tflite::CONVERT_AGAIN;
 use crate::frontend::value::Value;
 use crate::frontend::{damaged, refuse};
 
@@ -64,24 +64,20 @@ const OPERATORS: &[(&str, Import)] = &[
     ("RESIZE_BILINEAR", One(resize::bilinear)),
 ];
 
+const IN_LSTM: &[(&str, Import)] =
+    &[(lstm::STEP, Several(lstm::step)), (lstm::LIMITS, One(lstm::limits)), (lstm::CODES, One(lstm::codes))];
+
 fn find(node: &NodeProto) -> Result<Import> {
     let remedy = "docs/tflite.md lists what pleat imports; replace the layer, or cut the model ahead of it";
-    let in_lstm = lstm::OPERATORS.iter().find(|operator| operator.0 == node.op_type);
-    let found = OPERATORS.iter().find(|operator| lists(operator.0, &node.op_type)).or(in_lstm);
+    let in_lstm = IN_LSTM.iter().find(|operator| operator.0 == node.op_type);
+    let found =
+        OPERATORS.iter().find(|operator| operator.0.split_whitespace().any(|name| name == node.op_type)).or(in_lstm);
     found.map(|operator| operator.1).ok_or_else(|| refuse("the operator is not supported", remedy))
 }
 
 /// The reader has refused the options that no kernel here reads.
-pub fn operator(node: &NodeProto) -> Result<&'static Operator> {
-    if node.op_type == LSTM {
-        return Ok(&Operator(
-            "",
-            &[],
-            "",
-            super::Import::Looping(|node| lstm::lstm(Kernel { node }).map_err(for_tflite)),
-        ));
-    }
-    find(node).map(|_| &Operator("", &[], "", super::Import::Several(import)))
+pub fn check(node: &NodeProto) -> Result<()> {
+    find(node).map(drop)
 }
 
 fn results(builder: &mut Builder, kernel: Kernel) -> Result<Vec<Value>> {
@@ -107,7 +103,11 @@ fn for_tflite(mut error: Error) -> Error {
     error
 }
 
-fn import(builder: &mut Builder, node: &Node) -> Result<Vec<Value>> {
+pub fn lstm_loop(node: &Node) -> Result<Loop> {
+    lstm::lstm(Kernel { node }).map_err(for_tflite)
+}
+
+pub fn import(builder: &mut Builder, node: &Node) -> Result<Vec<Value>> {
     results(builder, Kernel { node }).map_err(for_tflite)
 }
 
@@ -116,7 +116,11 @@ mod tests {
     #[test]
     fn the_manual_lists_every_operator() {
         let manual = include_str!("../../../../docs/tflite.md");
-        for name in super::OPERATORS.iter().flat_map(|operator| operator.0.split_whitespace()).chain([super::LSTM]) {
+        for name in super::OPERATORS
+            .iter()
+            .flat_map(|operator| operator.0.split_whitespace())
+            .chain([crate::frontend::tflite::LSTM])
+        {
             assert!(manual.contains(&format!("`{name}`")), "docs/tflite.md lacks {name}");
         }
     }
