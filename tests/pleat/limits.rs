@@ -37,7 +37,7 @@ fn files() {
     let project = built_perceptron();
     // Sparse, so it takes no room.
     fs::File::create(project.path("huge")).unwrap().set_len(3 << 30).unwrap();
-    project.capped("build huge -o out").exits(2, &["huge: 3221225472 bytes of an ONNX file"]);
+    project.capped("build huge -o out").exits(2, &["huge: 3221225472 bytes of an ONNX or TFLite file"]);
     for command in ["build model.onnx --folding", "build --config", "sweep"] {
         project.capped(&format!("{command} huge -o out")).exits(2, &["bytes of a YAML or JSON file"]);
     }

@@ -79,7 +79,7 @@ fn an_attribute_gets_one_of_the_values_that_are_named() {
 
 #[test]
 fn a_node_is_left_out_or_exported_in_another_form() {
-    let cases: [(&str, Nodes); 10] = [
+    let cases: [(&str, Nodes); 11] = [
         ("cut the model ahead of it", |net, x, follows| if follows { x.into() } else { net.node("Det", &[x], &[]) }),
         ("export the node without them", |net, x, follows| {
             net.node("Relu", &[x], if follows { &[] } else { &[("slope", Int(1))] })
@@ -108,9 +108,16 @@ fn a_node_is_left_out_or_exported_in_another_form() {
             let nothing = net.node("Slice", &[x, &bound, &bound, &axis], &[]);
             net.node("Concat", &[x, &nothing][..2 - usize::from(follows)], &[("axis", Int(1))])
         }),
-        ("end the model there", |net, x, follows| {
+        ("put a quantizer behind every Softmax", |net, x, follows| {
             let shares = net.node("Softmax", &[x], &[]);
-            if follows { shares } else { summed(net, &shares) }
+            let shares = if follows { quantized(net, &shares, 4.0) } else { shares };
+            summed(net, &shares)
+        }),
+        ("end the model there", |net, x, follows| {
+            let (shares, count) = (net.node("Softmax", &[x], &[]), net.indices(&[4]));
+            let sorted = net.node("TopK", &[&shares, &count], &[]);
+            net.another_output();
+            if follows { sorted } else { summed(net, &sorted) }
         }),
         ("a batch of 1", |net, x, follows| {
             let shape = net.indices(&[if follows { 1 } else { 4 }, 32]);
