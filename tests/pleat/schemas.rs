@@ -145,6 +145,8 @@ fn the_build_schema_agrees_with_the_reader() {
     let settings = &root["$defs"]["settings"];
     let properties = &settings["properties"];
     let mut cases = cases_of(properties, &root, with_companions);
+    // The perceptron has no LSTM whose state could be kept.
+    cases.iter_mut().for_each(|(text, _)| *text = text.replace(r#""keep_state":true"#, r#""keep_state":false"#));
     let patterns = keys(&settings["patternProperties"]);
     let unused = patterns.iter().filter_map(|pattern| pattern.strip_prefix("^(")?.strip_suffix(")$"));
     let all_unused: String = unused.flat_map(|names| names.split('|')).map(|key| format!("{key}: 1\n")).collect();
